@@ -11,6 +11,8 @@ logger = logging.getLogger(__name__)
 
 _FOLDER_VARIABLE = "DGOT_ENCODERS"
 _OLDEST_TRANSFORMERS = (4, 40)
+# transformers raises the last where a model's config is in the cache and its weights are not.
+_NOT_FOUND = (OSError, ValueError, TypeError, AttributeError)
 
 
 def _locate(name: str) -> str:
@@ -44,12 +46,12 @@ def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
     try:
         try:
             return load(source, local_files_only=True, **options)
-        except (OSError, ValueError, TypeError):
+        except _NOT_FOUND:
             if os.path.isdir(source):
                 raise
             logger.info("Fetching %s from huggingface.co", name)
             return load(source, **options)
-    except (OSError, ValueError, TypeError) as error:
+    except _NOT_FOUND as error:
         cause = str(error).strip().partition("\n")[0][:160]
         raise InputError(
             f"cannot load {source} ({cause}); connect to huggingface.co once, or set "
