@@ -10,6 +10,7 @@ from more_itertools import chunked
 from torch.nn.utils.rnn import pad_sequence
 
 from allennlp_dgot.modules._fast import accelerate
+from allennlp_dgot.modules._fast.padding import SkipPadding
 from allennlp_dgot.modules._pretrained import PieceTokenizer, Words, load_pretrained, raw_texts
 from allennlp_dgot.training._precision import TrainingPrecision
 
@@ -86,10 +87,11 @@ class Generator(Model):
         for places in chunked(order, _SEQUENCES_AT_A_TIME):
             ids = [sources[place].ids for place in places]
             labels = padded([targets[place].ids for place in places], _IGNORED)
-            with self._precision.applied_to(self):
+            mask = padded([[1] * len(row) for row in ids], 0)
+            with self._precision.applied_to(self), SkipPadding(mask, labels != _IGNORED):
                 logits = self._network(
                     input_ids=padded(ids, pad),
-                    attention_mask=padded([[1] * len(row) for row in ids], 0),
+                    attention_mask=mask,
                     decoder_input_ids=self._network.prepare_decoder_input_ids_from_labels(labels),
                     use_cache=False,
                 ).logits

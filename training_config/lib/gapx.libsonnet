@@ -14,8 +14,12 @@ local transformer_config(model) =
     dataset_reader: { type: 'multi_domain', raw_text: true },
     datasets_for_vocab_creation: [],
     include_in_archive: [],
-    // AllenNLP's check objects to a bias before a normalisation, which transformers have.
-    trainer+: { run_confidence_checks: false },
+    trainer+: {
+      // The same steps in one pass over memory. AllenNLP passes this key on only for a group.
+      optimizer+: { parameter_groups: [[['.'], { fused: true }]] },
+      // AllenNLP's check objects to a bias before a normalisation, which transformers have.
+      run_confidence_checks: false,
+    },
   };
 
 local tuned(type, name) = { type: type, model_name: names[name], tuning: 'full', max_pieces: 84 };

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, Optional
 
 import torch
@@ -10,6 +11,7 @@ from more_itertools import chunked
 
 from allennlp_dgot.modules._fast import accelerate
 from allennlp_dgot.modules._fast.int8 import has_int8, quantize
+from allennlp_dgot.modules._fast.padding import SkipPadding
 from allennlp_dgot.modules._pretrained.adapters import attach_adapters
 from allennlp_dgot.modules._pretrained.cache import through_cache
 from allennlp_dgot.modules._pretrained.hub import load_pretrained
@@ -110,7 +112,8 @@ class Network(torch.nn.Module):
             }
             if getattr(self.config, "type_vocab_size", 1) > 1:
                 arguments["token_type_ids"] = self._padded(types, 0)
-            result = model(**arguments)[0]
+            with SkipPadding(arguments["attention_mask"]) if self.training else nullcontext():
+                result = model(**arguments)[0]
             for place, row, output in zip(places, ids, result.unbind(), strict=True):
                 outputs[place] = output.unsqueeze(0) if self._classifier else output[: len(row)]
         return [outputs[place] for place in range(len(inputs))]
