@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pairs", metavar="PAIRS", help="also write the duplicate pairs, best first")
     add("--against", metavar="BANK", help="compare the texts with these, not with each other")
     add("--min-score", type=float, metavar="X", help="default: the model's threshold")
-    add("--candidates", type=int, default=20, metavar="N", help="for each text (default: 20)")
+    add("--candidates", type=int, default=20, metavar="N", help="a text, on average (default: 20)")
     add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
     add_format_argument(parser)
     add_model_arguments(parser, "text or id")
@@ -72,6 +72,6 @@ def run(arguments: argparse.Namespace) -> None:
         shared = [size for size in sizes.values() if size > 1]
         outcome = f"{sum(shared):,} are in {len(shared):,} groups of duplicates"
     logger.info(
-        "Of %s texts, %s, at a score of %.3f or more among each one's %d nearest.",
+        "Of %s texts, %s, at a score of %.3f or more among %d candidates a text.",
         *(f"{sizes.total():,}", outcome, found.min_score, arguments.candidates),
     )

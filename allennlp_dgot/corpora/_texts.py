@@ -134,19 +134,20 @@ def _texts(rows: Iterator[Any], choices: Mapping[str, str]) -> Iterator[Union[Te
         if isinstance(row, BadRow):
             yield row
             continue
-        identifier = str(row.number)
+        identifier, others = str(row.number), dict(row.cells)
         try:
             text_column, id_column = columns_of(tuple(row.cells))
             is_recognised = True
+            del others[text_column]
             if id_column:
                 identifier = as_text(row.cells[id_column], id_column) or identifier
+                others.pop(id_column, None)
             text = checked_text(row.cells[text_column], "the text")
             if is_empty(text):
                 raise InputError("the text is empty; fill it in or remove the row")
         except InputError as error:
             if not is_recognised:
                 raise InputError(error.cause, line=row.line) from None
-            yield BadRow(identifier, row.line, error.cause)
+            yield BadRow(identifier, row.line, error.cause, others)
         else:
-            others = {k: v for k, v in row.cells.items() if k not in (text_column, id_column)}
             yield Text(identifier, text, row.line, others)

@@ -7,52 +7,33 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot.inference._load import load
-from allennlp_dgot.inference._neighbours import Neighbours
+from allennlp_dgot.inference._neighbours import near_pairs
 
 logger = logging.getLogger(__name__)
-
-_DEEPER = 5
 
 _Score = Callable[[np.ndarray, bool], np.ndarray]
 
 
 class Candidates:
-    """Every text is scored against its `count` nearest, in at most `count` pairs a text in all.
-
-    Many texts are each other's neighbours. What that saves goes to those with many duplicates,
-    which get five times as many.
-    """
+    """The scores of `count` pairs a text, as `near_pairs` chooses them."""
 
     def __init__(
         self, scorer: Any, texts: list[str], bank_start: Optional[int], count: int, least: float
     ) -> None:
         summaries, self._score = _comparer(scorer, texts)
-        self._size, asking = len(texts), np.arange(bank_start or len(texts))
-        self._keys, self._scores = np.empty(0, np.int64), np.empty(0)
-        neighbours = Neighbours(summaries, bank_start)
-        self._add(neighbours.keys(asking, count))
-
-        def duplicates() -> np.ndarray:
-            return np.bincount(self.ranked(least)[0].ravel(), minlength=self._size)[asking]
-
-        crowded = np.flatnonzero(2 * duplicates() >= count)
-        room, depths = count * len(asking) - len(self._keys), np.full(len(asking), count)
-        if room:
-            further = neighbours.keys(crowded, _DEEPER * count)
-            further = further[~np.isin(further, self._keys)]
-            self._add(further[:room])
-            depths[crowded] *= _DEEPER if len(further) <= room else 1
-        available = self._size - (bank_start or 1)
-        self.capped = int(((duplicates() >= depths) & (depths < available)).sum())
+        self._size = len(texts)
+        self._keys = near_pairs(summaries, count, bank_start)
+        pairs = self._pairs(self._keys)
+        self._scores = self._score(pairs, True)
+        tried, accepted = (
+            np.bincount(some.ravel(), minlength=self._size)[:bank_start]
+            for some in (pairs, pairs[self._scores >= least])
+        )
+        self.capped = int(((accepted == tried) & (tried < self._size - (bank_start or 1))).sum())
         """Texts with as many duplicates as candidates, so that they may have more."""
 
     def _pairs(self, keys: np.ndarray) -> np.ndarray:
         return np.stack(np.divmod(keys, self._size), axis=1)
-
-    def _add(self, keys: np.ndarray) -> None:
-        scores = np.concatenate([self._scores, self._score(self._pairs(keys), True)])
-        order = np.argsort(everything := np.concatenate([self._keys, keys]))
-        self._keys, self._scores = everything[order], scores[order]
 
     def ranked(self, least: float) -> tuple[np.ndarray, np.ndarray]:
         """The pairs that score at least `least`, best first, and their scores."""
@@ -67,6 +48,10 @@ class Candidates:
         scores, is_new = self._scores[places], self._keys[places] != keys
         scores[is_new] = self._score(pairs[is_new], False)
         return scores
+
+    def forget_texts(self) -> None:
+        """Free the encoded texts. Only `ranked` works afterwards."""
+        del self._score
 
 
 def _comparer(scorer: Any, texts: list[str]) -> tuple[np.ndarray, _Score]:

@@ -89,8 +89,8 @@ def dedupe(
 ) -> Duplicates:
     """Duplicates among `texts`, or between them and the bank `against`.
 
-    Each is a file, a list whose places from 0 are the ids, or a mapping from ids. Every text is
-    scored against its `candidates` nearest ones. `min_score` replaces the model's threshold.
+    Each is a file, a list whose places from 0 are the ids, or a mapping from ids. `candidates`
+    near pairs are scored for each text, on average. `min_score` replaces the model's threshold.
     """
     if candidates < 1 or not 0 <= (min_score or 0) <= 1:
         raise InputError("--candidates must be at least 1, and --min-score between 0 and 1")
@@ -112,6 +112,7 @@ def dedupe(
     else:
         groups = complete_groups(size, links, lambda pairs: scored.score(pairs) >= least)
         answers = [{"group": group} for group in groups]
+    scored.forget_texts()
     return Duplicates(
         _rows(new, answers),
         least,
@@ -143,7 +144,7 @@ def _rows(texts: _List, answers: list[dict[str, Any]]) -> list[dict[str, Any]]:
     rows = []
     for row in texts.rows:
         if isinstance(row, BadRow):
-            rows.append(row.as_record())
+            rows.append(with_cells(row.as_record(), row.cells, _OUR_COLUMNS))
             continue
         answer = answers[texts.numbers[tidy(row.text)]]
         group = numbers.setdefault(int(answer["group"]), len(numbers) + 1)

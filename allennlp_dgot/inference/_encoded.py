@@ -1,5 +1,6 @@
 """Token states of many texts, stored without padding."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -21,7 +22,7 @@ class EncodedTexts:
         """Each text's number of tokens."""
         self._starts = np.zeros(size, np.int64)
         self._text_keys = torch.zeros(size, dtype=torch.long)
-        parts: dict[str, list[torch.Tensor]] = {}
+        columns: dict[str, _Column] = defaultdict(_Column)
         stored = 0
         for numbers, states in batches:
             rows, mask = list(numbers), states.mask
@@ -39,9 +40,8 @@ class EncodedTexts:
                 by_token.update(keys=states.spelling.keys, kinds=states.spelling.kinds)
                 self._text_keys[rows] = states.spelling.text_keys.cpu()
             for name, values in by_token.items():
-                kept = values[mask].cpu()
-                parts.setdefault(name, []).append(kept.half() if kept.is_floating_point() else kept)
-        self._by_token = {name: _joined(pieces) for name, pieces in parts.items()}
+                columns[name].extend(values[mask].cpu())
+        self._by_token = {name: column.finished() for name, column in columns.items()}
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -69,13 +69,19 @@ class EncodedTexts:
         )
 
 
-def _joined(pieces: list[torch.Tensor]) -> torch.Tensor:
-    """The pieces and a row of zeros. Each piece is freed once copied, so memory does not double."""
-    end = sum(map(len, pieces))
-    whole = pieces[0].new_empty(end + 1, *pieces[0].shape[1:])
-    whole[end] = 0
-    while pieces:
-        piece = pieces.pop()
-        whole[end - len(piece) : end] = piece
-        end -= len(piece)
-    return whole
+class _Column:
+    """Rows in a buffer that grows in place. Joining tensors would take twice the memory."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+
+    def extend(self, rows: torch.Tensor) -> None:
+        rows = rows.half() if rows.is_floating_point() else rows
+        self._zeros = rows.new_zeros(1, *rows.shape[1:])
+        self._bytes += rows.numpy().tobytes()
+
+    def finished(self) -> torch.Tensor:
+        """The rows, and one more of zeros."""
+        self.extend(self._zeros)
+        whole = torch.frombuffer(self._bytes, dtype=self._zeros.dtype)
+        return whole.view(-1, *self._zeros.shape[1:])

@@ -1,7 +1,7 @@
 """What every format is read into, and the limits that they share."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike
@@ -34,6 +34,8 @@ class BadRow:
     id: str
     line: int
     error: str
+    cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """In a list of texts, the row's other columns."""
 
     def as_record(self) -> dict[str, Any]:
         """What stands in an output in the row's place."""

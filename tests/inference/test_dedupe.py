@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import allennlp_dgot
-from allennlp_dgot.inference import _neighbours
 from allennlp_dgot.inference._groups import complete_groups
+from allennlp_dgot.inference._neighbours import near_pairs
 
 TEXTS = [
     "How do I reset my password?",
@@ -56,11 +56,11 @@ def test_each_text_is_encoded_once_and_a_cap_is_reported(fast, monkeypatch, capl
     stock = network._run
     monkeypatch.setattr(network, "_run", lambda inputs: seen.extend(inputs) or stock(inputs))
     texts = [f"How do I reset my password{'?' * count}" for count in range(12)]
-    found = allennlp_dgot.dedupe(texts * 2, fast, candidates=2)
+    found = allennlp_dgot.dedupe(texts * 2, fast, candidates=4)
     assert len(seen) == 12 and {row["group"] for row in found.groups} == {1}
     assert found.capped and "raise --candidates" in caplog.text
     pairs = [frozenset((pair["id1"], pair["id2"])) for pair in found.pairs]
-    assert len(pairs) == len(set(pairs)) <= 12 + 4 * 2 * 12
+    assert len(pairs) == len(set(pairs)) <= 12 + 4 * 4 * 12
 
 
 def test_one_text_and_a_model_that_reads_pairs(fast, archive):
@@ -88,7 +88,39 @@ def test_every_two_texts_of_a_group_are_duplicates_and_no_groups_could_merge(see
 
 def test_the_graph_index_finds_what_exact_search_does(monkeypatch):
     vectors = np.random.default_rng(0).normal(size=(500, 8)).astype(np.float32)
-    exact = _neighbours.Neighbours(vectors).keys(np.arange(500), 5)
-    monkeypatch.setattr(_neighbours, "_MOST_FOR_EXACT_SEARCH", 10)
-    assert np.isin(exact, _neighbours.Neighbours(vectors).keys(np.arange(500), 5)).mean() > 0.98
-    assert 1250 <= len(exact) <= 2500
+    exact = near_pairs(vectors, 5)
+    monkeypatch.setattr("allennlp_dgot.inference._neighbours._MOST_FOR_EXACT_SEARCH", 10)
+    assert np.isin(exact, near_pairs(vectors, 5)).mean() > 0.98
+    assert 2250 <= len(exact) <= 2500
+
+
+def test_a_crowd_gets_all_its_pairs_and_a_loner_still_its_nearest():
+    vectors = np.random.default_rng(0).normal(size=(300, 32)).astype(np.float32)
+    vectors[:40] += 5
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    keys = near_pairs(vectors, 6).tolist()
+    pairs = {divmod(key, 300) for key in keys}
+    assert keys == sorted(set(keys)) and len(keys) <= 6 * 300
+    assert pairs >= set(combinations(range(40), 2))
+    for text, nearest in enumerate(np.argsort(-vectors @ vectors.T)[:, 1:4].tolist()):
+        assert {(min(text, other), max(text, other)) for other in nearest} <= pairs
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 11])
+@pytest.mark.parametrize("spread", [0, 1])
+def test_a_short_list_has_every_pair_as_a_candidate(size, spread):
+    vectors = np.random.default_rng(0).normal(1, spread, (size, 4)).astype(np.float32)
+    pairs = [divmod(key, size) for key in near_pairs(vectors, 10).tolist()]
+    assert pairs == list(combinations(range(size), 2))
+
+
+def test_a_new_text_gets_its_own_nearest_from_the_bank():
+    vectors = np.array([[1, 0], [0, 1], [1, 0.1], [1, 1], [0.1, 1]], np.float32)
+    pairs = [divmod(key, 5) for key in near_pairs(vectors, 2, bank_start=2).tolist()]
+    assert pairs == [(0, 2), (0, 3), (1, 3), (1, 4)]
+
+
+def test_a_bad_row_keeps_its_other_columns(dgot):
+    Path("in.csv").write_text(f"id,question,owner\n007,,desk 1\n008,{TEXTS[0]},desk 2\n")
+    bad, good = records(dgot("dedupe", "in.csv")[1])
+    assert (bad["id"], bad["owner"], bad["line"], good["owner"]) == ("007", "desk 1", 2, "desk 2")
