@@ -17,6 +17,10 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
+def pairs_key(pairs: Iterable[Pair]) -> str:
+    return fingerprint([(pair.text1, pair.text2) for pair in pairs])[:16]
+
+
 def letter_of(domain: str) -> Optional[str]:
     return {name: letter for letter, name in DOMAIN_LETTERS.items()}.get(domain)
 

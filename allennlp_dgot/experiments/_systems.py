@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any, Optional
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from allennlp_dgot.corpora import Pair
 from allennlp_dgot.experiments._budget import in_fastest_precision, within_cpu_budget
 from allennlp_dgot.experiments._data import fingerprint
+from allennlp_dgot.experiments._kept import NOT_KEPT, KeptPart
 from allennlp_dgot.experiments._model_configs import (
     Config,
     load_config,
@@ -20,6 +22,7 @@ from allennlp_dgot.experiments._setting import Setting
 from allennlp_dgot.experiments._shortcut import cued_data, with_cue
 from allennlp_dgot.experiments._untrained import UNTRAINED
 from allennlp_dgot.scoring._detector import Detector
+from allennlp_dgot.scoring._distance_measures import MEASURES
 from allennlp_dgot.scoring._source_fit import SourceFit
 
 # The shipped variant whose discriminator is an archive, and what a grid trains in its place.
@@ -52,10 +55,11 @@ class Workshop:
             return self._untrained(name)
         if config["model"].get("type") == "gapx":
             return self._detector(name, config)
-        model = self._trained(config)
         if self.setting.protocol != "gapx":
+            model = self._trained(config)
             return System(model.scorer.score, model.threshold, model.summary)
         # The same model may be a detector's discriminator, and then scores each pair only once.
+        model = self._part(config)
         return System(
             lambda pairs: model.numbers(pairs)["score"].tolist(), model.threshold, model.summary
         )
@@ -68,17 +72,33 @@ class Workshop:
 
         return System(score, UNTRAINED[name].threshold)
 
+    def _key(self, config: Config) -> str:
+        data = self.setting.data
+        checksums = [data.checksums[domain] for domain in self.sources]
+        seeded = with_seed(config, self.seed)
+        return fingerprint([self.setting.protocol, seeded, checksums, data.vectors])[:16]
+
+    def _placed(self, config: Config) -> tuple[Config, Path]:
+        """The config as it is trained, and the folder for that."""
+        if self.setting.budget == "cpu":
+            config = in_fastest_precision(config, self.device)
+        return with_seed(config, self.seed), self.setting.work / "training" / self._key(config)
+
+    def _part(self, config: Config, needs_weights: bool = False) -> Any:
+        if self.setting.protocol != "gapx":
+            return self._trained(config)
+        # Named without the precision, so that the numbers serve on any processor.
+        kept = self.setting.out / "parts" / self._key(config)
+        if needs_weights or self._placed(config)[1].exists() or not KeptPart.is_in(kept):
+            return KeptPart(kept, self._trained(config))
+        return KeptPart(kept)
+
     def _trained(self, config: Config) -> Any:
         from allennlp_dgot.experiments._training import TrainedModel
 
         setting, data = self.setting, self.setting.data
-        config = with_seed(config, self.seed)
-        if setting.budget == "cpu":
-            config = in_fastest_precision(config, self.device)
-        checksums = [data.checksums[domain] for domain in self.sources]
-        key = fingerprint([setting.protocol, config, checksums, data.vectors])[:16]
+        config, work = self._placed(config)
         folder = cued_data(data, setting.work) if setting.protocol == "shortcut" else data.directory
-        work = setting.work / "training" / key
         model = TrainedModel(config, folder, work, self.device, setting.packages)
         if "precision" in config["model"]:
             model.summary["precision"] = config["model"]["precision"]
@@ -109,7 +129,11 @@ class Workshop:
         model = config["model"]
         detector = Detector(**{f.name: model[f.name] for f in fields(Detector) if f.name in model})
         own = [part for part in detector.parts if part in model["parts"]]
-        parts = {part: self._trained(part_config(config, part)) for part in own}
+        measured = {MEASURES[measure] for measure in detector.measures}
+        parts = {
+            part: self._part(part_config(config, part), f"{part}.{NOT_KEPT}" in measured)
+            for part in own
+        }
         archive = "discriminator" in detector.parts and model.get("discriminator_archive")
         stand_in = self._stand_in(name, archive) if archive else None
 

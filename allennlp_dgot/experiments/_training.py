@@ -15,7 +15,7 @@ from filelock import FileLock
 import allennlp_dgot.plugin  # noqa: F401
 from allennlp_dgot._files import replacing
 from allennlp_dgot.corpora import Pair
-from allennlp_dgot.experiments._data import fingerprint
+from allennlp_dgot.experiments._data import pairs_key
 from allennlp_dgot.experiments._model_configs import Config, relocated
 from allennlp_dgot.inference._scorer import Scorer
 from allennlp_dgot.models.gapx import PART_OUTPUTS
@@ -49,8 +49,7 @@ class TrainedModel:
 
     def numbers(self, pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
         """The outputs that GAPX's rules read. They stay on disk, for every variant to use."""
-        key = fingerprint([(pair.text1, pair.text2) for pair in pairs])[:16]
-        path = self._directory / "numbers" / f"{key}.npz"
+        path = self._directory / "numbers" / f"{pairs_key(pairs)}.npz"
         path.parent.mkdir(exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():

@@ -161,6 +161,23 @@ def test_the_grid_derives_every_variant_from_shared_parts(data, gapx, tmp_path):
     assert ["roberta, paper", "92.0", "82.0", "87.0"] in table.rows
 
 
+def test_a_new_rule_needs_only_the_kept_numbers(data, tmp_path):
+    def run(model):
+        return Benchmark([model], tmp_path, "gapx", data, sources=["qqp"]).run()
+
+    assert run("idp") == run("oodp") == []
+    record = load_records(tmp_path)[-1]
+    record.path(tmp_path).unlink()
+    shutil.rmtree(tmp_path / "work")
+    assert run(record.model) == [] and load_records(tmp_path)[-1] == record
+    assert not (tmp_path / "work/training").exists()
+
+    record.path(tmp_path).unlink()
+    for path in tmp_path.glob("parts/*/*.npz"):
+        path.unlink()
+    assert "delete this folder to train it again" in run(record.model)[0]
+
+
 def test_detectors_and_baselines_run_under_the_four_domain_protocol(data, tmp_path):
     models = ["gapx", "oodp", "roberta", "bert_ep", "bow"]
     assert Benchmark(models, tmp_path, data=data, heldout=["N"]).run() == []
