@@ -5,7 +5,7 @@ local experiment = import 'experiment.libsonnet';
 local word_dim = 300;
 local parts = bimpm(experiment.word_vectors() { embedding_dim: word_dim }, word_dim, dropout=0);
 local config(heldout, model) =
-  experiment.config(heldout, model, parts.token_indexers, batch_size=32, epochs=2);
+  experiment.config(heldout, model, parts.token_indexers, batch_size=32, epochs=4);
 
 {
   baseline(heldout):: config(heldout, {
