@@ -1,4 +1,4 @@
-"""Rewrites the tables of results.md from the records in results/.
+"""Rewrites the tables of results.md and gapx.md from the records in results/.
 
 A table follows a comment `<!-- FOLDER | TITLE | MODELS -->`, and keeps the rows of those models.
 """
@@ -9,8 +9,8 @@ from pathlib import Path
 
 from allennlp_dgot.experiments import Report
 
-PAGE = Path(__file__).with_name("results.md")
-_RESULTS = PAGE.parents[1] / "results"
+PAGES = [Path(__file__).with_name(name) for name in ("results.md", "gapx.md")]
+_RESULTS = Path(__file__).parents[1] / "results"
 _TABLE = re.compile(r"(<!-- ([\w/-]+) \| (.+?) \| (.+?) -->\n)(?:\|.*\n)*")
 
 
@@ -28,4 +28,5 @@ def updated(text: str) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(updated(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(updated(page.read_text(encoding="utf-8")), encoding="utf-8")

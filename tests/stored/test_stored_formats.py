@@ -40,6 +40,6 @@ def test_the_fit_in_a_gapx_archive_of_format_1():
 
 def test_the_committed_records_give_the_tables_in_the_docs():
     script = runpy.run_path(str(HERE.parents[1] / "docs/update_tables.py"))
-    page = script["PAGE"].read_text(encoding="utf-8")
-    assert script["updated"](page) == page
-    assert script["updated"](page.replace("| decatt |", "| edited |")) == page
+    for path, row in zip(script["PAGES"], ("| decatt |", "| roberta |"), strict=True):
+        page = path.read_text(encoding="utf-8")
+        assert row in page and script["updated"](page.replace(row, "| edited |")) == page
