@@ -31,7 +31,9 @@ def test_the_held_out_corpus_leaves_no_trace(name, train, tmp_path):
         raw = shutil.copytree(sample_directory(), tmp_path / place / "raw")
         for path in raw.glob(changed):
             header, *rows = path.read_bytes().splitlines(keepends=True)
-            path.write_bytes(header + b"".join(rows[3:]).replace(b" a ", " żźž ".encode()))
+            # Every row changes, since training reads only the first few.
+            marked = [row.replace(b" ", " żźž ".encode(), 1) for row in rows[3:]]
+            path.write_bytes(header + b"".join(marked))
         data = tmp_path / place / "data"
         prepare(data, source=raw, sample=True)
         overrides = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 24}
