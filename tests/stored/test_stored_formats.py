@@ -42,4 +42,5 @@ def test_the_committed_records_give_the_tables_in_the_docs():
     script = runpy.run_path(str(HERE.parents[1] / "docs/update_tables.py"))
     for path, row in zip(script["PAGES"], ("| decatt |", "| roberta |"), strict=True):
         page = path.read_text(encoding="utf-8")
+        assert script["updated"](page) == page
         assert row in page and script["updated"](page.replace(row, "| edited |")) == page
