@@ -9,7 +9,7 @@ from allennlp.models import Model
 from more_itertools import chunked
 from torch.nn.utils.rnn import pad_sequence
 
-from allennlp_dgot.modules._fast import accelerate
+from allennlp_dgot.modules._fast.dropout import FastDropout
 from allennlp_dgot.modules._fast.padding import SkipPadding
 from allennlp_dgot.modules._pretrained import PieceTokenizer, Words, load_pretrained, raw_texts
 from allennlp_dgot.training._precision import TrainingPrecision
@@ -42,7 +42,7 @@ class Generator(Model):
         self._joined = joined
         # Each text has a start and an end mark besides.
         self._tokenizer = PieceTokenizer(model_name, (max_pieces + 2) * (2 if joined else 1))
-        self._network = accelerate(load_pretrained("AutoModelForSeq2SeqLM", model_name)).train()
+        self._network = load_pretrained("AutoModelForSeq2SeqLM", model_name).train()
 
     def forward(
         self,
@@ -77,30 +77,35 @@ class Generator(Model):
 
     def _losses(self, sources: list[Any], targets: list[Any]) -> list[torch.Tensor]:
         """For each target, the negative log-likelihood of each of its pieces."""
-        device, pad = self._network.device, self._network.config.pad_token_id
-
-        def padded(rows: list[list[int]], value: int) -> torch.Tensor:
-            return pad_sequence(list(map(torch.tensor, rows)), True, value).to(device)
-
-        losses = {}
+        losses: dict[int, torch.Tensor] = {}
         order = sorted(range(len(targets)), key=lambda n: (len(targets[n]), len(sources[n])))
         for places in chunked(order, _SEQUENCES_AT_A_TIME):
-            ids = [sources[place].ids for place in places]
-            labels = padded([targets[place].ids for place in places], _IGNORED)
-            mask = padded([[1] * len(row) for row in ids], 0)
-            with self._precision.applied_to(self), SkipPadding(mask, labels != _IGNORED):
-                logits = self._network(
-                    input_ids=padded(ids, pad),
-                    attention_mask=mask,
-                    decoder_input_ids=self._network.prepare_decoder_input_ids_from_labels(labels),
-                    use_cache=False,
-                ).logits
-            flat = torch.nn.functional.cross_entropy(
-                logits.flatten(0, 1).float(), labels.flatten(), reduction="none"
-            )
-            for place, row in zip(places, flat.view_as(labels), strict=True):
-                losses[place] = row[: len(targets[place])]
+            wanted = [targets[place].ids for place in places]
+            flat = self._flat_losses([sources[place].ids for place in places], wanted)
+            losses.update(zip(places, flat.split(list(map(len, wanted))), strict=True))
         return [losses[place] for place in range(len(targets))]
+
+    def _flat_losses(self, sources: list[list[int]], targets: list[list[int]]) -> torch.Tensor:
+        network = self._network
+
+        def padded(rows: list[list[int]], value: int) -> torch.Tensor:
+            return pad_sequence(list(map(torch.tensor, rows)), True, value).to(network.device)
+
+        labels = padded(targets, _IGNORED)
+        is_piece = labels != _IGNORED
+        mask = padded([[1] * len(row) for row in sources], 0)
+        # Logits are the largest tensors by far, so none are made for padding.
+        unpadded = network.get_output_embeddings().register_forward_pre_hook(
+            lambda _, states: states[0][is_piece]
+        )
+        with unpadded, self._precision.applied_to(self), SkipPadding(mask, is_piece), FastDropout():
+            logits = network(
+                input_ids=padded(sources, network.config.pad_token_id),
+                attention_mask=mask,
+                decoder_input_ids=network.prepare_decoder_input_ids_from_labels(labels),
+                use_cache=False,
+            ).logits
+        return torch.nn.functional.cross_entropy(logits.float(), labels[is_piece], reduction="none")
 
 
 def _by_word(text: str, encoding: Any, losses: torch.Tensor) -> dict[str, Any]:

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any, Optional
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from more_itertools import chunked
 
-from allennlp_dgot.modules._fast import accelerate
+from allennlp_dgot.modules._fast.dropout import FastDropout
 from allennlp_dgot.modules._fast.int8 import has_int8, quantize
 from allennlp_dgot.modules._fast.padding import SkipPadding
 from allennlp_dgot.modules._pretrained.adapters import attach_adapters
@@ -54,7 +54,7 @@ class Network(torch.nn.Module):
         self._fixed: dict[bool, Any] = {}
         self.tuned: Optional[torch.nn.Module] = None
         if tuning == "full":
-            self.tuned = accelerate(self._load()).train()
+            self.tuned = self._load().train()
         elif tuning == "adapters":
             self.adapters = attach_adapters(self._model(), adapter_rank)
 
@@ -112,7 +112,10 @@ class Network(torch.nn.Module):
             }
             if getattr(self.config, "type_vocab_size", 1) > 1:
                 arguments["token_type_ids"] = self._padded(types, 0)
-            with SkipPadding(arguments["attention_mask"]) if self.training else nullcontext():
+            with ExitStack() as modes:
+                if self.training:
+                    modes.enter_context(SkipPadding(arguments["attention_mask"]))
+                    modes.enter_context(FastDropout())
                 result = model(**arguments)[0]
             for place, row, output in zip(places, ids, result.unbind(), strict=True):
                 outputs[place] = output.unsqueeze(0) if self._classifier else output[: len(row)]

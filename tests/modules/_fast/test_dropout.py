@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from allennlp_dgot.modules._fast import Dropout, accelerate
+from allennlp_dgot.modules._fast.dropout import FastDropout
 
 
 @pytest.mark.parametrize("p", [0.1, 0.5])
@@ -39,3 +40,13 @@ def test_accelerate_swaps_nested_layers_and_keeps_the_state():
     assert accelerate(model) is model and list(model.state_dict()) == keys
     assert (type(inner[1]), inner[1].p, inner[1].training) == (Dropout, 0.3, False)
     assert type(model[1]) is torch.nn.Dropout2d
+
+
+def test_the_context_gives_functional_dropout_the_same_masks():
+    ones = torch.ones(100)
+    torch.manual_seed(1)
+    expected = Dropout(0.3)(ones)
+    torch.manual_seed(1)
+    with FastDropout():
+        assert torch.equal(torch.nn.functional.dropout(ones, 0.3), expected)
+        assert torch.equal(torch.nn.functional.dropout(ones, 0.3, training=False), ones)
