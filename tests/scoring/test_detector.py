@@ -69,6 +69,12 @@ def test_a_weibull_fit_finds_the_distribution_or_says_that_it_failed():
         Weibull.fit(np.concatenate([values, values + 100]))
 
 
+def test_a_spike_with_a_long_tail_is_fitted_too():
+    draw = np.random.default_rng(0)
+    values = np.sort([*draw.normal(0, 0.1, 820), *draw.uniform(-3, -0.1, 180)])
+    assert np.abs(Weibull.fit(values).cdf(values) - np.arange(1000) / 1000).max() < 0.15
+
+
 def source(size=400):
     draw = np.random.default_rng(0)
     labels = np.arange(size) % 2
