@@ -49,7 +49,7 @@ _FIGURES = {
     },
 }
 
-MODEL_ORDER = (*_FIGURES["auroc"], "gapx_blend", *_FIGURES["accuracy"])
+MODEL_ORDER = (*_FIGURES["auroc"], "gapx_blend", "gapx_mixture", *_FIGURES["accuracy"])
 
 
 def paper_figure(model: str, pair: tuple[str, str], metric: str) -> Optional[float]:

@@ -20,10 +20,13 @@ _RULES = {
     "thresholded_gap": ("positive", "negative"),
     "gapx": ("positive", "negative", "discriminator"),
     "blend": ("positive", "discriminator"),
+    "mixture": ("positive", "discriminator"),
 }
 _NEAR_BELOW = 0.9
 _DISCRIMINATOR_SCALE = 1000.0
-# The blend's weight is lambda to this power, and so reaches one half near the paper's switch.
+# The soft rules start from this share of OODP, since lambda calls many shifted pairs near.
+_LEAST_SHARES = {"blend": 0.0, "mixture": 0.5}
+# The rest goes by lambda to this power, which reaches one half near the paper's switch.
 _BLEND_POWER = 6
 _CONSTANTS = np.arange(201) / 20
 
@@ -122,8 +125,8 @@ class Detector:
         if weight is None:
             far = one * (self.rule == "oodp")
             return Combination(one, 1 - far, far * constant, 0 * one, None)
-        if self.rule == "blend":
-            return _blend(fit, numbers, weight, constant)
+        if self.rule in _LEAST_SHARES:
+            return _blend(fit, numbers, weight, constant, _LEAST_SHARES[self.rule])
         is_near = weight < _NEAR_BELOW
         far = weight if self.rule == "gap" else np.where(is_near, 0, weight)
         verdict = 0 * one
@@ -133,7 +136,11 @@ class Detector:
 
 
 def _blend(
-    fit: SourceFit, numbers: Numbers, weight: np.ndarray, constant: Union[float, np.ndarray]
+    fit: SourceFit,
+    numbers: Numbers,
+    weight: np.ndarray,
+    constant: Union[float, np.ndarray],
+    least_share: float,
 ) -> Combination:
     """OODP and the discriminator, each as log-odds on the source, so that they share a scale."""
     from scipy.special import logit
@@ -144,7 +151,7 @@ def _blend(
     equal = np.ones(len(fit.labels))
     generator_slope, _ = fit_link(fit.numbers["positive.nll"], fit.labels, equal)
     slope, midpoint = fit_link(against(fit.numbers), fit.labels, equal)
-    far = weight**_BLEND_POWER
+    far = least_share + (1 - least_share) * weight**_BLEND_POWER
     verdict = (1 - far) * slope * (against(numbers) - midpoint)
     scale = far * generator_slope
     return Combination(scale, 0 * far, scale * constant, verdict, weight)

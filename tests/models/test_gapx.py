@@ -95,7 +95,7 @@ def test_one_archive_serves_every_rule(gapx, allennlp, data):
     assert metrics["auroc"] == training["best_validation_auroc"]
 
     answers = {}
-    for rule in ("oodp", "idp", "gap", "gapx", "blend"):
+    for rule in ("oodp", "idp", "gap", "gapx", "blend", "mixture"):
         answer, long = (predictor(gapx, rule=rule).predict(*pair) for pair in PAIRS)
         words = sum(answer["contributions1"] + answer["contributions2"])
         assert words + answer["terms"]["discriminator"] == pytest.approx(answer["value"], abs=1e-4)

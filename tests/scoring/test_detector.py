@@ -103,3 +103,20 @@ def test_the_blend_follows_the_discriminator_when_near_and_oodp_when_far():
         scores = Detector("blend").scores(fit, numbers, domains)
         sign = -1 if leader == "positive.nll" else 1
         assert (np.argsort(scores) == np.argsort(sign * numbers[leader])).all()
+
+
+@pytest.mark.parametrize(
+    ("rule", "shares"), [("blend", [1 / 64, 0.735092]), ("mixture", [65 / 128, 0.867546])]
+)
+def test_the_soft_rules_mix_log_odds(rule, shares):
+    # Each part is right on three pairs in four, so its two values are at log-odds of ± log 3.
+    of_source = {
+        "positive.nll": np.repeat([2.0, 4.0], 4),
+        "discriminator.score": np.repeat([0.9, 0.2], 4),
+    }
+    labels = np.array([1, 1, 1, 0, 0, 0, 0, 1])
+    fit = SourceFit(3.0, FIT.weibulls, {}, of_source, labels, None)
+    # The parts disagree on both pairs.
+    expected = math.log(3) * (2 * np.array(shares) - 1) * [-1, 1]
+    combination = Detector(rule).combination(fit, NUMBERS, ["", ""])
+    assert combination.values(NUMBERS) == pytest.approx(expected, abs=1e-3)
