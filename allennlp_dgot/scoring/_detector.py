@@ -20,14 +20,14 @@ _RULES = {
     "thresholded_gap": ("positive", "negative"),
     "gapx": ("positive", "negative", "discriminator"),
     "blend": ("positive", "discriminator"),
-    "mixture": ("positive", "discriminator"),
+    "mixture": ("positive", "negative", "discriminator"),
 }
 _NEAR_BELOW = 0.9
 _DISCRIMINATOR_SCALE = 1000.0
-# The soft rules start from this share of OODP, since lambda calls many shifted pairs near.
-_LEAST_SHARES = {"blend": 0.0, "mixture": 0.5}
-# The rest goes by lambda to this power, which reaches one half near the paper's switch.
+# The blend's weight is lambda to this power, and so reaches one half near the paper's switch.
 _BLEND_POWER = 6
+# Lambda calls many shifted pairs near, so the mixture never gives OODP less than this share.
+_LEAST_SHARE = 0.3
 _CONSTANTS = np.arange(201) / 20
 
 AT_ZERO = float(np.nextafter(0.5, 1))
@@ -125,8 +125,10 @@ class Detector:
         if weight is None:
             far = one * (self.rule == "oodp")
             return Combination(one, 1 - far, far * constant, 0 * one, None)
-        if self.rule in _LEAST_SHARES:
-            return _blend(fit, numbers, weight, constant, _LEAST_SHARES[self.rule])
+        if self.rule == "blend":
+            return _blend(fit, numbers, weight, constant)
+        if self.rule == "mixture":
+            return _mixture(fit, numbers, weight, constant)
         is_near = weight < _NEAR_BELOW
         far = weight if self.rule == "gap" else np.where(is_near, 0, weight)
         verdict = 0 * one
@@ -135,23 +137,40 @@ class Detector:
         return Combination(one, 1 - far, far * constant, verdict, weight)
 
 
-def _blend(
-    fit: SourceFit,
-    numbers: Numbers,
-    weight: np.ndarray,
-    constant: Union[float, np.ndarray],
-    least_share: float,
-) -> Combination:
-    """OODP and the discriminator, each as log-odds on the source, so that they share a scale."""
+def _against(numbers: Numbers) -> np.ndarray:
+    """The discriminator's log-odds against a paraphrase."""
     from scipy.special import logit
 
-    def against(of: Numbers) -> np.ndarray:
-        return -logit(np.clip(of["discriminator.score"], 1e-7, 1 - 1e-7))
+    return -logit(np.clip(numbers["discriminator.score"], 1e-7, 1 - 1e-7))
 
-    equal = np.ones(len(fit.labels))
-    generator_slope, _ = fit_link(fit.numbers["positive.nll"], fit.labels, equal)
-    slope, midpoint = fit_link(against(fit.numbers), fit.labels, equal)
-    far = least_share + (1 - least_share) * weight**_BLEND_POWER
-    verdict = (1 - far) * slope * (against(numbers) - midpoint)
-    scale = far * generator_slope
+
+def _link(values: np.ndarray, fit: SourceFit) -> tuple[float, float]:
+    return fit_link(values, fit.labels, np.ones(len(values)))
+
+
+def _blend(
+    fit: SourceFit, numbers: Numbers, weight: np.ndarray, constant: Union[float, np.ndarray]
+) -> Combination:
+    """OODP and the discriminator, each as log-odds on the source, so that they share a scale."""
+    slope, midpoint = _link(_against(fit.numbers), fit)
+    far = weight**_BLEND_POWER
+    verdict = (1 - far) * slope * (_against(numbers) - midpoint)
+    scale = far * _link(fit.numbers["positive.nll"], fit)[0]
     return Combination(scale, 0 * far, scale * constant, verdict, weight)
+
+
+def _mixture(
+    fit: SourceFit, numbers: Numbers, weight: np.ndarray, constant: Union[float, np.ndarray]
+) -> Combination:
+    """OODP, and near the source a regression on all that the parts say, both as log-odds."""
+    from sklearn.linear_model import LogisticRegression
+
+    source = fit.numbers
+    terms = np.column_stack([source["positive.nll"], -source["negative.nll"], _against(source)])
+    # The penalty is only there for pairs that a plane separates.
+    regression = LogisticRegression(C=100, tol=1e-8, max_iter=1000).fit(terms, fit.labels == 0)
+    far = _LEAST_SHARE + (1 - _LEAST_SHARE) * weight**2
+    positive, negative, verdict = np.outer(regression.coef_, 1 - far)
+    scale = far * _link(source["positive.nll"], fit)[0]
+    offset = scale * constant - (1 - far) * regression.intercept_
+    return Combination(positive + scale, negative, offset, verdict * _against(numbers), weight)

@@ -1,5 +1,6 @@
 """GAPX's formulas, against values worked out by hand."""
 
+import itertools
 import math
 
 import numpy as np
@@ -105,18 +106,30 @@ def test_the_blend_follows_the_discriminator_when_near_and_oodp_when_far():
         assert (np.argsort(scores) == np.argsort(sign * numbers[leader])).all()
 
 
-@pytest.mark.parametrize(
-    ("rule", "shares"), [("blend", [1 / 64, 0.735092]), ("mixture", [65 / 128, 0.867546])]
-)
-def test_the_soft_rules_mix_log_odds(rule, shares):
+def test_the_blend_mixes_log_odds():
     # Each part is right on three pairs in four, so its two values are at log-odds of ± log 3.
     of_source = {
         "positive.nll": np.repeat([2.0, 4.0], 4),
         "discriminator.score": np.repeat([0.9, 0.2], 4),
     }
-    labels = np.array([1, 1, 1, 0, 0, 0, 0, 1])
-    fit = SourceFit(3.0, FIT.weibulls, {}, of_source, labels, None)
-    # The parts disagree on both pairs.
-    expected = math.log(3) * (2 * np.array(shares) - 1) * [-1, 1]
-    combination = Detector(rule).combination(fit, NUMBERS, ["", ""])
-    assert combination.values(NUMBERS) == pytest.approx(expected, abs=1e-3)
+    fit = SourceFit(3.0, FIT.weibulls, {}, of_source, np.array([1, 1, 1, 0, 0, 0, 0, 1]), None)
+    shares, oodp = np.array([0.5, 0.95]) ** 6, math.log(3) * np.array([-1, 1])
+    values = Detector("blend").combination(fit, NUMBERS, ["", ""]).values(NUMBERS)
+    assert values == pytest.approx(shares * oodp + (1 - shares) * -oodp, abs=1e-3)
+
+
+def test_the_mixture_joins_oodp_and_a_regression_on_all_parts():
+    # The odds against a paraphrase start at 1/4, and each part's worse value multiplies them.
+    factors = [{2.0: 1, 4.0: 2}, {2.5: 1, 1.0: 3}, {0.9: 1, 0.2: 5}]
+    rows, labels = [], []
+    for cell in itertools.product(*factors):
+        others = math.prod(factor[value] for factor, value in zip(factors, cell, strict=True))
+        rows += [cell] * (4 + others)
+        labels += [1] * 4 + [0] * others
+    names = ("positive.nll", "negative.nll", "discriminator.score")
+    of_source = dict(zip(names, np.transpose(rows), strict=True))
+    fit = SourceFit(3.0, FIT.weibulls, {}, of_source, np.array(labels), None)
+    shares = np.array([0.475, 0.93175])
+    expected = shares * np.log(2) * [-0.5, 0.5] + (1 - shares) * np.log([5 / 4, 6 / 4])
+    values = Detector("mixture").combination(fit, NUMBERS, ["", ""]).values(NUMBERS)
+    assert values == pytest.approx(expected, abs=1e-3)

@@ -1,2 +1,2 @@
-// OODP and the discriminator in equal shares at the source, and OODP alone far from it.
+// A soft switch between OODP and a regression on both generators and the discriminator.
 (import '../lib/gapx.libsonnet').detector({ rule: 'mixture' })
