@@ -141,7 +141,8 @@ class Benchmark:
                 error_file.unlink(missing_ok=True)
                 if error is None:
                     result = Record.load(run.path).results[-1]
-                    message = f"{run}: held-out accuracy {result['accuracy']:.1%}"
+                    accuracy, target = result["accuracy"], result["target"]
+                    message = f"{run}: held-out accuracy {accuracy:.1%} on {target}"
                 else:
                     write_text(error_file, error)
                     message = f"{run} failed: {error.strip().splitlines()[-1]} ({error_file})"
