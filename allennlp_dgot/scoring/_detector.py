@@ -8,8 +8,7 @@ import numpy as np
 
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.scoring._distance_measures import MEASURES, Numbers
-from allennlp_dgot.scoring._logistic import fit_link
-from allennlp_dgot.scoring._source_fit import SourceFit
+from allennlp_dgot.scoring._source_fit import SourceFit, odds_against
 from allennlp_dgot.scoring._threshold import fit_threshold
 
 # The parts that each rule reads, apart from that of its measure.
@@ -137,25 +136,14 @@ class Detector:
         return Combination(one, 1 - far, far * constant, verdict, weight)
 
 
-def _against(numbers: Numbers) -> np.ndarray:
-    """The discriminator's log-odds against a paraphrase."""
-    from scipy.special import logit
-
-    return -logit(np.clip(numbers["discriminator.score"], 1e-7, 1 - 1e-7))
-
-
-def _link(values: np.ndarray, fit: SourceFit) -> tuple[float, float]:
-    return fit_link(values, fit.labels, np.ones(len(values)))
-
-
 def _blend(
     fit: SourceFit, numbers: Numbers, weight: np.ndarray, constant: Union[float, np.ndarray]
 ) -> Combination:
     """OODP and the discriminator, each as log-odds on the source, so that they share a scale."""
-    slope, midpoint = _link(_against(fit.numbers), fit)
+    slope, midpoint = fit.discriminator_link
     far = weight**_BLEND_POWER
-    verdict = (1 - far) * slope * (_against(numbers) - midpoint)
-    scale = far * _link(fit.numbers["positive.nll"], fit)[0]
+    verdict = (1 - far) * slope * (odds_against(numbers) - midpoint)
+    scale = far * fit.oodp_slope
     return Combination(scale, 0 * far, scale * constant, verdict, weight)
 
 
@@ -163,14 +151,9 @@ def _mixture(
     fit: SourceFit, numbers: Numbers, weight: np.ndarray, constant: Union[float, np.ndarray]
 ) -> Combination:
     """OODP, and near the source a regression on all that the parts say, both as log-odds."""
-    from sklearn.linear_model import LogisticRegression
-
-    source = fit.numbers
-    terms = np.column_stack([source["positive.nll"], -source["negative.nll"], _against(source)])
-    # The penalty is only there for pairs that a plane separates.
-    regression = LogisticRegression(C=100, tol=1e-8, max_iter=1000).fit(terms, fit.labels == 0)
+    coefficients, intercept = fit.regression
     far = _LEAST_SHARE + (1 - _LEAST_SHARE) * weight**2
-    positive, negative, verdict = np.outer(regression.coef_, 1 - far)
-    scale = far * _link(source["positive.nll"], fit)[0]
-    offset = scale * constant - (1 - far) * regression.intercept_
-    return Combination(positive + scale, negative, offset, verdict * _against(numbers), weight)
+    positive, negative, verdict = np.outer(coefficients, 1 - far)
+    scale = far * fit.oodp_slope
+    offset = scale * constant - (1 - far) * intercept
+    return Combination(positive + scale, negative, offset, verdict * odds_against(numbers), weight)

@@ -4,17 +4,26 @@ import io
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Optional
 
 import numpy as np
 
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.scoring._distance_measures import MEASURES, Numbers, Reference, distance
+from allennlp_dgot.scoring._logistic import fit_link
 from allennlp_dgot.scoring._threshold import fit_threshold
 from allennlp_dgot.scoring._weibull import FitError, Weibull
 
 _FORMAT_VERSION = 1
 _FEATURES = "discriminator.features"
+
+
+def odds_against(numbers: Numbers) -> np.ndarray:
+    """The discriminator's log-odds against a paraphrase."""
+    from scipy.special import logit
+
+    return -logit(np.clip(numbers["discriminator.score"], 1e-7, 1 - 1e-7))
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,31 @@ class SourceFit:
                 "measure, or the rule oodp or idp"
             )
         return self.weibulls[measure].cdf(distance(measure, numbers, self.reference))
+
+    @cached_property
+    def oodp_slope(self) -> float:
+        """The log-odds against a paraphrase for each unit of L+."""
+        return self._link(self.numbers["positive.nll"])[0]
+
+    @cached_property
+    def discriminator_link(self) -> tuple[float, float]:
+        """The slope and the midpoint that calibrate `odds_against`."""
+        return self._link(odds_against(self.numbers))
+
+    @cached_property
+    def regression(self) -> tuple[np.ndarray, float]:
+        """Log-odds against a paraphrase: factors of L+, -L- and `odds_against`, and a constant."""
+        from sklearn.linear_model import LogisticRegression
+
+        numbers = self.numbers
+        terms = [numbers["positive.nll"], -numbers["negative.nll"], odds_against(numbers)]
+        # The penalty is only there for pairs that a plane separates.
+        model = LogisticRegression(C=100, tol=1e-8, max_iter=1000)
+        model.fit(np.column_stack(terms), self.labels == 0)
+        return model.coef_[0], float(model.intercept_[0])
+
+    def _link(self, values: np.ndarray) -> tuple[float, float]:
+        return fit_link(values, self.labels, np.ones(len(values)))
 
     def to_bytes(self) -> bytes:
         fields = {
