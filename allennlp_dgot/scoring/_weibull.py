@@ -42,11 +42,13 @@ class Weibull:
         """
         if len(values) < 4 or not np.isfinite(values).all() or np.ptp(values) == 0:
             raise FitError("it needs at least 4 finite values that are not all equal")
+        gaps = []
         for search in (_most_likely, _nearest):
             gap, best = _best_of_starts(search, values)
             if best is not None and gap <= _MOST_GAP + 1.63 / len(values) ** 0.5:
                 return best
-        raise FitError(f"the best curve misses the data's distribution by {gap:.2f}")
+            gaps.append(gap)
+        raise FitError(f"the best curve misses the data's distribution by {min(gaps):.2f}")
 
 
 def _best_of_starts(search: _Search, values: np.ndarray) -> tuple[float, Optional[Weibull]]:
