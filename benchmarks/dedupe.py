@@ -15,8 +15,7 @@ import torch
 from scipy.cluster.hierarchy import DisjointSet
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs
-from allennlp_dgot.corpora._pair import tidy
+from allennlp_dgot.corpora import read_pairs, tidy
 from benchmarks._folds import fold_model, record
 from benchmarks._measure import in_new_process, peak_megabytes
 

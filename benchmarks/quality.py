@@ -8,12 +8,17 @@ from statistics import fmean
 import numpy as np
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs
-from allennlp_dgot.corpora._edits import edits_of
+from allennlp_dgot.corpora import edits_of, read_pairs
 from allennlp_dgot.experiments import load_records
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
-from allennlp_dgot.scoring import calibration_error, classification_metrics, fit_threshold
-from allennlp_dgot.scoring._few_labels import Goal, estimates_for, threshold_for
+from allennlp_dgot.scoring import (
+    Goal,
+    calibration_error,
+    classification_metrics,
+    estimates_for,
+    fit_threshold,
+    threshold_for,
+)
 from benchmarks._folds import record
 
 _MODELS = ("fast", "accurate")
@@ -104,7 +109,7 @@ def main() -> None:
     if arguments.folds:
         calibration(*arguments.folds)
 
-    from allennlp_dgot.modules._pretrained import cached_outputs
+    from allennlp_dgot._cache import cached_outputs
 
     with cached_outputs(arguments.work / "outputs.sqlite"):
         if arguments.paws:

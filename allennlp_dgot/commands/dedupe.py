@@ -41,8 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot._files import check_outputs
     from allennlp_dgot.errors import InputError
     from allennlp_dgot.inference import dedupe
-    from allennlp_dgot.tables import write_table
-    from allennlp_dgot.tables._write import format_of
+    from allennlp_dgot.tables import format_of, write_table
 
     options = model_options(arguments)
     outputs = [arguments.out or "-", *filter(None, [arguments.pairs])]

@@ -1,31 +1,44 @@
 """Files become pairs of texts, and corpora become splits. Nothing here needs torch or AllenNLP."""
 
+from allennlp_dgot.corpora._columns import Choices
+from allennlp_dgot.corpora._edits import EDITED_DOMAIN, edits_of, with_hard_negatives
+from allennlp_dgot.corpora._gapx import GAPX_FOLDER
 from allennlp_dgot.corpora._pair import (
     DOMAIN_LETTERS,
     MAX_TEXT_CHARACTERS,
     SPLITS,
     Pair,
+    tidy,
     write_pairs,
 )
 from allennlp_dgot.corpora._prepare import prepare
-from allennlp_dgot.corpora._records import pair_from_record
+from allennlp_dgot.corpora._records import pair_from_record, stated_id
 from allennlp_dgot.corpora._sample import sample_directory
-from allennlp_dgot.corpora._scan import read_pairs, scan_pairs
+from allennlp_dgot.corpora._scan import Cells, read_pairs, scan_pairs, scan_with_cells
 from allennlp_dgot.corpora._texts import Text, scan_texts
 from allennlp_dgot.tables import BadRow
 
 __all__ = [
     "DOMAIN_LETTERS",
+    "EDITED_DOMAIN",
+    "GAPX_FOLDER",
     "MAX_TEXT_CHARACTERS",
     "SPLITS",
     "BadRow",
+    "Cells",
+    "Choices",
     "Pair",
     "Text",
+    "edits_of",
     "pair_from_record",
     "prepare",
     "read_pairs",
     "sample_directory",
     "scan_pairs",
     "scan_texts",
+    "scan_with_cells",
+    "stated_id",
+    "tidy",
+    "with_hard_negatives",
     "write_pairs",
 ]

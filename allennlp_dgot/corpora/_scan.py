@@ -22,8 +22,7 @@ from allennlp_dgot.corpora._pair import DEFAULT_DOMAIN, Pair, Skippable, abridge
 from allennlp_dgot.corpora._records import Scanned, Schema, stated_id
 from allennlp_dgot.corpora._wmt17 import find_package, scan_wmt17
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables import BadRow, Header, NoHeaderError, read_table
-from allennlp_dgot.tables._text import shown_name
+from allennlp_dgot.tables import BadRow, Header, NoHeaderError, read_table, shown_name
 
 logger = logging.getLogger(__name__)
 

@@ -19,8 +19,16 @@ from allennlp_dgot.corpora._columns import (
 )
 from allennlp_dgot.corpora._pair import as_text, checked_text, is_empty
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables import BadRow, Header, NoHeaderError, Row, read_lines, read_table
-from allennlp_dgot.tables._text import rereadable, shown_name
+from allennlp_dgot.tables import (
+    BadRow,
+    Header,
+    NoHeaderError,
+    Row,
+    read_lines,
+    read_table,
+    rereadable,
+    shown_name,
+)
 
 _KEYS = ("text", "id")
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}

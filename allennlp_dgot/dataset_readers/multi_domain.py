@@ -8,8 +8,7 @@ from allennlp.data import DatasetReader
 from more_itertools import roundrobin
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import Pair
-from allennlp_dgot.corpora._edits import with_hard_negatives
+from allennlp_dgot.corpora import Pair, with_hard_negatives
 from allennlp_dgot.dataset_readers.sentence_pairs import SentencePairsReader
 
 

@@ -11,8 +11,8 @@ from allennlp_dgot.inference._strangeness import PROFILE, Profile
 
 
 def fit_ready(data: PreparedData, work: Path, out: Path = READY_DIRECTORY) -> None:
+    from allennlp_dgot._cache import cached_outputs
     from allennlp_dgot.experiments._training import TrainedModel
-    from allennlp_dgot.modules._pretrained import cached_outputs
 
     domains = list(DOMAIN_LETTERS.values())
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Optional
 
 from allennlp_dgot._files import PathLike, write_text
-from allennlp_dgot.corpora._gapx import GAPX_FOLDER
+from allennlp_dgot.corpora import GAPX_FOLDER
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._budget import BUDGETS, within_cpu_budget
 from allennlp_dgot.experiments._data import PreparedData

@@ -16,7 +16,7 @@ from allennlp_dgot.experiments._plot import plot_accuracy
 from allennlp_dgot.experiments._records import Record, load_records, write_results
 from allennlp_dgot.experiments._summary import MEAN, Figure, Summary
 from allennlp_dgot.experiments._tables import Table
-from allennlp_dgot.tables._write import not_a_formula
+from allennlp_dgot.tables import not_a_formula
 
 METRIC_TITLES = {"accuracy": "accuracy", "f1": "F1", "macro_f1": "macro-F1", "auroc": "AUROC"}
 _SIDES = {True: "Held-out", False: "In-domain"}

@@ -56,7 +56,7 @@ class Run:
     def execute(self, device: int) -> Record:
         cache: Any = nullcontext()
         if self.config is not None:
-            from allennlp_dgot.modules._pretrained import cached_outputs
+            from allennlp_dgot._cache import cached_outputs
 
             cache = cached_outputs(self.setting.work / "outputs.sqlite")
         with cache:

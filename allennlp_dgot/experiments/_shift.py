@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import SPLITS, Pair, read_pairs, scan_pairs, write_pairs
-from allennlp_dgot.corpora._columns import Choices
+from allennlp_dgot.corpora import SPLITS, Choices, Pair, read_pairs, scan_pairs, write_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._budget import CPU_TEST_PAIRS, within_cpu_budget
 from allennlp_dgot.experiments._model_configs import Config, load_config, with_seed

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import Pair, scan_pairs
-from allennlp_dgot.corpora._columns import Choices
+from allennlp_dgot.corpora import Choices, Pair, scan_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._calibration import Calibration
 from allennlp_dgot.inference._load import ModelLike, load
 from allennlp_dgot.inference._rows import BadRows, as_pair
-from allennlp_dgot.scoring._few_labels import Goal, estimates_for, threshold_for
-from allennlp_dgot.tables._text import shown_name
+from allennlp_dgot.scoring import Goal, estimates_for, threshold_for
+from allennlp_dgot.tables import shown_name
 
 logger = logging.getLogger(__name__)
 

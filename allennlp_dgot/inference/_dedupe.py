@@ -10,9 +10,7 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Text, scan_texts
-from allennlp_dgot.corpora._columns import Choices
-from allennlp_dgot.corpora._pair import tidy
+from allennlp_dgot.corpora import BadRow, Choices, Text, scan_texts, tidy
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._candidates import Candidates
 from allennlp_dgot.inference._groups import complete_groups

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import BadRow, Pair, pair_from_record
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables._text import shown_name
+from allennlp_dgot.tables import shown_name
 
 logger = logging.getLogger(__name__)
 

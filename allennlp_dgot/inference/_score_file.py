@@ -10,16 +10,13 @@ from typing import Any, Optional, Union
 from more_itertools import constrained_batches
 
 from allennlp_dgot._files import PathLike, check_outputs
-from allennlp_dgot.corpora import BadRow, Pair
-from allennlp_dgot.corpora._columns import Choices
-from allennlp_dgot.corpora._scan import Cells, scan_with_cells
+from allennlp_dgot.corpora import BadRow, Cells, Choices, Pair, scan_with_cells
 from allennlp_dgot.inference._batches import progress
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._rows import BadRows, with_cells
 from allennlp_dgot.inference._strangeness import shipped_profile
 from allennlp_dgot.scoring import classification_metrics
-from allennlp_dgot.tables import write_table
-from allennlp_dgot.tables._write import format_of
+from allennlp_dgot.tables import format_of, write_table
 
 logger = logging.getLogger(__name__)
 

@@ -12,10 +12,9 @@ from allennlp.data import DataLoader
 from allennlp.models import Model
 from allennlp.training import Trainer
 
-from allennlp_dgot.corpora._edits import EDITED_DOMAIN
+from allennlp_dgot.corpora import EDITED_DOMAIN
 from allennlp_dgot.modules.heads.link import LogisticLink
-from allennlp_dgot.scoring import metrics_by_domain
-from allennlp_dgot.scoring._logistic import fit_link, fit_log_factors
+from allennlp_dgot.scoring import fit_link, fit_log_factors, metrics_by_domain
 
 
 @Trainer.register("fit_terms")

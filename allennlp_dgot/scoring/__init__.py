@@ -1,5 +1,7 @@
 """Thresholds and metrics on plain arrays. A pair is a paraphrase where score >= threshold."""
 
+from allennlp_dgot.scoring._few_labels import Goal, estimates_for, threshold_for
+from allennlp_dgot.scoring._logistic import fit_link, fit_log_factors
 from allennlp_dgot.scoring._metrics import (
     METRIC_NAMES,
     calibration_error,
@@ -10,8 +12,13 @@ from allennlp_dgot.scoring._threshold import fit_threshold
 
 __all__ = [
     "METRIC_NAMES",
+    "Goal",
     "calibration_error",
     "classification_metrics",
+    "estimates_for",
+    "fit_link",
+    "fit_log_factors",
     "fit_threshold",
     "metrics_by_domain",
+    "threshold_for",
 ]

@@ -9,7 +9,8 @@ from allennlp_dgot.tables._rows import (
     NoHeaderError,
     Row,
 )
-from allennlp_dgot.tables._write import write_table
+from allennlp_dgot.tables._text import rereadable, shown_name
+from allennlp_dgot.tables._write import format_of, not_a_formula, write_table
 
 __all__ = [
     "MAX_LINE_CHARACTERS",
@@ -18,7 +19,11 @@ __all__ = [
     "Header",
     "NoHeaderError",
     "Row",
+    "format_of",
+    "not_a_formula",
     "read_lines",
     "read_table",
+    "rereadable",
+    "shown_name",
     "write_table",
 ]

@@ -8,12 +8,13 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 
 import allennlp_dgot
+from allennlp_dgot._cache import cached_outputs
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, load_records
 from allennlp_dgot.modules._fast.int8 import Int8Linear, has_int8
-from allennlp_dgot.modules._pretrained import Network, cached_outputs
+from allennlp_dgot.modules._pretrained import Network
 from allennlp_dgot.modules.backbones import JointTransformerBackbone, TransformerBackbone
 
 pytestmark = pytest.mark.usefixtures("tiny_models")

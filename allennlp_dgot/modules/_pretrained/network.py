@@ -9,11 +9,10 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from more_itertools import chunked
 
+from allennlp_dgot._cache import through_cache
 from allennlp_dgot.modules._fast.dropout import FastDropout
 from allennlp_dgot.modules._fast.int8 import has_int8, quantize
-from allennlp_dgot.modules._fast.padding import SkipPadding
 from allennlp_dgot.modules._pretrained.adapters import attach_adapters
-from allennlp_dgot.modules._pretrained.cache import through_cache
 from allennlp_dgot.modules._pretrained.hub import load_pretrained
 
 _TUNINGS = ("frozen", "adapters", "full")
@@ -87,8 +86,10 @@ class Network(torch.nn.Module):
         source = self.config.name_or_path, self.config._commit_hash
         identity = repr((*source, self._classifier, self._is_int8()))
         with torch.no_grad(), torch.autocast(self._place.device.type, enabled=False):
-            outputs = through_cache(identity, inputs, self._run)
-        return [output.to(self._place.device) for output in outputs]
+            outputs = through_cache(
+                identity, inputs, lambda some: [o.cpu() for o in self._run(some)]
+            )
+        return [torch.as_tensor(output, device=self._place.device) for output in outputs]
 
     def _batches(self, inputs: Sequence[_Input]) -> Iterator[list[int]]:
         if self.training and self._tuning != "frozen":
@@ -114,7 +115,6 @@ class Network(torch.nn.Module):
                 arguments["token_type_ids"] = self._padded(types, 0)
             with ExitStack() as modes:
                 if self.training:
-                    modes.enter_context(SkipPadding(arguments["attention_mask"]))
                     modes.enter_context(FastDropout())
                 result = model(**arguments)[0]
             for place, row, output in zip(places, ids, result.unbind(), strict=True):
