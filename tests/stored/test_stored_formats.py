@@ -1,6 +1,8 @@
 """What an earlier release stored must open whole. These files are never made again."""
 
+import json
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,9 +10,83 @@ from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
 import allennlp_dgot.plugin
+from allennlp_dgot.corpora import prepare
+from allennlp_dgot.experiments import Benchmark, Report, load_records
 from allennlp_dgot.scoring._source_fit import SourceFit
+from allennlp_dgot.vectors import VectorTable
 
 HERE = Path(__file__).parent
+PINNED = json.loads((HERE / "scores_0.2.0.json").read_text())
+GRIDS = {
+    "gapx": {"sources": ["qqp"]},
+    "dgot": {"heldout": ["C", "N"]},
+    "shortcut": {"heldout": ["C"]},
+}
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """The prepared sample, a benchmark of each protocol, and the tiny encoders that they used."""
+    shutil.unpack_archive(HERE / "benchmarks_format1.tar.gz", tmp_path)
+    monkeypatch.setenv("DGOT_ENCODERS", str(tmp_path / "encoders"))
+    return tmp_path
+
+
+def run_again(root, protocol):
+    models = sorted({record.model for record in load_records(root / protocol)})
+    return Benchmark(models, root / protocol, protocol, root / "data", **GRIDS[protocol])
+
+
+@pytest.mark.parametrize("name", PINNED["archives"])
+def test_an_archive_gives_the_scores_that_it_gave(name, stored):
+    scorer, pinned = allennlp_dgot.load(HERE / f"{name}_format1.tar.gz"), PINNED["archives"][name]
+    assert scorer.score(PINNED["pairs"]) == pytest.approx(pinned["scores"], abs=1e-5)
+    assert scorer.threshold == pinned["threshold"]
+    assert set(pinned["fields"].split()) <= scorer.predict(PINNED["pairs"])[0].keys()
+
+
+@pytest.mark.parametrize("setting", PINNED["gapx_values"])
+def test_a_gapx_archive_gives_its_values_under_every_rule_and_measure(setting, stored):
+    overrides = dict(zip(("model.rule", "model.measure"), setting.split(), strict=True))
+    archive = load_archive(HERE / "gapx_format1.tar.gz", overrides=overrides)
+    values = [Predictor.from_archive(archive).predict(*p)["value"] for p in PINNED["pairs"][:2]]
+    assert values == pytest.approx(PINNED["gapx_values"][setting], rel=1e-4, abs=1e-3)
+
+
+@pytest.mark.parametrize("protocol", GRIDS)
+def test_stored_records_resume_and_report_the_same(protocol, stored):
+    out = stored / protocol
+    results = (out / "results.jsonl").read_text()
+    grid = run_again(stored, protocol)
+    assert grid.run() == [] and not (out / "work").exists()
+    assert (out / "results.jsonl").read_text() == results
+    report = Report.load(out)
+    assert report.markdown() == (out / "report.md").read_text(encoding="utf-8")
+    assert numbers_in(report.csv()) == pytest.approx(numbers_in((out / "report.csv").read_text()))
+
+
+def numbers_in(text):
+    cells = text.replace("\n", ",").split(",")
+    return [float(cell) if cell.lstrip("-")[:1].isdigit() else cell for cell in cells]
+
+
+def test_kept_parts_give_their_records_again_without_training(stored):
+    before, grid = load_records(stored / "gapx"), run_again(stored, "gapx")
+    shutil.rmtree(stored / "gapx/runs")
+    assert grid.run() == [] and not (stored / "gapx/work/training").exists()
+    for old, new in zip(before, load_records(stored / "gapx"), strict=True):
+        assert (old.config_sha256, old.data) == (new.config_sha256, new.data)
+        assert new.threshold == pytest.approx(old.threshold)
+        assert new.results == [pytest.approx(row) for row in old.results]
+        assert (new.training or {}).keys() == (old.training or {}).keys()
+
+
+def test_a_manifest_and_its_vector_table_of_format_1(stored):
+    manifest = json.loads((stored / "data/manifest.json").read_text())
+    table = VectorTable.load(stored / "data/vectors.npz")
+    assert table.save(stored / "copy.npz").items() <= manifest["vectors"].items()
+    # `prepare` replaces only the files that the folder's manifest vouches for.
+    assert prepare(stored / "data", sample=True)["corpora"] == manifest["corpora"]
 
 
 def test_an_archive_and_its_vector_table_of_format_1():
