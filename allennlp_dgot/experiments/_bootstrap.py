@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from allennlp_dgot.scoring import weighted_metrics
+
 RESAMPLES = 1000
 
 
@@ -28,31 +30,3 @@ def _resample(domain: str, size: int) -> np.ndarray:
     generator = np.random.RandomState(zlib.crc32(domain.encode()))
     draws = generator.randint(size, size=(RESAMPLES, size))
     return np.stack([np.bincount(draw, minlength=size) for draw in draws]).astype(float)
-
-
-def weighted_metrics(
-    scores: np.ndarray, labels: np.ndarray, decisions: np.ndarray, counts: np.ndarray
-) -> dict[str, np.ndarray]:
-    """`classification_metrics` for each row of `counts`, which says how often a pair is drawn.
-
-    scikit-learn would take minutes over a table's resamples.
-    """
-    wrong = counts @ (labels != decisions)
-    f1, f1_of_others = (
-        2 * right / np.maximum(2 * right + wrong, 1)
-        for right in (counts @ (labels & decisions), counts @ (~labels & ~decisions))
-    )
-    order = scores.argsort()
-    ties = np.unique(scores[order], return_index=True)[1]
-    # Shape: (resamples, distinct scores)
-    positive = np.add.reduceat((counts * labels)[:, order], ties, axis=1)
-    negative = np.add.reduceat((counts * ~labels)[:, order], ties, axis=1)
-    outranked = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
-    with np.errstate(invalid="ignore"):
-        auroc = outranked / (positive.sum(axis=1) * negative.sum(axis=1))
-    return {
-        "accuracy": 1 - wrong / counts.sum(axis=1),
-        "f1": f1,
-        "macro_f1": (f1 + f1_of_others) / 2,
-        "auroc": auroc,
-    }

@@ -118,7 +118,8 @@ class Summary:
                 low = high = None
                 if all(first and second for first, second in pairs):
                     draws = np.mean([first[metric] - second[metric] for first, second in pairs], 0)
-                    low, high = np.nanquantile(draws, [0.025, 0.975]).tolist()
+                    # Rounded, so that the last bit does not decide how -3.75 is shown.
+                    low, high = np.nanquantile(draws, [0.025, 0.975]).round(12).tolist()
                 gain = fmean(ours[metric]) - fmean(theirs[metric])
                 name = f"{model} - {baseline}"
                 yield Figure(

@@ -6,7 +6,9 @@ from allennlp_dgot.scoring._metrics import (
     METRIC_NAMES,
     calibration_error,
     classification_metrics,
+    hard_labels,
     metrics_by_domain,
+    weighted_metrics,
 )
 from allennlp_dgot.scoring._threshold import fit_threshold
 
@@ -19,6 +21,8 @@ __all__ = [
     "fit_link",
     "fit_log_factors",
     "fit_threshold",
+    "hard_labels",
     "metrics_by_domain",
     "threshold_for",
+    "weighted_metrics",
 ]

@@ -42,6 +42,23 @@ class Goal:
                 raise InputError(f"{name} is a fraction between 0 and 1, such as 0.9, not {value}")
 
 
+def _logit(scores: ArrayLike) -> np.ndarray:
+    # Identical texts score 1, which must not set the scale.
+    clipped = np.clip(np.asarray(scores, dtype=np.float64), 1e-4, 1 - 1e-4)
+    return np.log(clipped / (1 - clipped))
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.maximum(logits, -700)))
+
+
+def _blurred(values: np.ndarray, deviation: float) -> np.ndarray:
+    """A Gaussian filter with mirrored ends, and tails long enough to leave no bin empty."""
+    radius = int(20 * deviation + 0.5)
+    kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / deviation) ** 2)
+    return np.convolve(np.pad(values, radius, "symmetric"), kernel / kernel.sum(), "valid")
+
+
 def _rates(hits: np.ndarray, alarms: np.ndarray, share: ArrayLike) -> dict[str, np.ndarray]:
     """The metrics, from the shares of paraphrases and of other pairs that are accepted."""
     share = np.asarray(share)
@@ -60,10 +77,10 @@ def _posterior(x: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarra
     slopes = np.exp(log_slopes)
     log_odds = -0.5 * (midpoints / _MIDPOINT_SPREAD) ** 2
     log_odds -= 0.5 * ((log_slopes - np.log(_USUAL_SLOPE)) / _SLOPE_SPREAD) ** 2
-    # Counting the labels at each place bounds the work, however many they are.
+    # Counting the labels at each value bounds the work, however many they are.
     for sign, label in ((1, 1), (-1, 0)):
-        places, counts = np.unique(x[labels == label].round(2), return_counts=True)
-        logits = slopes[:, None] * (places - midpoints[:, None])
+        values, counts = np.unique(x[labels == label].round(2), return_counts=True)
+        logits = slopes[:, None] * (values - midpoints[:, None])
         log_odds -= np.logaddexp(0, -sign * logits) @ counts
     weights = np.exp(log_odds - log_odds.max())
     kept = weights > 1e-4
@@ -72,13 +89,9 @@ def _posterior(x: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 def threshold_for(goal: Goal, scores: ArrayLike, labels: ArrayLike, default: float) -> float:
     """`default` is the model's own threshold. A precision out of reach raises `InputError`."""
-    from scipy.ndimage import gaussian_filter1d
-    from scipy.special import expit, logit
-
     labels = np.asarray(labels)
-    # Identical texts score 1, which must not set the scale.
-    logits = logit(np.clip(np.asarray(scores, dtype=np.float64), 1e-4, 1 - 1e-4))
-    centre = logit(np.clip(default, 1e-4, 1 - 1e-4))
+    logits = _logit(scores)
+    centre = _logit(default)
     scale = max(np.sqrt(np.pi / 2) * np.abs(logits - np.median(logits)).mean(), 1e-3)
     x = np.clip((logits - centre) / scale, -8, 8)
     slopes, midpoints, weights = _posterior(x, labels)
@@ -86,9 +99,9 @@ def threshold_for(goal: Goal, scores: ArrayLike, labels: ArrayLike, default: flo
     # The scores to come are taken to lie like these, slightly blurred.
     blur = 0.5 * len(x) ** -0.2
     counts, edges = np.histogram(x, _GRID, (x.min() - 3 * blur, x.max() + 3 * blur))
-    density = gaussian_filter1d(counts / len(x), blur / (edges[1] - edges[0]), truncate=20)
+    density = _blurred(counts / len(x), blur / (edges[1] - edges[0]))
     # Shape: (curves, grid)
-    chance = expit(slopes[:, None] * ((edges[1:] + edges[:-1]) / 2 - midpoints[:, None]))
+    chance = _sigmoid(slopes[:, None] * ((edges[1:] + edges[:-1]) / 2 - midpoints[:, None]))
     hits, alarms = (
         np.maximum(density * part, 1e-300)[:, ::-1].cumsum(axis=1)[:, ::-1]
         for part in (chance, 1 - chance)
@@ -111,7 +124,7 @@ def threshold_for(goal: Goal, scores: ArrayLike, labels: ArrayLike, default: flo
                 f"reliably (at best about {reachable:.2f}); lower it, or label more pairs"
             )
         best = int(is_enough.argmax())
-    return float(expit(centre + scale * edges[best]))
+    return float(_sigmoid(centre + scale * edges[best]))
 
 
 def estimates_for(

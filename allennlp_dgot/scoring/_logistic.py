@@ -4,7 +4,7 @@ import numpy as np
 
 
 def _minimise(
-    terms: np.ndarray, labels: np.ndarray, weights: np.ndarray, stiffness: float
+    terms: np.ndarray, labels: np.ndarray, weights: np.ndarray, penalty: float
 ) -> tuple[np.ndarray, float, float]:
     from scipy.optimize import minimize
     from scipy.special import expit
@@ -17,9 +17,9 @@ def _minimise(
         logits = slope * (midpoint - scaled.sum(axis=1))
         errors = weights * (expit(logits) - labels)
         value = weights @ (np.logaddexp(0, logits) - labels * logits)
-        of_factors = -slope * errors @ scaled + 2 * stiffness * log_factors
+        of_factors = -slope * errors @ scaled + 2 * penalty * log_factors
         gradient = np.array([errors @ logits, slope * errors.sum(), *of_factors])
-        return value + stiffness * log_factors @ log_factors, gradient
+        return value + penalty * log_factors @ log_factors, gradient
 
     start = [1.0, weights @ terms.sum(axis=1), *np.zeros(terms.shape[1])]
     # Pairs that a threshold separates would drive the slope to infinity.
@@ -29,16 +29,16 @@ def _minimise(
 
 
 def fit_log_factors(
-    terms: np.ndarray, labels: np.ndarray, weights: np.ndarray, stiffness: float
+    terms: np.ndarray, labels: np.ndarray, weights: np.ndarray, penalty: float
 ) -> np.ndarray:
     """The log of the factor for each column of `terms`, whose sum is the distance.
 
-    Each costs `stiffness` times its square, beside the weighted mean cross-entropy.
+    Each costs `penalty` times its square, beside the weighted mean cross-entropy.
     """
-    return _minimise(terms, labels, weights, stiffness)[0]
+    return _minimise(terms, labels, weights, penalty)[0]
 
 
 def fit_link(distances: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """The slope and the midpoint."""
-    # The slope can do all that a lone factor does, so any stiffness keeps that at 1.
-    return _minimise(distances[:, None], labels, weights, stiffness=1.0)[1:]
+    # The slope can do all that a lone factor does, so any penalty keeps that at 1.
+    return _minimise(distances[:, None], labels, weights, penalty=1.0)[1:]

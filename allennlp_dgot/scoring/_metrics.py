@@ -6,28 +6,57 @@ from numpy.typing import ArrayLike
 METRIC_NAMES = ("accuracy", "f1", "macro_f1", "auroc")
 
 
+def hard_labels(labels: ArrayLike) -> np.ndarray:
+    """True for a paraphrase. A soft label counts as one from 0.5."""
+    return np.asarray(labels, dtype=np.float64) >= 0.5
+
+
+def weighted_metrics(
+    scores: np.ndarray, labels: np.ndarray, decisions: np.ndarray, counts: np.ndarray
+) -> dict[str, np.ndarray]:
+    """The metrics for each row of `counts`, which says how often each pair is drawn.
+
+    `labels` and `decisions` are boolean. `auroc` is NaN where a row draws one class only.
+    """
+    wrong = counts @ (labels != decisions)
+    # Shape: (classes, rows)
+    right = np.stack([counts @ (labels & decisions), counts @ (~labels & ~decisions)])
+    f1 = 2 * right / np.maximum(2 * right + wrong, 1)
+    order = scores.argsort()
+    ties = np.unique(scores[order], return_index=True)[1]
+    # Shape: (rows, distinct scores)
+    positive = np.add.reduceat((counts * labels)[:, order], ties, axis=1)
+    negative = np.add.reduceat((counts * ~labels)[:, order], ties, axis=1)
+    outranked = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        auroc = outranked / (positive.sum(axis=1) * negative.sum(axis=1))
+    return {
+        "accuracy": right.sum(axis=0) / counts.sum(axis=1),
+        "f1": f1[0],
+        # As in scikit-learn, a class that neither occurs nor is predicted does not count.
+        "macro_f1": f1.sum(axis=0) / (right + wrong > 0).sum(axis=0),
+        "auroc": auroc,
+    }
+
+
 def classification_metrics(
     scores: ArrayLike, labels: ArrayLike, threshold: float
 ) -> dict[str, float]:
     """The four metrics as fractions. `f1` is the paraphrase class's, whichever class is larger.
 
     `auroc` is left out where the labels hold one class, and everything where there are none.
-    """
-    from sklearn.metrics import f1_score, roc_auc_score
 
-    scores, labels = np.asarray(scores, dtype=np.float64), np.asarray(labels, dtype=int)
+    >>> classification_metrics([0.2, 0.6, 0.7, 0.9], [0, 1, 0, 1], threshold=0.65)
+    {'accuracy': 0.5, 'f1': 0.5, 'macro_f1': 0.5, 'auroc': 0.75}
+    """
+    scores, labels = np.asarray(scores, dtype=np.float64), hard_labels(labels)
     if not labels.size:
         return {}
-    decisions = (scores >= threshold).astype(int)
-    metrics = {
-        "accuracy": (decisions == labels).mean(),
-        "f1": f1_score(labels, decisions, zero_division=0),
-        "macro_f1": f1_score(labels, decisions, average="macro", zero_division=0),
-    }
-    if labels.min() != labels.max():
-        metrics["auroc"] = roc_auc_score(labels, scores)
+    if scores.shape != labels.shape or not np.isfinite(scores).all():
+        raise ValueError("Metrics need finite scores, and a label for each.")
+    metrics = weighted_metrics(scores, labels, scores >= threshold, np.ones((1, len(labels))))
     # A numpy scalar in a checkpoint would break `--recover`.
-    return {name: float(value) for name, value in metrics.items()}
+    return {name: float(value) for name, [value] in metrics.items() if not np.isnan(value)}
 
 
 def metrics_by_domain(
@@ -52,6 +81,6 @@ def calibration_error(probabilities: ArrayLike, labels: ArrayLike, bins: int = 1
     0.125
     """
     probabilities = np.asarray(probabilities, dtype=np.float64)
-    places = np.minimum((probabilities * bins).astype(int), bins - 1)
-    gaps = np.bincount(places, weights=probabilities - np.asarray(labels))
+    indices = np.minimum((probabilities * bins).astype(int), bins - 1)
+    gaps = np.bincount(indices, weights=probabilities - np.asarray(labels))
     return float(np.abs(gaps).sum() / len(probabilities))
