@@ -1,10 +1,20 @@
-"""Where the shipped configs are."""
+"""Where the shipped configs are, and what a config says without AllenNLP reading it."""
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from allennlp_dgot._files import PathLike, replacing
 from allennlp_dgot.errors import InputError
+
+Config = dict[str, Any]
+WITHOUT_GRADIENTS = ("threshold_only", "fit_terms")
+"""The trainers that take no gradient steps, and so draw nothing at random."""
+
+
+def type_of(block: Any) -> Any:
+    """The registered name in a block, which AllenNLP also lets stand for the whole block."""
+    return block.get("type") if isinstance(block, dict) else block
 
 
 def config_directory() -> Path:

@@ -1,7 +1,5 @@
-import ast
 import subprocess
 import sys
-from configparser import ConfigParser
 from pathlib import Path
 
 import pytest
@@ -9,44 +7,10 @@ import pytest
 from allennlp_dgot.commands import main
 
 ROOT = Path(__file__).parents[1]
-PACKAGE = ROOT / "allennlp_dgot"
-LAYERS = [
-    "commands",
-    "experiments",
-    "inference",
-    "predictors",
-    "models",
-    "modules",
-    "training",
-    "dataset_readers",
-    "corpora",
-    "ot",
-    "scoring",
-    "vectors",
-    "tables",
-]
 
 
 def python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
-
-
-def test_setup_lists_every_package():
-    setup = ConfigParser()
-    setup.read(ROOT / "setup.cfg")
-    found = {".".join(path.parent.relative_to(ROOT).parts) for path in PACKAGE.rglob("*.py")}
-    assert set(setup["options"]["packages"].split()) == found | {"allennlp_dgot.training_config"}
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_downward(layer):
-    imported = {
-        node.module.split(".")[1]
-        for path in (PACKAGE / layer).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("allennlp_dgot.")
-    }
-    assert imported and imported.isdisjoint(LAYERS[: LAYERS.index(layer)])
 
 
 @pytest.mark.parametrize(

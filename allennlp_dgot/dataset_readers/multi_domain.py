@@ -38,7 +38,7 @@ class MultiDomainReader(SentencePairsReader):
 
     def _pairs_of_file(self, path: PathLike, domain: Optional[str]) -> Iterator[Pair]:
         pairs = islice(super()._pairs_of_file(path, domain), self._pairs_per_file)
-        chosen = (pair for pair in pairs if self._only_label in (None, pair.label))
+        chosen = (pair for pair in pairs if self._only_label in (None, (pair.label or 0) >= 0.5))
         return with_hard_negatives(chosen, self._hard_negatives)
 
     def _pairs(self, file_path: Any) -> Iterator[Pair]:

@@ -3,16 +3,19 @@
 import os
 from collections import UserDict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Optional, Union
 
+import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance, TokenIndexer, Tokenizer
-from allennlp.data.fields import LabelField, MetadataField, TextField
+from allennlp.data.fields import LabelField, MetadataField, TensorField, TextField
 from allennlp.data.token_indexers import SingleIdTokenIndexer
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import SPLITS, BadRow, Pair, pair_from_record, read_pairs, scan_pairs
+from allennlp_dgot.dataset_readers._soft_labels import read_soft_pairs, soft_label
 from allennlp_dgot.dataset_readers.raw_text_field import RawTextField
 from allennlp_dgot.dataset_readers.word_tokenizer import WordTokenizer
 from allennlp_dgot.errors import InputError
@@ -46,7 +49,8 @@ class SentencePairsReader(DatasetReader):
     classifiers expect. A text is cut after `max_tokens` tokens, and its metadata says so.
     `columns` maps `text1`, `text2`, `label`, `id` or `domain` to the table's own header where that
     is not recognised. `domain` names the domain of rows that state none. With `raw_text` the texts
-    stay whole, for a model that has a tokenizer of its own.
+    stay whole, for a model that has a tokenizer of its own. With `soft_labels` a label is any
+    number from 0 to 1, such as a teacher's probability.
     """
 
     _corpus: ClassVar[Optional[str]] = None
@@ -59,6 +63,7 @@ class SentencePairsReader(DatasetReader):
         columns: Optional[dict[str, str]] = None,
         domain: Optional[str] = None,
         raw_text: bool = False,
+        soft_labels: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(
@@ -72,6 +77,7 @@ class SentencePairsReader(DatasetReader):
         self._columns = columns
         self._domain = domain
         self._raw_text = raw_text
+        self._soft_labels = soft_labels
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
         return map(self.pair_to_instance, self.shard_iterable(self._pairs(file_path)))
@@ -85,17 +91,21 @@ class SentencePairsReader(DatasetReader):
             raise InputError(
                 "no such file; make the splits with `dgot prepare` (`make data`)", path
             )
-        return read_pairs(path, corpus=self._corpus, domain=domain, columns=self._columns)
+        read = read_soft_pairs if self._soft_labels else read_pairs
+        return read(path, corpus=self._corpus, domain=domain, columns=self._columns)
 
     def scan(self, path: PathLike) -> Iterator[Union[Pair, BadRow]]:
         """Every row of a file, labelled or not, good or bad."""
-        return scan_pairs(path, corpus=self._corpus, domain=self._domain, columns=self._columns)
+        columns = {**(self._columns or {}), **({"label": ""} if self._soft_labels else {})}
+        return scan_pairs(path, corpus=self._corpus, domain=self._domain, columns=columns)
 
     def text_to_instance(
-        self, premise: str, hypothesis: str, label: Union[int, str, None] = None
+        self, premise: str, hypothesis: str, label: Union[float, str, None] = None
     ) -> Instance:
-        record = {"text1": premise, "text2": hypothesis, "label": label}
-        return self.pair_to_instance(pair_from_record(record))
+        record = {"text1": premise, "text2": hypothesis}
+        if self._soft_labels and label is not None:
+            return self.pair_to_instance(replace(pair_from_record(record), label=soft_label(label)))
+        return self.pair_to_instance(pair_from_record({**record, "label": label}))
 
     def pair_to_instance(self, pair: Pair) -> Instance:
         fields: dict[str, Any] = {}
@@ -109,7 +119,9 @@ class SentencePairsReader(DatasetReader):
             del tokens[self._max_tokens :]
             metadata[f"{name}_tokens"] = [token.text for token in tokens]
             fields[name] = TextField(tokens)
-        if pair.label is not None:
+        if pair.label is not None and self._soft_labels:
+            fields["label"] = TensorField(torch.tensor(float(pair.label)))
+        elif pair.label is not None:
             fields["label"] = _BinaryLabelField(pair.label)
         return Instance({**fields, "metadata": MetadataField(metadata)})
 

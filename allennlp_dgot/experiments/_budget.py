@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from allennlp_dgot._configs import WITHOUT_GRADIENTS, type_of
 from allennlp_dgot.experiments._model_configs import Config, validation_reader
 
 BUDGETS = ("paper", "cpu")
@@ -43,6 +44,8 @@ def in_fastest_precision(config: Config, device: int) -> Config:
     has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
     model = config["model"]
     is_transformer = config["dataset_reader"].get("raw_text")
-    if device < 0 and has_bfloat16 and is_transformer and model["type"] in _TAKE_A_PRECISION:
+    is_trained = type_of(config.get("trainer")) not in WITHOUT_GRADIENTS
+    takes_precision = is_transformer and is_trained and model["type"] in _TAKE_A_PRECISION
+    if device < 0 and has_bfloat16 and takes_precision:
         return {**config, "model": {"precision": "bfloat16", **model}}
     return config

@@ -12,9 +12,9 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model, load_archive
 
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.modules.metrics import PairMetrics
 from allennlp_dgot.scoring._detector import Combination, Detector, score_of
 from allennlp_dgot.scoring._source_fit import SourceFit
-from allennlp_dgot.training import PairMetrics
 
 PARTS = ("positive", "negative", "distribution", "discriminator")
 PART_OUTPUTS = ("nll", "total_nll", "score", "logits", "features")

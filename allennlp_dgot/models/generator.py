@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from allennlp_dgot.modules._fast.dropout import FastDropout
 from allennlp_dgot.modules._fast.padding import SkipPadding
 from allennlp_dgot.modules._pretrained import PieceTokenizer, Words, load_pretrained, raw_texts
-from allennlp_dgot.training._precision import TrainingPrecision
+from allennlp_dgot.modules.precision import TrainingPrecision
 
 _IGNORED = -100
 _SEQUENCES_AT_A_TIME = 32

@@ -12,8 +12,9 @@ from allennlp.nn import InitializerApplicator
 
 from allennlp_dgot.modules.backbones import Backbone
 from allennlp_dgot.modules.heads import Head
-from allennlp_dgot.training import PairMetrics, ranking_loss
-from allennlp_dgot.training._precision import TrainingPrecision
+from allennlp_dgot.modules.loss import HeadLoss, Loss
+from allennlp_dgot.modules.metrics import PairMetrics
+from allennlp_dgot.modules.precision import TrainingPrecision
 
 _FORMAT_VERSION = 1
 
@@ -23,7 +24,8 @@ class PairClassifier(Model):
     """Decides whether two texts are paraphrases. With the `pooled` head it is a stock baseline.
 
     `precision: "bfloat16"` trains under autocast. Weights stay float32, and so does all scoring.
-    `rank_within_domains` trains by `ranking_loss` in place of the head's own loss.
+    `loss` is what training lowers; validation reports the head's own loss, whichever that is.
+    `rank_within_domains` is short for `loss: "ranking"`.
     """
 
     default_predictor = "paraphrase"
@@ -36,11 +38,17 @@ class PairClassifier(Model):
         precision: str = "float32",
         rank_within_domains: bool = False,
         initializer: Optional[InitializerApplicator] = None,
+        loss: Optional[Loss] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         self._precision = TrainingPrecision(precision)
-        self._rank_within_domains = rank_within_domains
+        if rank_within_domains:
+            if loss is not None:
+                raise ConfigurationError("give loss or rank_within_domains, not both")
+            # By its full name AllenNLP finds the class even where the plugin is not imported.
+            loss = Loss.by_name("allennlp_dgot.training.RankingLoss")()
+        self._loss = loss or HeadLoss()
         self.backbone = backbone
         self.head = head.construct(
             state_dim=backbone.get_output_dim(),
@@ -82,10 +90,7 @@ class PairClassifier(Model):
         }
         if label is not None:
             domains = [pair["domain"] for pair in metadata]
-            if self._rank_within_domains and self.training:
-                outputs["loss"] = ranking_loss(result.score, label, domains)
-            else:
-                outputs["loss"] = result.loss.mean()
+            outputs["loss"] = (self._loss if self.training else HeadLoss())(result, label, domains)
             self._metrics(result.score, label, domains, result.diagnostics)
         return outputs
 

@@ -9,6 +9,8 @@ from allennlp.models import Model
 
 from allennlp_dgot.models.pair_classifier import PairClassifier
 from allennlp_dgot.modules.backbones import Backbone, SeparableBackbone
+from allennlp_dgot.modules.heads import HeadOutput
+from allennlp_dgot.modules.loss import HeadLoss
 
 
 @Model.register("product_of_experts")
@@ -37,5 +39,5 @@ class ProductOfExperts(PairClassifier):
             with self._precision.applied_to(self):
                 bias = self._bias_classifier(self._bias_backbone.encode(premise).summary).float()
             summed = outputs["logits"].log_softmax(dim=-1) + bias.log_softmax(dim=-1)
-            outputs["loss"] = torch.nn.functional.cross_entropy(summed, label)
+            outputs["loss"] = HeadLoss()(HeadOutput.of_logits(summed, label), label, ())
         return outputs

@@ -19,7 +19,7 @@ class PairMetrics(torch.nn.Module):
     """Collects scores, and holds the threshold as a buffer, so that it is saved with the weights.
 
     The threshold moves only while `is_fitting` is set, and only on a pass made in evaluation mode:
-    that is the trainer's validation. `allennlp evaluate` never sets it.
+    that is the trainer's validation. `allennlp evaluate` never sets it. Soft labels are rounded.
     """
 
     threshold: torch.Tensor
@@ -41,7 +41,7 @@ class PairMetrics(torch.nn.Module):
         domains: Sequence[str],
         diagnostics: Optional[Mapping[str, torch.Tensor]] = None,
     ) -> None:
-        self._correct += int((self.decide(scores) == labels).sum())
+        self._correct += int((self.decide(scores) == (labels >= 0.5)).sum())
         self._columns["domain"] += domains
         for name, values in {"score": scores, "label": labels, **(diagnostics or {})}.items():
             self._columns[name] += values.tolist()

@@ -1,8 +1,25 @@
-"""Metrics, a loss, and fitting the threshold during training."""
+"""Trainers, losses, and fitting the threshold during training."""
 
+from allennlp_dgot.modules.loss import HeadLoss, Loss
+from allennlp_dgot.modules.metrics import PairMetrics
+from allennlp_dgot.training._run_config import train_once
+from allennlp_dgot.training.cross_entropy import CrossEntropyLoss
 from allennlp_dgot.training.fit_threshold import FitThreshold
-from allennlp_dgot.training.metrics import PairMetrics
-from allennlp_dgot.training.ranking import ranking_loss
+from allennlp_dgot.training.fitting_trainer import FittingTrainer
+from allennlp_dgot.training.ranking import RankingLoss, ranking_loss
+from allennlp_dgot.training.term_trainer import TermTrainer
 from allennlp_dgot.training.threshold_trainer import ThresholdTrainer
 
-__all__ = ["FitThreshold", "PairMetrics", "ThresholdTrainer", "ranking_loss"]
+__all__ = [
+    "CrossEntropyLoss",
+    "FitThreshold",
+    "FittingTrainer",
+    "HeadLoss",
+    "Loss",
+    "PairMetrics",
+    "RankingLoss",
+    "TermTrainer",
+    "ThresholdTrainer",
+    "ranking_loss",
+    "train_once",
+]

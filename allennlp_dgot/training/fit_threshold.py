@@ -5,7 +5,8 @@ from typing import Any
 import torch
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
-from allennlp_dgot.training.metrics import PairMetrics
+from allennlp_dgot.modules.metrics import PairMetrics
+from allennlp_dgot.training._unused_keys import refuse_unused_keys
 
 
 def _set_fitting(model: torch.nn.Module, is_fitting: bool) -> None:
@@ -26,6 +27,7 @@ class FitThreshold(TrainerCallback):
         self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
+        refuse_unused_keys(self.serialization_dir)
         _set_fitting(trainer.model, True)
 
     def on_end(self, trainer: GradientDescentTrainer, *args: Any, **kwargs: Any) -> None:

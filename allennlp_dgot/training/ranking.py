@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 import torch
 
+from allennlp_dgot.modules.heads import HeadOutput
+from allennlp_dgot.modules.loss import Loss
+
 
 def ranking_loss(
     scores: torch.Tensor, labels: torch.Tensor, domains: Sequence[str]
@@ -20,3 +23,13 @@ def ranking_loss(
     logits = torch.logit(scores, eps=1e-6)
     losses = torch.nn.functional.softplus(logits - logits.unsqueeze(1))
     return (losses * is_compared).sum() / is_compared.sum().clamp(min=1)
+
+
+@Loss.register("ranking")
+class RankingLoss(Loss):
+    """`ranking_loss`. With soft labels, each pair should outrank those with a lower label."""
+
+    def forward(
+        self, output: HeadOutput, label: torch.Tensor, domains: Sequence[str]
+    ) -> torch.Tensor:
+        return ranking_loss(output.score, label, domains)

@@ -1,8 +1,7 @@
 """A trainer for a frozen backbone under a head of terms."""
 
-import os
 from collections import Counter
-from typing import Any
+from typing import Optional
 
 import numpy as np
 import torch
@@ -15,17 +14,19 @@ from allennlp.training import Trainer
 from allennlp_dgot.corpora import EDITED_DOMAIN
 from allennlp_dgot.modules.heads.link import LogisticLink
 from allennlp_dgot.scoring import fit_link, fit_log_factors, metrics_by_domain
+from allennlp_dgot.training.fitting_trainer import FittingTrainer
 
 
 @Trainer.register("fit_terms")
-class TermTrainer(Trainer):
+class TermTrainer(FittingTrainer):
     """Fits the terms' weights on the training data, and the link on the validation data.
 
     Each takes one pass, and every class of every domain counts the same. The score is then the
     probability of a paraphrase where half the pairs are, and the threshold stays at 0.5.
 
-    A few corpora teach their own habits as readily as anything general, so `stiffness` holds each
-    weight near the config's. Hard negatives together count as `edited_share` of the data.
+    A few corpora teach their own habits as readily as anything general, so `penalty` (0.2, also
+    spelled `stiffness`) holds each weight near the config's. Hard negatives together count as
+    `edited_share` of the data.
     """
 
     def __init__(
@@ -34,36 +35,41 @@ class TermTrainer(Trainer):
         model: Model,
         data_loader: DataLoader,
         validation_data_loader: DataLoader,
-        stiffness: float = 0.2,
+        stiffness: Optional[float] = None,
         edited_share: float = 0.05,
         cuda_device: int = -1,
+        penalty: Optional[float] = None,
     ) -> None:
-        super().__init__(serialization_dir, cuda_device=cuda_device)
+        super().__init__(serialization_dir, model, validation_data_loader, cuda_device)
         head = getattr(model, "head", None)
         if not getattr(head, "terms", None) or not isinstance(model.head.link, LogisticLink):
             raise ConfigurationError("fit_terms needs a head with terms and a logistic link")
-        self.model = model.to(self.cuda_device).eval()
-        self._loaders = data_loader, validation_data_loader
-        self._stiffness = stiffness
+        if type(model.head.link).loss is not LogisticLink.loss:
+            raise ConfigurationError(
+                "fit_terms fits by cross-entropy; the link's loss has no effect"
+            )
+        given = [value for value in (penalty, stiffness) if value is not None]
+        if len(given) > 1:
+            raise ConfigurationError("stiffness is another name for penalty; give one of them")
+        self._penalty = given[0] if given else 0.2
+        self._data_loader = data_loader
         self._edited_share = edited_share
 
     @torch.no_grad()
-    def train(self) -> dict[str, Any]:
-        head = self.model.head
-        terms, labels, domains = self._measure(self._loaders[0])
-        factors = fit_log_factors(terms, labels, self._weights(labels, domains), self._stiffness)
+    def fit(self) -> dict[str, float]:
+        head = self.model.to(self.cuda_device).eval().head
+        terms, labels, domains = self._measure(self._data_loader)
+        factors = fit_log_factors(terms, labels, self._weights(labels, domains), self._penalty)
         for term, log_factor in zip(head.terms.values(), factors, strict=True):
             term.log_weight += log_factor
 
-        terms, labels, domains = self._measure(self._loaders[1])
+        terms, labels, domains = self._measure(self._validation_data_loader)
         distances = terms.sum(axis=1)
         head.link.assign(*fit_link(distances, labels, self._weights(labels, domains)))
-        torch.save(self.model.state_dict(), self.get_best_weights_path())
 
         scores = head.link.score(torch.tensor(distances, device=self.cuda_device)).tolist()
         threshold = self.model.threshold
-        metrics = {**metrics_by_domain(scores, labels, domains, threshold), "threshold": threshold}
-        return {f"best_validation_{name}": value for name, value in metrics.items()}
+        return {**metrics_by_domain(scores, labels, domains, threshold), "threshold": threshold}
 
     def _measure(self, loader: DataLoader) -> tuple[np.ndarray, np.ndarray, list[str]]:
         terms, labels, domains = [], [], []
@@ -75,7 +81,7 @@ class TermTrainer(Trainer):
         return np.array(terms), np.array(labels), domains
 
     def _weights(self, labels: np.ndarray, domains: list[str]) -> np.ndarray:
-        groups = list(zip(domains, labels.tolist(), strict=True))
+        groups = list(zip(domains, (labels >= 0.5).tolist(), strict=True))
         sizes = Counter(groups)
         natural = sum(domain != EDITED_DOMAIN for domain, _ in sizes)
         shares = {
@@ -85,6 +91,3 @@ class TermTrainer(Trainer):
             for group in sizes
         }
         return np.array([shares[group] / sizes[group] for group in groups])
-
-    def get_best_weights_path(self) -> str:
-        return os.path.join(self._serialization_dir, "best.th")

@@ -1,0 +1,3 @@
+"""A released import path."""
+
+from allennlp_dgot.modules.metrics import PairMetrics as PairMetrics
