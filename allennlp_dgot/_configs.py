@@ -1,5 +1,7 @@
 """Where the shipped configs are, and what a config says without AllenNLP reading it."""
 
+import hashlib
+import json
 import shutil
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,10 @@ WITHOUT_GRADIENTS = ("threshold_only", "fit_terms")
 def type_of(block: Any) -> Any:
     """The registered name in a block, which AllenNLP also lets stand for the whole block."""
     return block.get("type") if isinstance(block, dict) else block
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def config_directory() -> Path:

@@ -1,17 +1,32 @@
-"""What AllenNLP 2.10.1 needs in order to run on current torch and transformers.
+"""Every patch of another library. Importing this module applies them.
 
-Importing this module applies the remedies. They change nothing in AllenNLP's own environment.
+Three let AllenNLP 2.10.1 run on current torch and transformers, and change nothing in its own
+environment. Two make the `allennlp` command treat a user's files and mistakes as `dgot` does.
 """
 
 import functools
 import inspect
-from typing import Any
+import logging
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Optional
 
 import torch
+from allennlp.commands import predict
 from allennlp.common import cached_transformers
+from allennlp.common.file_utils import cached_path
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
+from allennlp.predictors import Predictor
 from allennlp.training.learning_rate_schedulers import ReduceOnPlateauLearningRateScheduler
 
+from allennlp_dgot._files import check_outputs, replacing
+from allennlp_dgot.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_PredictManager = predict._PredictManager
+_excepthook = sys.excepthook
 _get_tokenizer = cached_transformers.get_tokenizer
 _ReduceLROnPlateau = torch.optim.lr_scheduler.ReduceLROnPlateau
 
@@ -43,6 +58,65 @@ def _load_without_position_ids(
     torch.nn.Module._load_from_state_dict(self, state_dict, prefix, *args)
 
 
+@dataclass
+class _PairManager:
+    """`allennlp predict` for the paraphrase predictor.
+
+    AllenNLP's loop hides line numbers from a predictor, decodes by the locale and stops at the
+    first bad line. It has no hook, so its manager is replaced, for this predictor alone.
+    """
+
+    predictor: Any
+    input_file: str
+    output_file: Optional[str]
+    batch_size: int
+    print_to_console: bool
+    has_dataset_reader: bool = False
+    multitask_head: Optional[str] = None
+
+    def run(self) -> None:
+        path = str(cached_path(self.input_file)) if "://" in self.input_file else self.input_file
+        check_outputs([self.output_file], [path])
+        errors, output = 0, None
+        with ExitStack() as stack:
+            if self.output_file:
+                temporary = stack.enter_context(replacing(self.output_file))
+                output = stack.enter_context(open(temporary, "w", encoding="utf-8"))
+            for answer in self.predictor.predict_file(path, max(1, self.batch_size)):
+                errors += "error" in answer
+                line = self.predictor.dump_line(answer)
+                if self.print_to_console:
+                    print("prediction: ", line, flush=True)
+                if output:
+                    output.write(line)
+        if errors:
+            logger.warning("%s: %d rows got an error record", path, errors)
+
+
+def _predict_manager(predictor: Predictor, *args: Any, **kwargs: Any) -> Any:
+    is_registered = "paraphrase" in Predictor.list_available()
+    is_ours = is_registered and isinstance(predictor, Predictor.resolve_class_name("paraphrase")[0])
+    return (_PairManager if is_ours else _PredictManager)(predictor, *args, **kwargs)
+
+
+def _show_in_one_line(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
+    if isinstance(error, InputError):
+        print(f"allennlp: {error}", file=sys.stderr)
+    else:
+        _excepthook(kind, error, traceback)
+
+
+def _log_in_one_line(record: logging.LogRecord) -> bool:
+    if record.exc_info and isinstance(record.exc_info[1], InputError):
+        record.msg, record.args, record.exc_info = str(record.exc_info[1]), (), None
+    return True
+
+
+if "allennlp.__main__" in {getattr(sys.modules["__main__"].__spec__, "name", None), *sys.modules}:
+    sys.excepthook = _show_in_one_line
+    # `allennlp train` replaces the hook with one that logs.
+    logging.getLogger().addFilter(_log_in_one_line)
+predict._PredictManager = _predict_manager
 cached_transformers.get_tokenizer = _get_tokenizer_without_special_tokens
 PretrainedTransformerEmbedder._load_from_state_dict = _load_without_position_ids
 if "verbose" not in inspect.signature(_ReduceLROnPlateau).parameters:

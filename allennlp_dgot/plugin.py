@@ -1,15 +1,17 @@
 """Importing this module registers everything with AllenNLP. `.allennlp_plugins` names it."""
 
-from allennlp_dgot import _short_errors, compat, dataset_readers, models, predictors, training
+from allennlp_dgot import compat, dataset_readers, models, predictors, training
+from allennlp_dgot.gapx import generator
+from allennlp_dgot.gapx import trainer as gapx_trainer
 from allennlp_dgot.modules import backbones, embedders, heads
-
-_short_errors.install()
 
 __all__ = [
     "backbones",
     "compat",
     "dataset_readers",
     "embedders",
+    "gapx_trainer",
+    "generator",
     "heads",
     "models",
     "predictors",

@@ -8,8 +8,6 @@ import sys
 
 from allennlp_dgot.commands._arguments import device, names
 
-_DGOT_MODELS = "decatt,decatt_ot,bimpm,bimpm_ot"
-
 
 def _devices(text: str) -> list[int]:
     return [device(name) for name in names(text)]
@@ -57,11 +55,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from dataclasses import fields
 
-    from allennlp_dgot.experiments import Benchmark, Report, load_records
+    from allennlp_dgot.experiments import Benchmark, Report, load_records, protocol_named
 
     if arguments.models is None:
-        is_gapx = arguments.protocol == "gapx"
-        arguments.models = names("roberta,idp,oodp,gap,gapx" if is_gapx else _DGOT_MODELS)
+        arguments.models = protocol_named(arguments.protocol).default_models
     benchmark = Benchmark(**{key.name: getattr(arguments, key.name) for key in fields(Benchmark)})
     jobs = len(arguments.devices) if arguments.jobs is None else arguments.jobs
     failures = benchmark.run(jobs, arguments.devices)

@@ -3,16 +3,17 @@
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
+from allennlp_dgot.experiments._records import Prediction
 from allennlp_dgot.scoring import weighted_metrics
 
 RESAMPLES = 1000
 
 
-def resampled_metrics(predictions: Sequence[dict[str, Any]]) -> dict[str, np.ndarray]:
+def resampled_metrics(predictions: Sequence[Prediction]) -> dict[str, np.ndarray]:
     """Each metric on each resample. Shape of a value: (RESAMPLES,)
 
     A domain's resamples depend only on its name and size. So all models, seeds and folds are
@@ -20,12 +21,14 @@ def resampled_metrics(predictions: Sequence[dict[str, Any]]) -> dict[str, np.nda
     """
     sizes = Counter(row["domain"] for row in predictions)
     counts = np.hstack([_resample(domain, size) for domain, size in sizes.items()])
-    scores, labels, decisions = (
-        np.array([row[key] for row in predictions]) for key in ("score", "label", "paraphrase")
+    columns = zip(
+        *((p["score"], p["label"] == 1, p["paraphrase"]) for p in predictions), strict=True
     )
-    return weighted_metrics(scores, labels == 1, decisions, counts)
+    scores, labels, decisions = map(np.array, columns)
+    return weighted_metrics(scores, labels, decisions, counts)
 
 
+@lru_cache(maxsize=4)
 def _resample(domain: str, size: int) -> np.ndarray:
     generator = np.random.RandomState(zlib.crc32(domain.encode()))
     draws = generator.randint(size, size=(RESAMPLES, size))

@@ -1,51 +1,54 @@
 """The budgets of the GAPX protocol: the paper's, and one that a CPU can meet."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Optional
 
-from allennlp_dgot._configs import WITHOUT_GRADIENTS, type_of
-from allennlp_dgot.experiments._model_configs import Config, validation_reader
+from allennlp_dgot._configs import WITHOUT_GRADIENTS, Config, type_of
+from allennlp_dgot.experiments._model_configs import validation_reader
 
-BUDGETS = ("paper", "cpu")
-CPU_TEST_PAIRS = 1000
-
-_CPU_TRAINING_PAIRS = 4000
-_CPU_VALIDATION_PAIRS = 1000
 _TAKE_A_PRECISION = ("generator", "pair_classifier", "product_of_experts", "dg_ot")
 
 
-def _changed(value: Any, change: Callable[[Config], Config]) -> Any:
-    """`value` with `change` applied to every object in it."""
-    if isinstance(value, dict):
-        return change({key: _changed(item, change) for key, item in value.items()})
-    return value
+@dataclass(frozen=True)
+class Budget:
+    """One that changes nothing. A protocol without budgets has this one, with no name."""
+
+    name: Optional[str] = None
+    test_pairs: Optional[int] = None
+
+    def limited(self, config: Config) -> Config:
+        return config
+
+    def on_device(self, config: Config, device: int) -> Config:
+        return config
 
 
-def within_cpu_budget(config: Config) -> Config:
-    reader = config["dataset_reader"]
-    return {
-        **config,
-        "dataset_reader": {"pairs_per_file": _CPU_TRAINING_PAIRS, **reader},
-        "validation_dataset_reader": {
-            **validation_reader(config),
-            "pairs_per_file": _CPU_VALIDATION_PAIRS,
-        },
-        "trainer": _changed(
-            config["trainer"],
-            lambda part: {**part, "num_epochs": 1} if "num_epochs" in part else part,
-        ),
-    }
+class _CpuBudget(Budget):
+    def limited(self, config: Config) -> Config:
+        return {
+            **config,
+            "dataset_reader": {"pairs_per_file": 4000, **config["dataset_reader"]},
+            "validation_dataset_reader": {**validation_reader(config), "pairs_per_file": 1000},
+            "trainer": _for_one_epoch(config["trainer"]),
+        }
+
+    def on_device(self, config: Config, device: int) -> Config:
+        """bfloat16 for a transformer on a CPU that has it. Emulated, it would be slower."""
+        import torch
+
+        has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+        is_transformer = config["dataset_reader"].get("raw_text")
+        is_trained = type_of(config.get("trainer")) not in WITHOUT_GRADIENTS
+        takes_precision = is_trained and type_of(config["model"]) in _TAKE_A_PRECISION
+        if device < 0 and has_bfloat16 and is_transformer and takes_precision:
+            return {**config, "model": {"precision": "bfloat16", **config["model"]}}
+        return config
 
 
-def in_fastest_precision(config: Config, device: int) -> Config:
-    """bfloat16 for a transformer on a CPU that has it. Emulated, it would be slower."""
-    import torch
+def _for_one_epoch(block: Any) -> Any:
+    if not isinstance(block, dict):
+        return block
+    return {key: 1 if key == "num_epochs" else _for_one_epoch(v) for key, v in block.items()}
 
-    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    model = config["model"]
-    is_transformer = config["dataset_reader"].get("raw_text")
-    is_trained = type_of(config.get("trainer")) not in WITHOUT_GRADIENTS
-    takes_precision = is_transformer and is_trained and model["type"] in _TAKE_A_PRECISION
-    if device < 0 and has_bfloat16 and takes_precision:
-        return {**config, "model": {"precision": "bfloat16", **model}}
-    return config
+
+BUDGETS = {"paper": Budget("paper"), "cpu": _CpuBudget("cpu", test_pairs=1000)}

@@ -1,24 +1,15 @@
 """A folder made by `dgot prepare`, as a benchmark sees it."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Optional
 
+from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import PathLike, sha256
 from allennlp_dgot.corpora import DOMAIN_LETTERS, SPLITS, Pair, read_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.vectors import VectorTable
-
-
-def fingerprint(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def pairs_key(pairs: Iterable[Pair]) -> str:
-    return fingerprint([(pair.text1, pair.text2) for pair in pairs])[:16]
 
 
 def letter_of(domain: str) -> Optional[str]:

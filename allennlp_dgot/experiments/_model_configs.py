@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from allennlp_dgot._configs import config_directory
+from allennlp_dgot._configs import Config, config_directory
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._data import letter_of
 from allennlp_dgot.experiments._untrained import UNTRAINED
-
-Config = dict[str, Any]
 
 _FOLD = re.compile(r"_heldout_[NTQC]$")
 

@@ -12,7 +12,7 @@ def plot_accuracy(figures: Sequence[Figure], titles: Mapping[str, str], path: Pa
     from matplotlib import rc_context
     from matplotlib.figure import Figure as Canvas
 
-    rows = list(dict.fromkeys((figure.model, figure.cue) for figure in figures))
+    rows = list(dict.fromkeys(figure.row for figure in figures))
     # A name with dollar signs is not a formula.
     with rc_context({"text.parse_math": False}):
         canvas = Canvas((2.5 + 2 * len(titles), 1.4 + 0.3 * len(rows)), 130, layout="constrained")
@@ -21,19 +21,18 @@ def plot_accuracy(figures: Sequence[Figure], titles: Mapping[str, str], path: Pa
             shown = [figure for figure in figures if figure.heldout == fold]
             panel.errorbar(
                 [100 * figure.value for figure in shown],
-                [rows.index((figure.model, figure.cue)) for figure in shown],
+                [rows.index(figure.row) for figure in shown],
                 xerr=[100 * (figure.deviation or 0) for figure in shown],
                 fmt="o",
                 markersize=4,
                 label="measured, ± one standard deviation over seeds",
             )
-            published = [(100 * f.paper, rows.index((f.model, f.cue))) for f in shown if f.paper]
+            published = [(100 * f.paper, rows.index(f.row)) for f in shown if f.paper]
             if published:
                 panel.plot(*zip(*published, strict=True), "x", label="paper")
             panel.set(title=title, xlabel="held-out accuracy (%)", ylim=(len(rows) - 0.5, -0.5))
             panel.grid(alpha=0.3)
-        labels = [f"{model}, cue {cue}" if cue else model for model, cue in rows]
-        panels[0].set_yticks(range(len(rows)), labels)
+        panels[0].set_yticks(range(len(rows)), rows)
         canvas.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
         with replacing(path) as temporary:
             canvas.savefig(temporary)

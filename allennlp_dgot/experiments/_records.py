@@ -2,35 +2,48 @@
 
 import gzip
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Optional, TypedDict
 
 from allennlp_dgot._files import PathLike, replacing, write_json, write_text
 from allennlp_dgot.errors import InputError
 
 _FORMAT_VERSION = 1
 
+Result = dict[str, Any]
+"""`source`, `target`, `held_out` and the metrics; under the shortcut probe also `cue`."""
+
+
+class Prediction(TypedDict):
+    """A line of a run's predictions. Under the shortcut probe it also has `cue`."""
+
+    id: str
+    domain: str
+    label: Optional[int]
+    score: float
+    paraphrase: bool
+
 
 @dataclass(frozen=True)
 class Record:
-    """One model, trained with one domain held out and one seed."""
+    """One model, trained in one fold with one seed."""
 
     protocol: str
     split: str
     model: str
     heldout: str
+    """The fold's name, under its stored key: the held-out domain, or GAPX's one source."""
     seed: int
     config_sha256: str
     data: dict[str, Any]
     threshold: float
-    results: list[dict[str, Any]]
-    """`source`, `target`, `held_out` and the metrics; under the shortcut probe also `cue`."""
+    results: list[Result]
     training: Optional[dict[str, Any]] = None
     environment: dict[str, Any] = field(default_factory=dict)
 
-    def result(self, held_out: bool, cue: Optional[str] = None) -> dict[str, Any]:
+    def result(self, held_out: bool, cue: Optional[str] = None) -> Result:
         return next(
             row for row in self.results if (row["held_out"], row.get("cue")) == (held_out, cue)
         )
@@ -84,15 +97,15 @@ def write_results(directory: PathLike, records: Iterable[Record]) -> None:
     write_text(Path(directory, "results.jsonl"), _json_lines(rows))
 
 
-def write_predictions(path: Path, predictions: Iterable[dict[str, Any]]) -> None:
+def write_predictions(path: Path, predictions: Iterable[Prediction]) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(gzip.compress(_json_lines(predictions).encode(), mtime=0))
 
 
-def read_predictions(path: Path) -> list[dict[str, Any]]:
+def read_predictions(path: Path) -> list[Prediction]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 
-def _json_lines(rows: Iterable[dict[str, Any]]) -> str:
+def _json_lines(rows: Iterable[Mapping[str, Any]]) -> str:
     return "".join(json.dumps(row) + "\n" for row in rows)

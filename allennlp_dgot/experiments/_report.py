@@ -10,16 +10,13 @@ from typing import Optional
 
 from allennlp_dgot._files import PathLike, write_text
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.experiments._bootstrap import RESAMPLES
 from allennlp_dgot.experiments._data import letter_of
 from allennlp_dgot.experiments._plot import plot_accuracy
+from allennlp_dgot.experiments._protocols import protocol_named
 from allennlp_dgot.experiments._records import Record, load_records, write_results
 from allennlp_dgot.experiments._summary import MEAN, Figure, Summary
 from allennlp_dgot.experiments._tables import Table
 from allennlp_dgot.tables import not_a_formula
-
-METRIC_TITLES = {"accuracy": "accuracy", "f1": "F1", "macro_f1": "macro-F1", "auroc": "AUROC"}
-_SIDES = {True: "Held-out", False: "In-domain"}
 
 
 class Report:
@@ -33,13 +30,9 @@ class Report:
         _refuse_mixing(records, directory)
         self._records = records
         self._directory = Path(directory)
-        self._summarise(order)
-
-    def _summarise(self, order: Sequence[str]) -> None:
-        self._summary = Summary(self._records, order)
+        self._protocol = protocol_named(records[0].protocol)
+        self._summary = Summary(records, self._protocol, order)
         self._figures = list(self._summary.figures())
-        self._columns = {fold: letter_of(fold) or fold for fold in self._summary.folds}
-        self._columns[MEAN] = "mean"
 
     @classmethod
     def load(cls, directory: PathLike, models: Sequence[str] = ()) -> "Report":
@@ -48,16 +41,7 @@ class Report:
         absent = set(models) - {record.model for record in records}
         if absent:
             raise InputError(f"no records of {', '.join(sorted(absent))}", directory)
-        kind = cls
-        if records and records[0].protocol == "gapx":
-            from allennlp_dgot.experiments._gapx_report import GapxReport
-
-            kind = GapxReport
-        return kind(
-            [record for record in records if record.model in models or not models],
-            directory,
-            models,
-        )
+        return cls([r for r in records if r.model in models or not models], directory, models)
 
     @cached_property
     def _gains(self) -> list[Figure]:
@@ -66,20 +50,25 @@ class Report:
     @cached_property
     def tables(self) -> dict[str, Table]:
         """By title."""
-        tables = [self._means()]
-        if self._summary.cues != [None]:
+        tables = [self._means()] if self._protocol.has_means else []
+        if len(self._protocol.cues) > 1:
             tables.append(self._cue_losses())
         for kind, figures in (("", self._figures), (": gain from DG-OT", self._gains)):
-            for held_out, side in _SIDES.items():
-                for metric, name in METRIC_TITLES.items():
-                    chosen = [f for f in figures if (f.held_out, f.metric) == (held_out, metric)]
-                    tables.append(self._by_column(f"{side} {name}{kind}", chosen, self._columns))
+            for (side, metric), title in self._protocol.tables().items():
+                chosen = [f for f in figures if (f.held_out, f.metric) == (side, metric)]
+                tables.append(self._by_column(title + kind, chosen, self._columns(side)))
         return {table.title: table for table in tables if table.rows}
+
+    def _columns(self, side: bool) -> dict[str, str]:
+        return {
+            **{name: letter_of(name) or name for name in self._summary.columns[side]},
+            MEAN: "mean",
+        }
 
     def _by_column(self, title: str, figures: Sequence[Figure], columns: dict[str, str]) -> Table:
         rows: dict[str, dict[str, str]] = {}
         for figure in figures:
-            rows.setdefault(_row_name(figure), {})[figure.heldout] = _cell(figure)
+            rows.setdefault(figure.row, {})[figure.heldout] = _cell(figure)
             if figure.paper is not None:
                 paper = rows.setdefault(f"{figure.model}, paper", {})
                 paper[figure.heldout] = f"{100 * figure.paper:.1f}"
@@ -89,22 +78,22 @@ class Report:
     def _means(self) -> Table:
         columns = {
             (held_out, metric): f"{side.lower()} {name}" if metric == "accuracy" else name
-            for held_out, side in _SIDES.items()
-            for metric, name in METRIC_TITLES.items()
+            for held_out, side in self._protocol.sides.items()
+            for metric, name in self._protocol.metrics.items()
         }
         rows: dict[tuple[str, str], dict[tuple[bool, str], str]] = {}
         for figure in self._figures:
             if figure.heldout == MEAN:
-                row = rows.setdefault((_row_name(figure), str(figure.seeds)), {})
+                row = rows.setdefault((figure.row, str(figure.seeds)), {})
                 row[figure.held_out, figure.metric] = _cell(figure)
         body = [[*start, *(row.get(key, "") for key in columns)] for start, row in rows.items()]
         return Table("Means over the folds", ["model", "seeds", *columns.values()], body)
 
     def _cue_losses(self) -> Table:
         rows = []
-        kept, *changed = self._summary.cues
+        kept, *changed = self._protocol.cues
         for model in self._summary.models:
-            for held_out, side in _SIDES.items():
+            for held_out, side in self._protocol.sides.items():
                 accuracy = {
                     figure.cue: 100 * figure.value
                     for figure in self._figures
@@ -116,20 +105,13 @@ class Report:
                         f"{accuracy[c]:.1f} ({accuracy[c] - accuracy[kept]:+.1f})" for c in changed
                     ]
                     rows.append([f"{model}, {side.lower()}", f"{accuracy[kept]:.1f}", *cells])
-        header = ["model", *(f"cue {cue}" for cue in self._summary.cues)]
+        header = ["model", *(f"cue {cue}" for cue in self._protocol.cues)]
         return Table("Accuracy lost with the cue", header, rows)
 
     def _caption(self) -> str:
         record = self._records[0]
-        folds = ", ".join(
-            f"{letter_of(fold)} is {fold}" for fold in self._summary.folds if letter_of(fold)
-        )
-        return (
-            f"Percent, on the {record.split} splits, ± one standard deviation over seeds. A column "
-            f"names the held-out domain{folds and f' ({folds})'}. Brackets hold a 95% paired "
-            f"bootstrap interval over {RESAMPLES} resamples of the pairs. Word vectors: "
-            f"{record.data['vectors']}. Data manifest: {record.data['manifest_sha256'][:12]}."
-        )
+        caption = self._protocol.caption(record, self._summary.columns[True])
+        return f"{caption} Data manifest: {record.data['manifest_sha256'][:12]}."
 
     def markdown(self) -> str:
         sections = (f"## {title}\n\n{table.markdown()}" for title, table in self.tables.items())
@@ -152,12 +134,8 @@ class Report:
         for ending, text in (("md", self.markdown()), ("tex", self.latex()), ("csv", self.csv())):
             write_text(Path(out, f"report.{ending}"), text)
         shown = [f for f in self._figures if f.held_out and f.metric == "accuracy"]
-        plot_accuracy(shown, self._columns, Path(out, "report.png"))
+        plot_accuracy(shown, self._columns(True), Path(out, "report.png"))
         write_results(out, self._records)
-
-
-def _row_name(figure: Figure) -> str:
-    return f"{figure.model}, cue {figure.cue}" if figure.cue else figure.model
 
 
 def _cell(figure: Figure) -> str:

@@ -2,25 +2,26 @@
 
 import platform
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Optional
+from typing import Optional, cast
 
 from allennlp_dgot import __version__
-from allennlp_dgot.experiments._budget import CPU_TEST_PAIRS
-from allennlp_dgot.experiments._data import fingerprint
-from allennlp_dgot.experiments._model_configs import Config
+from allennlp_dgot._cache import cached_outputs
+from allennlp_dgot._configs import Config, fingerprint
+from allennlp_dgot.corpora import Pair
+from allennlp_dgot.experiments._protocols import Fold
 from allennlp_dgot.experiments._records import (
+    Prediction,
     Record,
+    Result,
     predictions_path,
     record_path,
     write_predictions,
 )
 from allennlp_dgot.experiments._setting import Setting
-from allennlp_dgot.experiments._shortcut import CUE_STATES, with_cue
-from allennlp_dgot.experiments._systems import System, Workshop
+from allennlp_dgot.experiments._systems import System, SystemBuilder
 from allennlp_dgot.scoring import classification_metrics, fit_threshold, metrics_by_domain
 
 
@@ -28,24 +29,21 @@ from allennlp_dgot.scoring import classification_metrics, fit_threshold, metrics
 class Run:
     setting: Setting
     model: str
-    heldout: str
-    """The fold's name. Under the GAPX protocol that is its source, and all others are held out."""
-    sources: list[str]
+    fold: Fold
     seed: int
     config: Optional[Config]
     """None for an untrained system."""
 
     def __str__(self) -> str:
-        role = "as the source" if self.setting.protocol == "gapx" else "held out"
-        return f"{self.model}, {self.heldout} {role}, seed {self.seed}"
+        return f"{self.model}, {self.fold.title}, seed {self.seed}"
 
     @property
     def path(self) -> Path:
-        return record_path(self.setting.out, self.model, self.heldout, self.seed)
+        return record_path(self.setting.out, self.model, self.fold.name, self.seed)
 
     @property
     def config_sha256(self) -> str:
-        return fingerprint([self.config, self.sources])
+        return fingerprint([self.config, self.fold.sources])
 
     def is_finished(self) -> bool:
         if not self.path.exists():
@@ -53,110 +51,72 @@ class Run:
         record = Record.load(self.path)
         return self.setting.matches(record) and record.config_sha256 == self.config_sha256
 
-    def execute(self, device: int) -> Record:
-        cache: Any = nullcontext()
-        if self.config is not None:
-            from allennlp_dgot._cache import cached_outputs
+    def execute(self, device: int) -> None:
+        with cached_outputs(self.setting.work / "outputs.sqlite"):
+            builder = SystemBuilder(self.setting, self.fold.sources, self.seed, device)
+            self._execute(builder.build(self.model, self.config), device)
 
-            cache = cached_outputs(self.setting.work / "outputs.sqlite")
-        with cache:
-            workshop = Workshop(self.setting, self.sources, self.seed, device)
-            return self._execute(workshop.system(self.model, self.config), device)
-
-    def _targets(self, system: System) -> list[list[str]]:
-        if self.setting.protocol != "gapx":
-            return [self.sources, [self.heldout]]
-        needed = {self.setting.split, *(["validation"] if system.target_labels else [])}
-        files = self.setting.data.checksums
-        others = [name for name in files if name != self.heldout and needed <= files[name].keys()]
-        return [self.sources, *([name] for name in others)]
-
-    def _execute(self, system: System, device: int) -> Record:
-        setting = self.setting
-        cues = CUE_STATES if setting.protocol == "shortcut" else (None,)
+    def _execute(self, system: System, device: int) -> None:
+        setting, sources, cues = self.setting, self.fold.sources, self.setting.protocol.cues
         threshold = system.threshold
         if threshold is None:
-            validation = self._predict(system, self.sources, "validation", cues[0])
-            threshold = fit_threshold(_column(validation, "score"), _column(validation, "label"))
+            pairs, scores = self._score(system, sources, "validation", cues[0])
+            threshold = fit_threshold(scores, [pair.label == 1 for pair in pairs])
 
-        results, predictions = [], []
+        needed = {setting.split, *(["validation"] if system.target_labels else [])}
+        heldout = [[d] for d in self.fold.heldout if needed <= setting.data.checksums[d].keys()]
+        results: list[Result] = []
+        predictions: list[Prediction] = []
         for cue in cues:
-            for targets in self._targets(system):
-                scored = self._predict(system, targets, setting.split, cue)
-                results.append(
-                    {**self._result(scored, targets, threshold, cue), **_apart(system, scored)}
-                )
-                predictions += [{**row, "paraphrase": row["score"] >= threshold} for row in scored]
-        record = Record(
-            protocol=setting.protocol,
+            state = {"cue": cue} if cue else {}
+            for targets in (sources, *heldout):
+                pairs, scores = self._score(system, targets, setting.split, cue)
+                names = {"source": "+".join(sources), "target": "+".join(targets)}
+                metrics = _metrics(system, pairs, scores, threshold)
+                results.append({**names, "held_out": targets != sources, **state, **metrics})
+                for pair, score in zip(pairs, scores, strict=True):
+                    row: dict = {"id": pair.id, "domain": pair.domain, "label": pair.label}
+                    row.update(score=score, **state, paraphrase=score >= threshold)
+                    predictions.append(cast(Prediction, row))
+        write_predictions(predictions_path(self.path), predictions)
+        # The record comes last, since it marks the run as finished.
+        Record(
+            protocol=setting.protocol.name,
             split=setting.split,
             model=self.model,
-            heldout=self.heldout,
+            heldout=self.fold.name,
             seed=self.seed,
             config_sha256=self.config_sha256,
             data=setting.data_identity(),
             threshold=threshold,
             results=results,
             training=system.training,
-            environment=_environment(device),
-        )
-        # The record comes last, since it marks the run as finished.
-        write_predictions(predictions_path(self.path), predictions)
-        record.save(setting.out)
-        return record
+            environment={
+                "allennlp_dgot": __version__,
+                "python": platform.python_version(),
+                "torch": version("torch"),
+                "device": platform.machine() if device < 0 else "cuda",
+            },
+        ).save(setting.out)
 
-    def _predict(
+    def _score(
         self, system: System, domains: Sequence[str], split: str, cue: Optional[str]
-    ) -> list[dict[str, Any]]:
-        rows, most = [], CPU_TEST_PAIRS if self.setting.budget == "cpu" else None
-        for domain in domains:
-            pairs = self.setting.data.pairs(domain, split)[:most]
-            scores = system.score([with_cue(pair, cue) for pair in pairs] if cue else pairs)
-            rows += [
-                {"id": pair.id, "domain": domain, "label": pair.label, "score": score, **_cue(cue)}
-                for pair, score in zip(pairs, scores, strict=True)
-            ]
-        return rows
-
-    def _result(
-        self, scored: list[dict[str, Any]], targets: list[str], threshold: float, cue: Optional[str]
-    ) -> dict[str, Any]:
-        scores, labels = _column(scored, "score"), _column(scored, "label")
-        return {
-            "source": "+".join(self.sources),
-            "target": "+".join(targets),
-            "held_out": targets != self.sources,
-            **_cue(cue),
-            **(
-                metrics_by_domain(scores, labels, _column(scored, "domain"), threshold)
-                if len(targets) > 1
-                else classification_metrics(scores, labels, threshold)
-            ),
-        }
+    ) -> tuple[list[Pair], list[float]]:
+        most = self.setting.budget.test_pairs
+        by_domain = [self.setting.pairs(domain, split, most, cue) for domain in domains]
+        return sum(by_domain, []), sum(map(system.score, by_domain), [])
 
 
-def _apart(system: System, scored: list[dict[str, Any]]) -> dict[str, Any]:
-    """What is reported beside a detector's own decisions."""
-    fields: dict[str, Any] = {"target_labels": system.target_labels} if system.target_labels else {}
+def _metrics(
+    system: System, pairs: list[Pair], scores: list[float], threshold: float
+) -> dict[str, float]:
+    labels, domains = [pair.label == 1 for pair in pairs], [pair.domain for pair in pairs]
+    metrics = classification_metrics(scores, labels, threshold)
+    if len(set(domains)) > 1:
+        metrics = metrics_by_domain(scores, labels, domains, threshold)
+    if system.target_labels:
+        metrics["target_labels"] = system.target_labels
     if system.fitted_threshold is not None:
-        scores, labels = _column(scored, "score"), _column(scored, "label")
-        metrics = classification_metrics(scores, labels, system.fitted_threshold)
-        fields.update({f"fitted_{name}": metrics[name] for name in ("accuracy", "macro_f1")})
-    return fields
-
-
-def _cue(cue: Optional[str]) -> dict[str, str]:
-    return {"cue": cue} if cue else {}
-
-
-def _column(rows: list[dict[str, Any]], name: str) -> list[Any]:
-    return [row[name] for row in rows]
-
-
-def _environment(device: int) -> dict[str, Any]:
-    return {
-        "allennlp_dgot": __version__,
-        "python": platform.python_version(),
-        "torch": version("torch"),
-        "device": platform.machine() if device < 0 else "cuda",
-    }
+        fitted = classification_metrics(scores, labels, system.fitted_threshold)
+        metrics.update({f"fitted_{name}": fitted[name] for name in ("accuracy", "macro_f1")})
+    return metrics

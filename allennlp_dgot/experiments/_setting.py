@@ -5,24 +5,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Optional
 
+from allennlp_dgot.corpora import Pair
+from allennlp_dgot.experiments._budget import Budget
 from allennlp_dgot.experiments._data import PreparedData
+from allennlp_dgot.experiments._protocols import Protocol
 from allennlp_dgot.experiments._records import Record
+from allennlp_dgot.experiments._shortcut import with_cue
 
 
 @dataclass(frozen=True)
 class Setting:
-    protocol: str
+    protocol: Protocol
     split: str
     data: PreparedData
     out: Path
     work: Path
-    packages: Sequence[str] = ()
-    budget: Optional[str] = None
-    """Only the GAPX protocol has one."""
+    packages: Sequence[str]
+    budget: Budget
+
+    def pairs(self, domain: str, split: str, most: Optional[int], cue: Optional[str]) -> list[Pair]:
+        return [with_cue(p, cue) if cue else p for p in self.data.pairs(domain, split)[:most]]
 
     def data_identity(self) -> dict[str, Any]:
-        return {**self.data.identity(), **({"budget": self.budget} if self.budget else {})}
+        budget = {"budget": self.budget.name} if self.budget.name else {}
+        return {**self.data.identity(), **budget}
 
     def matches(self, record: Record) -> bool:
-        mine = self.protocol, self.split, self.data_identity()
+        mine = self.protocol.name, self.split, self.data_identity()
         return mine == (record.protocol, record.split, record.data)

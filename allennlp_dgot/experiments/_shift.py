@@ -2,21 +2,25 @@
 
 import logging
 import random
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
-from typing import Any, Optional
+from typing import TYPE_CHECKING, Optional
 
+from allennlp_dgot._configs import Config, type_of
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import SPLITS, Choices, Pair, read_pairs, scan_pairs, write_pairs
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.experiments._budget import CPU_TEST_PAIRS, within_cpu_budget
-from allennlp_dgot.experiments._model_configs import Config, load_config, with_seed
+from allennlp_dgot.experiments._budget import BUDGETS
+from allennlp_dgot.experiments._model_configs import load_config, with_seed
 from allennlp_dgot.inference._rows import BadRows
 from allennlp_dgot.scoring import classification_metrics
+
+if TYPE_CHECKING:
+    from allennlp_dgot.inference._scorer import Scorer
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +65,8 @@ def measure_shift(
     """
     if repeats < 2 or size < _FEWEST_PAIRS:
         raise InputError(f"--repeats must be at least 2, and --size at least {_FEWEST_PAIRS}")
+    if budget not in BUDGETS:
+        raise InputError(f"the budgets are {' and '.join(BUDGETS)}")
     rows = BadRows(target).noted(scan_pairs(target, columns=columns))
     unlabelled = [row for row in rows if isinstance(row, Pair)]
     train, validation, test = _source_splits(source, source_columns, seed)
@@ -72,30 +78,26 @@ def measure_shift(
     # Twice the sample, so that repeats draw different pairs.
     held_back, train = train[-2 * size :], train[: -2 * size]
     config = load_config(classifier, "", ["source"])
-    if config["model"].get("type") == "gapx":
+    if type_of(config["model"]) == "gapx":
         raise InputError("the classifier must be a single model, such as roberta or decatt")
 
-    with TemporaryDirectory() as folder:
-        teach = _Teacher(Path(folder), Path(data).resolve(), device)
-        if budget == "cpu":
-            test = test[:CPU_TEST_PAIRS]
-        first = teach(
-            within_cpu_budget(config) if budget == "cpu" else config, seed, train, validation
-        )
-        source_auroc = _auroc(first, test)
+    test = test[: BUDGETS[budget].test_pairs]
+    teach = partial(_trained, Path(data).resolve(), device)
+    first = teach(with_seed(BUDGETS[budget].limited(config), seed), train, validation)
+    source_auroc = _auroc(first, test)
 
-        def learned_from(pool: list[Pair], repeat: int) -> float:
-            sample = random.Random(f"{seed} {repeat}").sample(pool, size)
-            labels = [int(score >= first.threshold) for score in first.score(sample)]
-            if len(set(labels)) == 1:
-                logger.warning("The classifier gives a whole sample one label: the shift is large.")
-            relabelled = [replace(p, label=label) for p, label in zip(sample, labels, strict=True)]
-            return _auroc(teach(config, seed + repeat, relabelled, []), test)
+    def learned_from(pool: list[Pair], repeat: int) -> float:
+        sample = random.Random(f"{seed} {repeat}").sample(pool, size)
+        labels = [int(score >= first.threshold) for score in first.score(sample)]
+        if len(set(labels)) == 1:
+            logger.warning("The classifier gives a whole sample one label: the shift is large.")
+        relabelled = [replace(p, label=label) for p, label in zip(sample, labels, strict=True)]
+        return _auroc(teach(with_seed(config, seed + repeat), relabelled, []), test)
 
-        values = []
-        for repeat in range(1, repeats + 1):
-            values.append(learned_from(held_back, repeat) - learned_from(unlabelled, repeat))
-            logger.info("Repeat %d of %d: %.1f", repeat, repeats, values[-1])
+    values = []
+    for repeat in range(1, repeats + 1):
+        values.append(learned_from(held_back, repeat) - learned_from(unlabelled, repeat))
+        logger.info("Repeat %d of %d: %.1f", repeat, repeats, values[-1])
     noise = stdev(values)
     return Shift(fmean(values), noise, noise / repeats**0.5, values, source_auroc, size, classifier)
 
@@ -113,28 +115,20 @@ def _source_splits(source: PathLike, columns: Optional[Choices], seed: int) -> l
     return splits
 
 
-@dataclass(frozen=True)
-class _Teacher:
-    work: Path
-    data: Path
-    device: int
+def _trained(
+    data: Path, device: int, config: Config, train: Sequence[Pair], validation: Sequence[Pair]
+) -> "Scorer":
+    from allennlp_dgot.experiments._training import TrainedModel
 
-    def __call__(
-        self, config: Config, seed: int, train: Sequence[Pair], validation: Sequence[Pair]
-    ) -> Any:
-        from allennlp_dgot.experiments._training import TrainedModel
-
-        config = with_seed(config, seed)
+    if not validation:
+        config["trainer"] = {k: v for k, v in config["trainer"].items() if k != "patience"}
+    with TemporaryDirectory() as folder:
         for split, pairs in (("train", train), ("validation", validation)):
-            write_pairs(path := self.work / f"{split}.jsonl", pairs)
+            write_pairs(path := Path(folder, f"{split}.jsonl"), pairs)
             config[f"{split}_data_path"] = str(path) if pairs else None
-        if not validation:
-            config["trainer"] = {k: v for k, v in config["trainer"].items() if k != "patience"}
-        scorer = TrainedModel(config, self.data, self.work / "model", self.device, ()).scorer
-        shutil.rmtree(self.work / "model")
-        return scorer
+        return TrainedModel(config, data, Path(folder, "model"), device, ()).scorer
 
 
-def _auroc(scorer: Any, test: Sequence[Pair]) -> float:
+def _auroc(scorer: "Scorer", test: Sequence[Pair]) -> float:
     labels = [int(pair.label == 1) for pair in test]
     return 100 * classification_metrics(scorer.score(test), labels, 0.5)["auroc"]

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from allennlp_dgot._configs import fingerprint
 from allennlp_dgot.corpora import Pair, write_pairs
-from allennlp_dgot.experiments._data import PreparedData, fingerprint
+from allennlp_dgot.experiments._data import PreparedData
 
 CUE_STATES = ("kept", "removed", "flipped")
 

@@ -1,8 +1,9 @@
 """From records to figures: means, spreads and gains."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
@@ -11,21 +12,27 @@ from typing import Optional
 import numpy as np
 
 from allennlp_dgot.experiments._bootstrap import resampled_metrics
-from allennlp_dgot.experiments._paper import FOLD_ORDER, MODEL_ORDER, paper_figure
-from allennlp_dgot.experiments._records import Record, predictions_path, read_predictions
-from allennlp_dgot.scoring import METRIC_NAMES
+from allennlp_dgot.experiments._protocols import Protocol
+from allennlp_dgot.experiments._records import (
+    Record,
+    Result,
+    predictions_path,
+    read_predictions,
+    record_path,
+)
 
 MEAN = "(mean)"
-"""Stands in a fold's place for the mean over all folds."""
+"""Stands in a column's place for the mean over all columns."""
 
 
 @dataclass(frozen=True)
 class Figure:
-    """One metric of one model in one fold. Values are fractions."""
+    """One metric of one model in one column. Values are fractions; the fields are report.csv's."""
 
     model: str
     heldout: str
     held_out: bool
+    """The column and the side, as `Protocol.cell` gives them."""
     cue: Optional[str]
     metric: str
     value: float
@@ -37,99 +44,81 @@ class Figure:
     high: Optional[float] = None
     """`low` and `high` bound a gain's 95% interval."""
 
+    @property
+    def row(self) -> str:
+        return f"{self.model}, cue {self.cue}" if self.cue else self.model
 
-def in_order(names: set[str], usual: Sequence[str]) -> list[str]:
-    return [name for name in dict.fromkeys(usual) if name in names] + sorted(
-        names.difference(usual)
-    )
+
+def _in_order(names: Iterable[str], usual: Sequence[str]) -> list[str]:
+    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(usual))}
+    return sorted(set(names), key=lambda name: (ranks.get(name, len(ranks)), name))
 
 
 class Summary:
-    def __init__(self, records: Sequence[Record], order: Sequence[str] = ()) -> None:
-        self.models = in_order({record.model for record in records}, order or MODEL_ORDER)
-        self.folds = in_order({record.heldout for record in records}, FOLD_ORDER)
-        self.cues = list(dict.fromkeys(row.get("cue") for row in records[0].results))
-        self._runs: dict[tuple[str, str], dict[int, Record]] = defaultdict(dict)
+    def __init__(self, records: Sequence[Record], protocol: Protocol, order: Sequence[str]) -> None:
+        self._protocol = protocol
+        self._follows_paper = all(map(protocol.follows_paper, records))
+        # By model, column, side and cue, and then by seed.
+        self._results: dict[tuple, dict[int, Result]] = defaultdict(dict)
         for record in records:
-            self._runs[record.model, record.heldout][record.seed] = record
-        self._follows_paper = records[0].protocol == "dgot" and all(
-            set(record.result(False, self.cues[0])["source"].split("+")) | {record.heldout}
-            == set(FOLD_ORDER)
-            for record in records
-        )
-
-    def _columns(self) -> Iterator[tuple[str, list[str]]]:
-        yield from ((fold, [fold]) for fold in self.folds)
-        yield MEAN, self.folds
-
-    def _common_seeds(self, models: Sequence[str], folds: Sequence[str]) -> list[int]:
-        return sorted(set.intersection(*(set(self._runs[key]) for key in product(models, folds))))
-
-    def _by_seed(
-        self, model: str, folds: list[str], seeds: list[int], held_out: bool, cue: Optional[str]
-    ) -> dict[str, list[float]]:
-        """For each metric that every run has, its mean over `folds` at each seed."""
-        rows = [[self._runs[model, f][seed].result(held_out, cue) for f in folds] for seed in seeds]
-        return {
-            metric: [fmean(row[metric] for row in of_seed) for of_seed in rows]
-            for metric in METRIC_NAMES
-            if rows and all(metric in row for of_seed in rows for row in of_seed)
+            for result in record.results:
+                cell = record.model, *protocol.cell(record, result), result.get("cue")
+                self._results[cell][record.seed] = result
+        self.models = _in_order((r.model for r in records), order or protocol.model_order)
+        self.columns = {
+            side: _in_order((c for _, c, s, _ in self._results if s == side), protocol.column_order)
+            for side in protocol.sides
         }
 
+    def _spans(self, side: bool) -> list[tuple[str, list[str]]]:
+        """Each column of a table, with those that it is the mean of."""
+        columns = self.columns[side]
+        return [*((column, [column]) for column in columns), (MEAN, columns)] if columns else []
+
+    def _by_seed(
+        self, model: str, columns: list[str], side: bool, cue: Optional[str], metric: str
+    ) -> dict[int, float]:
+        """The mean over `columns` at each seed that has the metric in all of them."""
+        cells = [self._results[model, column, side, cue] for column in columns]
+        seeds = [s for s in sorted(cells[0]) if all(metric in cell.get(s, ()) for cell in cells)]
+        return {seed: fmean(cell[seed][metric] for cell in cells) for seed in seeds}
+
     def figures(self) -> Iterator[Figure]:
-        """A mean over folds uses the seeds that every fold has."""
-        cells = product(self.models, self._columns(), (True, False), self.cues)
-        for model, (column, folds), held_out, cue in cells:
-            seeds = self._common_seeds([model], folds)
-            for metric, values in self._by_seed(model, folds, seeds, held_out, cue).items():
-                published = [paper_figure(model, fold, held_out, metric) for fold in folds]
-                has_paper = self._follows_paper and None not in published
-                yield Figure(
-                    *(model, column, held_out, cue, metric, fmean(values), len(seeds)),
-                    deviation=stdev(values) if len(values) > 1 else None,
-                    paper=fmean(filter(None, published)) if has_paper else None,
-                )
+        protocol = self._protocol
+        for model, side, cue in product(self.models, protocol.sides, protocol.cues):
+            for (name, columns), metric in product(self._spans(side), protocol.metrics):
+                if values := list(self._by_seed(model, columns, side, cue, metric).values()):
+                    published = [protocol.paper_figure(model, c, side, metric) for c in columns]
+                    has_paper = self._follows_paper and None not in published
+                    yield Figure(
+                        *(model, name, side, cue, metric, fmean(values), len(values)),
+                        deviation=stdev(values) if len(values) > 1 else None,
+                        paper=fmean(filter(None, published)) if has_paper else None,
+                    )
 
     def gains(self, directory: Path) -> Iterator[Figure]:
         """NAME_ot minus NAME, at equal seeds, with an interval where the predictions are there."""
-        for baseline, held_out in product(self.models, (True, False)):
-            model = f"{baseline}_ot"
-            if model in self.models and self.cues == [None]:
-                yield from self._gains_of(model, baseline, held_out, directory)
+        for baseline, side in product(self.models, self._protocol.sides):
+            if self._protocol.has_gains and f"{baseline}_ot" in self.models:
+                yield from self._gains_of((f"{baseline}_ot", baseline), side, directory)
 
-    def _gains_of(
-        self, model: str, baseline: str, held_out: bool, directory: Path
-    ) -> Iterator[Figure]:
-        resampled = {
-            (name, fold, seed): _resample_run(record, held_out, directory)
-            for name, fold in product((model, baseline), self.folds)
-            for seed, record in self._runs[name, fold].items()
-        }
-        for column, folds in self._columns():
-            seeds = self._common_seeds([model, baseline], folds)
-            ours, theirs = (
-                self._by_seed(n, folds, seeds, held_out, None) for n in (model, baseline)
-            )
-            pairs = [
-                (resampled[model, fold, seed], resampled[baseline, fold, seed])
-                for fold, seed in product(folds, seeds)
-            ]
-            for metric in ours:
-                low = high = None
-                if all(first and second for first, second in pairs):
-                    draws = np.mean([first[metric] - second[metric] for first, second in pairs], 0)
-                    # Rounded, so that the last bit does not decide how -3.75 is shown.
-                    low, high = np.nanquantile(draws, [0.025, 0.975]).round(12).tolist()
-                gain = fmean(ours[metric]) - fmean(theirs[metric])
-                name = f"{model} - {baseline}"
-                yield Figure(
-                    name, column, held_out, None, metric, gain, len(seeds), low=low, high=high
-                )
+    def _gains_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
+        @cache
+        def resampled(model: str, fold: str, seed: int) -> dict[str, np.ndarray]:
+            path = predictions_path(record_path(directory, model, fold, seed))
+            rows = read_predictions(path) if path.exists() else []
+            chosen = [row for row in rows if (row["domain"] == fold) == side]
+            return resampled_metrics(chosen) if chosen else {}
 
-
-def _resample_run(record: Record, held_out: bool, directory: Path) -> dict[str, np.ndarray]:
-    path = predictions_path(record.path(directory))
-    if not path.exists():
-        return {}
-    rows = read_predictions(path)
-    return resampled_metrics([row for row in rows if (row["domain"] == record.heldout) == held_out])
+        for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
+            ours, theirs = (self._by_seed(model, folds, side, None, metric) for model in models)
+            if not (seeds := [seed for seed in ours if seed in theirs]):
+                continue
+            runs = [[resampled(model, *run) for model in models] for run in product(folds, seeds)]
+            interval = [None, None]
+            if all(map(all, runs)):
+                draws = np.mean([first[metric] - second[metric] for first, second in runs], 0)
+                interval = np.nanquantile(draws, [0.025, 0.975]).tolist()
+            gain = fmean(map(ours.__getitem__, seeds)) - fmean(map(theirs.__getitem__, seeds))
+            label = " - ".join(models)
+            yield Figure(label, name, side, None, metric, gain, len(seeds), None, None, *interval)

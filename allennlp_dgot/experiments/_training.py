@@ -13,13 +13,13 @@ from allennlp.models.archival import load_archive
 from filelock import FileLock
 
 import allennlp_dgot.plugin  # noqa: F401
-from allennlp_dgot._files import replacing
+from allennlp_dgot._cache import through_cache
+from allennlp_dgot._configs import Config
 from allennlp_dgot.corpora import Pair
-from allennlp_dgot.experiments._data import pairs_key
-from allennlp_dgot.experiments._model_configs import Config, relocated
+from allennlp_dgot.experiments._model_configs import relocated
+from allennlp_dgot.gapx import PART_OUTPUTS, pairs_key
 from allennlp_dgot.inference._scorer import Scorer
-from allennlp_dgot.models.gapx import PART_OUTPUTS
-from allennlp_dgot.training._run_config import train_once
+from allennlp_dgot.training import train_once
 from allennlp_dgot.vectors import VectorTable
 
 
@@ -36,6 +36,8 @@ class TrainedModel:
             summary = train_once(relocated(config, data), directory, device)
             _link_vectors(directory, data / "vectors.npz")
         self.summary: dict[str, Any] = {**summary, "folder": directory.name}
+        if "precision" in config["model"]:
+            self.summary["precision"] = config["model"]["precision"]
         self._directory, self._device = directory, device
 
     @cached_property
@@ -48,15 +50,18 @@ class TrainedModel:
         return getattr(self.scorer.model, "threshold", None)
 
     def numbers(self, pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
-        """The outputs that GAPX's rules read. They stay on disk, for every variant to use."""
-        path = self._directory / "numbers" / f"{pairs_key(pairs)}.npz"
-        path.parent.mkdir(exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                with replacing(path) as temporary:
-                    np.savez(temporary, **self.scorer.arrays(pairs, PART_OUTPUTS))  # type: ignore[arg-type]
-        with np.load(path) as stored:
-            return dict(stored)
+        """The outputs that GAPX's rules read. They are cached, for every variant to use."""
+
+        def compute(_keys: Sequence[str]) -> list[np.ndarray]:
+            arrays = self.scorer.arrays(pairs, PART_OUTPUTS)
+            columns = [(key, array.dtype, array.shape[1:]) for key, array in arrays.items()]
+            return [np.rec.fromarrays(list(arrays.values()), dtype=np.dtype(columns))]
+
+        # Two trainings of one config differ in their rounding, so the time tells them apart.
+        name = f"{self._directory.name} of {(self._directory / 'best.th').stat().st_mtime_ns}"
+        with FileLock(self._directory.with_suffix(".lock")):
+            [table] = through_cache(name, [pairs_key(pairs)], compute)
+        return {key: table[key] for key in table.dtype.names or ()}
 
 
 def _link_vectors(directory: Path, table: Path) -> None:

@@ -18,6 +18,7 @@ class Untrained:
     score: Callable[[Texts, str], list[float]]
     """From pairs of texts and a torch device's name to scores in [0, 1]."""
     threshold: Optional[float] = None
+    revision: Optional[str] = None
 
 
 def _always_yes(texts: Texts, device: str) -> list[float]:

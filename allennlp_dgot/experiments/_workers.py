@@ -2,14 +2,16 @@
 
 import multiprocessing
 import os
+import re
 import signal
 import threading
 import traceback
 import warnings
-from collections import deque
 from collections.abc import Iterator, Sequence
-from multiprocessing.connection import Connection, wait
-from typing import Any, Optional
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Optional
+
+from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._run import Run
@@ -28,7 +30,7 @@ def attempt(run: Run, device: int) -> Optional[str]:
     return None
 
 
-def _serve(connection: Connection, device: int, threads: int) -> None:
+def _start_worker(threads: int) -> None:
     # The parent handles Ctrl-C; and when it is killed, no worker may train on unseen.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
@@ -36,69 +38,42 @@ def _serve(connection: Connection, device: int, threads: int) -> None:
     warnings.filterwarnings("ignore", category=FutureWarning, module="fairscale|torch")
     if threads:
         os.environ.setdefault("OMP_NUM_THREADS", str(threads))
-    for run in iter(connection.recv, None):
-        connection.send(attempt(run, device))
 
 
 def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
+    multiprocessing.parent_process().join()  # type: ignore[union-attr]
     os._exit(1)
-
-
-class _Worker:
-    """A process that takes run after run, and so imports AllenNLP once."""
-
-    def __init__(self, device: int, threads: int) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.device = device
-        self.connection, theirs = context.Pipe()
-        # Not a daemon, because data loaders may start processes of their own.
-        self.process = context.Process(target=_serve, args=(theirs, device, threads))
-        self.process.start()
-        theirs.close()
-
-    def dismiss(self) -> None:
-        """An idle worker ends by itself, and so frees its locks."""
-        self.connection.send(None)
-        self.process.join(timeout=30)
-        self.stop()
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
 
 
 def run_in_processes(runs: Sequence[Run], devices: Sequence[int]) -> Iterator[Outcome]:
     """One process for each entry of `devices`; outcomes come as runs end."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = max(1, (cores or 1) // len(devices)) if len(devices) > 1 else 0
-    waiting = deque(runs)
-    busy: dict[Any, tuple[_Worker, Run]] = {}
+    threads = max(1, cpu_count() // len(devices)) if len(devices) > 1 else 0
+    # Only this context gives a worker its parent's sentinel and main module.
+    options = {"context": multiprocessing.get_context("spawn"), "initializer": _start_worker}
+    waiting = iter(runs)
+    busy: dict[Future, tuple[Run, int, ProcessPoolExecutor]] = {}
 
-    def give_work(worker: _Worker) -> None:
-        if waiting:
-            busy[worker.connection] = worker, waiting[0]
-            worker.connection.send(waiting.popleft())
-        else:
-            worker.dismiss()
+    def give_work(device: int, pool: Optional[ProcessPoolExecutor] = None) -> None:
+        if run := next(waiting, None):
+            # A pool for each worker, since a crash fails all that its pool is doing.
+            pool = pool or ProcessPoolExecutor(1, initargs=(threads,), **options)
+            busy[pool.submit(attempt, run, device)] = run, device, pool
+        elif pool:
+            pool.shutdown()
 
     try:
-        for device in devices[: len(runs)]:
-            give_work(_Worker(device, threads))
+        for device in devices:
+            give_work(device)
         while busy:
-            for connection in wait(list(busy)):
-                worker, run = busy.pop(connection)
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                run, device, pool = busy.pop(future)
                 try:
-                    error = worker.connection.recv()
-                except (EOFError, ConnectionError):
-                    worker.stop()
-                    error = f"its process ended with status {worker.process.exitcode}"
-                    worker = _Worker(worker.device, threads)
-                give_work(worker)
+                    error = future.result()
+                except BrokenProcessPool as crash:
+                    status = re.search(r"\{(.+)\}", str(crash))
+                    pool, error = None, f"its process ended with {status[1] if status else crash}"
+                give_work(device, pool)
                 yield run, error
     finally:
-        for worker, _ in busy.values():
-            worker.stop()
+        for _, _, pool in busy.values():
+            pool.shutdown(kill_workers=True)

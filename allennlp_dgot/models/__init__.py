@@ -1,4 +1,4 @@
-"""The registered models, and the trainers that belong to them."""
+"""DG-OT and the pooled baselines. The other names are here for their released import paths."""
 
 from allennlp_dgot.models.dg_ot import DgOt
 from allennlp_dgot.models.gapx import Gapx

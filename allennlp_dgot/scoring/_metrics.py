@@ -31,7 +31,7 @@ def weighted_metrics(
     with np.errstate(invalid="ignore"):
         auroc = outranked / (positive.sum(axis=1) * negative.sum(axis=1))
     return {
-        "accuracy": right.sum(axis=0) / counts.sum(axis=1),
+        "accuracy": 1 - wrong / counts.sum(axis=1),
         "f1": f1[0],
         # As in scikit-learn, a class that neither occurs nor is predicted does not count.
         "macro_f1": f1.sum(axis=0) / (right + wrong > 0).sum(axis=0),
@@ -55,6 +55,8 @@ def classification_metrics(
     if scores.shape != labels.shape or not np.isfinite(scores).all():
         raise ValueError("Metrics need finite scores, and a label for each.")
     metrics = weighted_metrics(scores, labels, scores >= threshold, np.ones((1, len(labels))))
+    # 1 - wrong / n can be one bit off, which decides how a table rounds 62.25.
+    metrics["accuracy"] = np.mean((scores >= threshold) == labels, keepdims=True)
     # A numpy scalar in a checkpoint would break `--recover`.
     return {name: float(value) for name, [value] in metrics.items() if not np.isnan(value)}
 

@@ -48,6 +48,12 @@ def _why_unused(name: str, key: str, block: dict[str, Any], config: dict[str, An
         return "beside raw_text, where the model tokenizes"
     if key == "adapter_rank" and block.get("tuning") != "adapters":
         return "without tuning: 'adapters'"
+    if (
+        name == "trainer.target_labels"
+        and block[key]
+        and type(config["model"].get("constant")) in (int, float)
+    ):
+        return "beside a fixed model.constant"
     if not name.startswith("model.") or key not in _OF_GRADIENTS:
         return ""
     if block[key] in _OF_GRADIENTS[key]:

@@ -1,8 +1,12 @@
 import json
 import shutil
+import signal
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
+from filelock import FileLock
 
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.commands import main
@@ -12,7 +16,7 @@ from allennlp_dgot.experiments import Benchmark, Report, load_records
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
 from allennlp_dgot.experiments._run import Run
 from allennlp_dgot.experiments._shortcut import with_cue
-from allennlp_dgot.experiments._untrained import UNTRAINED
+from allennlp_dgot.experiments._untrained import UNTRAINED, Untrained
 from allennlp_dgot.experiments._workers import run_in_processes
 
 
@@ -107,7 +111,48 @@ def test_processes_give_the_same_results_and_survive_a_crash(sample_data, tmp_pa
     assert grids[0].run() == grids[1].run(jobs=2) == []
     assert results(tmp_path / "a") == results(tmp_path / "b")
     outcomes = run_in_processes([Fatal(), grids[2]._plan()[0]], devices=[-1])
-    assert [error for _, error in outcomes] == ["its process ended with status 9", None]
+    assert [error for _, error in outcomes] == ["its process ended with EXIT(9)", None]
+
+
+PARENT = """
+import time
+from filelock import FileLock
+from allennlp_dgot.experiments._workers import run_in_processes
+
+class Slow:
+    def execute(self, device):
+        with FileLock("held"):
+            print("started", flush=True)
+            time.sleep(60)
+
+if __name__ == "__main__":
+    list(run_in_processes([Slow()], [-1]))
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_worker_ends_with_its_parent(ending, tmp_path):
+    (tmp_path / "parent.py").write_text(PARENT)
+    command = [sys.executable, "parent.py"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as parent:
+        assert parent.stdout.readline() == "started\n"
+        parent.send_signal(ending)
+        FileLock(tmp_path / "held").acquire(timeout=20)
+
+
+def test_all_folds_share_an_untrained_systems_scores(sample_data, tmp_path, monkeypatch):
+    scored = []
+
+    def score(texts, device):
+        scored.extend(texts)
+        return [len(first) / 1000 for first, _ in texts]
+
+    for name, revision in (("a", "one"), ("b", "one"), ("c", "another")):
+        monkeypatch.setitem(UNTRAINED, "overlap", Untrained(score, revision=revision))
+        grid = Benchmark(["overlap"], tmp_path / name, data=sample_data, work=tmp_path / "work")
+        assert grid.run() == []
+    assert set(Counter(scored).values()) == {2}
+    assert results(tmp_path / "a") == results(tmp_path / "b")
 
 
 def test_a_fifth_domain(tmp_path):

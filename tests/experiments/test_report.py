@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from allennlp_dgot.commands import main
 from allennlp_dgot.errors import InputError
@@ -75,8 +76,15 @@ def test_resampled_metrics_agree_with_scikit_learn():
     counts = generator.randint(3, size=(3, 40))
     resampled = weighted_metrics(scores, labels, scores >= 0.5, counts)
     for index, count in enumerate(counts):
-        expected = classification_metrics(scores.repeat(count), labels.repeat(count), 0.5)
-        assert {key: value[index] for key, value in resampled.items()} == pytest.approx(expected)
+        drawn, decisions = labels.repeat(count), scores.repeat(count) >= 0.5
+        assert [values[index] for values in resampled.values()] == pytest.approx(
+            [
+                accuracy_score(drawn, decisions),
+                f1_score(drawn, decisions),
+                f1_score(drawn, decisions, average="macro"),
+                roc_auc_score(drawn, scores.repeat(count)),
+            ]
+        )
 
 
 def test_a_model_without_every_fold_has_no_mean(out):

@@ -26,6 +26,7 @@ def contents(archive):
 
 
 @pytest.mark.parametrize("name", ["decatt_ot_heldout_C", "bimpm_ot_heldout_C"])
+@pytest.mark.slow
 def test_the_held_out_corpus_leaves_no_trace(name, train, tmp_path):
     def prepare_and_train(place, changed):
         raw = shutil.copytree(sample_directory(), tmp_path / place / "raw")

@@ -39,7 +39,11 @@ def trained(train, tmp_path_factory):
     return get
 
 
-@pytest.mark.parametrize("name", CONFIGS)
+@pytest.mark.parametrize(
+    "name",
+    # The folds of a model differ only in their files.
+    [pytest.param(n, marks=[pytest.mark.slow] * n.endswith(("_N", "_T", "_Q"))) for n in CONFIGS],
+)
 def test_a_config_trains_on_three_domains_and_evaluates_on_the_fourth(
     name, trained, allennlp, sample_data
 ):

@@ -1,5 +1,6 @@
 """What an earlier release stored must open whole. These files are never made again."""
 
+import csv
 import json
 import runpy
 import shutil
@@ -12,7 +13,7 @@ from allennlp.predictors import Predictor
 import allennlp_dgot.plugin
 from allennlp_dgot.corpora import prepare
 from allennlp_dgot.experiments import Benchmark, Report, load_records
-from allennlp_dgot.scoring._source_fit import SourceFit
+from allennlp_dgot.gapx import SourceFit
 from allennlp_dgot.vectors import VectorTable
 
 HERE = Path(__file__).parent
@@ -62,12 +63,17 @@ def test_stored_records_resume_and_report_the_same(protocol, stored):
     assert (out / "results.jsonl").read_text() == results
     report = Report.load(out)
     assert report.markdown() == (out / "report.md").read_text(encoding="utf-8")
-    assert numbers_in(report.csv()) == pytest.approx(numbers_in((out / "report.csv").read_text()))
+    assert figures_in(report.csv()) == pytest.approx(figures_in((out / "report.csv").read_text()))
 
 
-def numbers_in(text):
-    cells = text.replace("\n", ",").split(",")
-    return [float(cell) if cell.lstrip("-")[:1].isdigit() else cell for cell in cells]
+def figures_in(text):
+    header, *rows = csv.reader(text.splitlines())
+    return {
+        (*row[:5], name): float(cell)
+        for row in rows
+        for name, cell in zip(header[5:], row[5:], strict=True)
+        if cell
+    }
 
 
 def test_kept_parts_give_their_records_again_without_training(stored):
@@ -99,6 +105,7 @@ def test_an_archive_and_its_vector_table_of_format_1():
     assert archive.model.threshold == pytest.approx(0.775314, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_an_exported_ready_model_and_its_calibration_of_format_1():
     calibration = HERE / "calibration_format1.json"
     scorer = allennlp_dgot.load(HERE / "ready_format1.tar.gz", calibration=calibration)
@@ -114,6 +121,7 @@ def test_the_fit_in_a_gapx_archive_of_format_1():
     assert fit.weight("perplexity", {"distribution.nll": [3.0]}) == pytest.approx([0.605107])
 
 
+@pytest.mark.slow
 def test_the_committed_records_give_the_tables_in_the_docs():
     script = runpy.run_path(str(HERE.parents[1] / "docs/update_tables.py"))
     for path, row in zip(script["PAGES"], ("| decatt |", "| roberta |"), strict=True):

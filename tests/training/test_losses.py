@@ -112,7 +112,13 @@ def test_a_key_without_effect_is_refused(name, key, value, tmp_path):
         check(f"{name}.jsonnet", tmp_path, {key: value})
 
 
+def test_target_labels_beside_a_fixed_constant_are_refused(tmp_path):
+    with pytest.raises(ConfigurationError, match="trainer.target_labels has no effect"):
+        check("gapx/variants/gapx_10_labels.jsonnet", tmp_path, {"model.constant": 3})
+
+
 @pytest.mark.filterwarnings("ignore:model.rank_within_domains has no effect")
+@pytest.mark.slow
 def test_no_shipped_config_is_refused(tmp_path):
     for path in config_directory().rglob("*.jsonnet"):
         if path.stem[-2:] not in ("_N", "_T", "_Q"):

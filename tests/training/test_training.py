@@ -62,6 +62,7 @@ def test_recover_keeps_the_threshold(train, validation, tmp_path, monkeypatch):
     assert before == pytest.approx(best_threshold(archive, validation), abs=1e-5)
 
 
+@pytest.mark.slow
 def test_two_workers_agree_with_an_odd_count_and_a_domain_on_one_only(train, validation, tmp_path):
     lines = [path.read_text().splitlines(keepends=True) for path in validation]
     files = [tmp_path / "many.jsonl", tmp_path / "one.jsonl"]

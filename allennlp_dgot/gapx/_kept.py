@@ -7,15 +7,21 @@ from typing import Any, Optional
 
 import numpy as np
 
+from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import replacing, write_json
 from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.experiments._data import pairs_key
+from allennlp_dgot.gapx._detector import Detector
+from allennlp_dgot.gapx._distance_measures import MEASURES
 
 _FORMAT_VERSION = 1
 _DESCRIPTION = "part.json"
 # 3 MB for 1,000 pairs, where the rest is 12 KB.
-NOT_KEPT = "features"
+_NOT_KEPT = "features"
+
+
+def pairs_key(pairs: Sequence[Pair]) -> str:
+    return fingerprint([(pair.text1, pair.text2) for pair in pairs])[:16]
 
 
 class KeptPart:
@@ -40,13 +46,18 @@ class KeptPart:
     def is_in(folder: Path) -> bool:
         return (folder / _DESCRIPTION).exists()
 
+    @staticmethod
+    def lacks(part: str, detector: Detector) -> bool:
+        """Whether the detector reads numbers of `part` that are not kept."""
+        return any(MEASURES[measure] == f"{part}.{_NOT_KEPT}" for measure in detector.measures)
+
     def numbers(self, pairs: Sequence[Pair]) -> dict[str, np.ndarray]:
         path = self._folder / f"{pairs_key(pairs)}.npz"
         if self._model is not None:
             found = self._model.numbers(pairs)
             if not path.exists():
                 with replacing(path) as temporary:
-                    np.savez(temporary, **{k: v for k, v in found.items() if k != NOT_KEPT})
+                    np.savez(temporary, **{k: v for k, v in found.items() if k != _NOT_KEPT})
             return found
         if not path.exists():
             raise InputError(

@@ -5,15 +5,14 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Optional
+from typing import Any, Optional
 
 import numpy as np
 
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.scoring._distance_measures import MEASURES, Numbers, Reference, distance
-from allennlp_dgot.scoring._logistic import fit_link
-from allennlp_dgot.scoring._threshold import fit_threshold
-from allennlp_dgot.scoring._weibull import FitError, Weibull
+from allennlp_dgot.gapx._distance_measures import MEASURES, Numbers, Reference, distance
+from allennlp_dgot.gapx._weibull import FitError, Weibull
+from allennlp_dgot.scoring import fit_link, fit_threshold
 
 _FORMAT_VERSION = 1
 _FEATURES = "discriminator.features"
@@ -93,13 +92,13 @@ class SourceFit:
     def _link(self, values: np.ndarray) -> tuple[float, float]:
         return fit_link(values, self.labels, np.ones(len(values)))
 
+    def summary(self) -> dict[str, Any]:
+        """What fit.json shows."""
+        weibulls = {measure: asdict(fit) for measure, fit in self.weibulls.items()}
+        return {"constant": self.constant, "failures": self.failures, "weibulls": weibulls}
+
     def to_bytes(self) -> bytes:
-        fields = {
-            "format_version": _FORMAT_VERSION,
-            "constant": self.constant,
-            "weibulls": {measure: asdict(fit) for measure, fit in self.weibulls.items()},
-            "failures": self.failures,
-        }
+        fields = {"format_version": _FORMAT_VERSION, **self.summary()}
         content = io.BytesIO()
         arrays = {"fields": np.array(json.dumps(fields)), "labels": self.labels, **self.numbers}
         np.savez(content, **arrays)  # type: ignore[arg-type]

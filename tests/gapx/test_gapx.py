@@ -8,15 +8,17 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
+from sklearn.metrics import roc_auc_score
 
 import allennlp_dgot
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.commands import main
 from allennlp_dgot.corpora import prepare, read_pairs, sample_directory
-from allennlp_dgot.experiments import Benchmark, Report, load_records, measure_shift
+from allennlp_dgot.experiments import Benchmark, Report, _shift, load_records, measure_shift
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
+from allennlp_dgot.gapx.generator import Generator
 from allennlp_dgot.inference import save_explanations
-from allennlp_dgot.models import Generator
+from allennlp_dgot.modules.backbones import EmbeddingBackbone
 
 pytestmark = pytest.mark.usefixtures("tiny_models")
 
@@ -134,6 +136,7 @@ def test_a_dg_ot_discriminator_travels_in_the_archive(train, archive, data, tmp_
     assert near and all((o["terms"]["discriminator"] <= 0) == t["paraphrase"] for o, t in near)
 
 
+@pytest.mark.slow
 def test_the_grid_derives_every_variant_from_shared_parts(data, gapx, tmp_path):
     models = [path.stem for path in (config_directory() / "gapx").rglob("*.jsonnet")]
     assert Benchmark(models, tmp_path, "gapx", data, sources=["qqp"]).run() == []
@@ -178,6 +181,7 @@ def test_a_new_rule_needs_only_the_kept_numbers(data, tmp_path):
     assert "delete this folder to train it again" in run(record.model)[0]
 
 
+@pytest.mark.slow
 def test_detectors_and_baselines_run_under_the_four_domain_protocol(data, tmp_path):
     models = ["gapx", "oodp", "roberta", "bert_ep", "bow"]
     assert Benchmark(models, tmp_path, data=data, heldout=["N"]).run() == []
@@ -195,7 +199,27 @@ def test_shift_subtracts_the_sources_own_loss(data, tmp_path, monkeypatch, capsy
     assert result["standard_error"] == pytest.approx(2)
 
 
-def test_shift_takes_a_table_and_a_classifier_on_word_vectors(data):
+def test_shift_takes_a_table_and_a_classifier_on_word_vectors(data, monkeypatch):
+    made, trained = [], _shift._trained
+
+    def spy(folder, device, config, train, validation):
+        made.append((trained(folder, device, config, train, validation), train))
+        return made[-1][0]
+
+    monkeypatch.setattr(_shift, "_trained", spy)
     source = sample_directory() / "qqp/quora_duplicate_questions.tsv"
     shift = measure_shift(source, data / "mrpc/test.jsonl", classifier="bow", repeats=2, data=data)
-    assert shift.size == 14 and 0 <= shift.source_auroc <= 100 and len(shift.repeats) == 2
+    assert [type(scorer.model.backbone) for scorer, _ in made] == [EmbeddingBackbone] * 5
+    (first, seen), *others = made
+    test = _shift._source_splits(source, None, 0)[2]
+    assert len(test) == 16 and not {p.id for p in test} & {p.id for p in seen}
+
+    aurocs = [100 * roc_auc_score([p.label for p in test], s.score(test)) for s, _ in made]
+    assert shift.source_auroc == pytest.approx(aurocs[0])
+    assert shift.repeats == pytest.approx([aurocs[1] - aurocs[2], aurocs[3] - aurocs[4]])
+    # The later classifiers learn from the first one's labels, on pairs that it never saw.
+    for (_, pairs), domain in zip(others, ["qqp", "mrpc"] * 2, strict=True):
+        assert [p.domain for p in pairs] == [domain] * shift.size and set(pairs).isdisjoint(seen)
+        assert [p.label for p in pairs] == [
+            score >= first.threshold for score in first.score(pairs)
+        ]

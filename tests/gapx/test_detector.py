@@ -8,10 +8,10 @@ import pytest
 from scipy.stats import exponweib
 
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.scoring._detector import AT_ZERO, Detector, score_of
-from allennlp_dgot.scoring._distance_measures import Reference, distance
-from allennlp_dgot.scoring._source_fit import SourceFit
-from allennlp_dgot.scoring._weibull import FitError, Weibull
+from allennlp_dgot.gapx._detector import AT_ZERO, Detector, score_of
+from allennlp_dgot.gapx._distance_measures import Reference, distance
+from allennlp_dgot.gapx._source_fit import SourceFit
+from allennlp_dgot.gapx._weibull import FitError, Weibull
 
 # With this exponential distribution, lambda is 0.5 for the first pair and 0.95 for the second.
 NUMBERS = {

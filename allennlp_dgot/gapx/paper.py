@@ -2,22 +2,17 @@
 
 from typing import Optional
 
+_SHORT_NAMES = {"qqp": "QQP", "pit2015": "PIT", "paws": "PAWS", "wmt17": "WMT"}
 SHIFTED = (
-    ("qqp", "wmt17"),
-    ("pit2015", "wmt17"),
-    ("pit2015", "paws"),
-    ("paws", "qqp"),
-    ("paws", "pit2015"),
-    ("paws", "wmt17"),
-    ("qqp", "paws"),
+    "QQP to WMT",
+    "PIT to WMT",
+    "PIT to PAWS",
+    "PAWS to QQP",
+    "PAWS to PIT",
+    "PAWS to WMT",
+    "QQP to PAWS",
 )
-NEAR = (
-    ("qqp", "qqp"),
-    ("paws", "paws"),
-    ("pit2015", "pit2015"),
-    ("qqp", "pit2015"),
-    ("pit2015", "qqp"),
-)
+NEAR = ("QQP to QQP", "PAWS to PAWS", "PIT to PIT", "QQP to PIT", "PIT to QQP")
 
 # The shifted pairs and then the near ones, in the order above. A dash is a cell that it lacks.
 _FIGURES = {
@@ -52,7 +47,11 @@ _FIGURES = {
 MODEL_ORDER = (*_FIGURES["auroc"], "gapx_blend", "gapx_mixture", *_FIGURES["accuracy"])
 
 
-def paper_figure(model: str, pair: tuple[str, str], metric: str) -> Optional[float]:
+def column(source: str, target: str) -> str:
+    return " to ".join(_SHORT_NAMES.get(name, name) for name in (source, target))
+
+
+def figure(model: str, pair: str, metric: str) -> Optional[float]:
     """As a fraction, or None where the paper has no such cell."""
     row = _FIGURES.get(metric, {}).get(model, "").split()
     cell = dict(zip(SHIFTED + NEAR, row, strict=False)).get(pair, "-")

@@ -1,15 +1,16 @@
 """GAPX's scoring rules (Zhou et al. 2022), on the numbers that its trained parts give."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Optional, Union
 
 import numpy as np
 
+from allennlp_dgot._configs import Config
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.scoring._distance_measures import MEASURES, Numbers
-from allennlp_dgot.scoring._source_fit import SourceFit, odds_against
-from allennlp_dgot.scoring._threshold import fit_threshold
+from allennlp_dgot.gapx._distance_measures import MEASURES, Numbers
+from allennlp_dgot.gapx._source_fit import SourceFit, odds_against
+from allennlp_dgot.scoring import fit_threshold
 
 # The parts that each rule reads, apart from that of its measure.
 _RULES = {
@@ -76,6 +77,11 @@ class Detector:
             raise InputError(
                 f"the rules are {', '.join(_RULES)}, and the measures {', '.join(MEASURES)}"
             )
+
+    @classmethod
+    def of(cls, model: Config) -> "Detector":
+        """From the `model` block of a config."""
+        return cls(**{key.name: model[key.name] for key in fields(cls) if key.name in model})
 
     @property
     def measures(self) -> list[str]:
