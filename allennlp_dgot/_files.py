@@ -3,9 +3,11 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Optional, Union
 
@@ -17,20 +19,43 @@ PathLike = Union[str, os.PathLike]
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block ends without an error."""
-    target = Path(path)
-    if target.exists() and not target.is_file() and not target.is_dir():
-        # Renaming over /dev/null or a pipe would destroy it.
-        yield target
-        return
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # The name keeps its ending because some writers choose their format by it.
-    temporary = target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
+    target = Path(path).resolve()
+    temporary = _hidden_name(target)
     try:
+        if _is_stream(path):
+            yield Path(path)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.is_file():
+            # What replaces a private file is private while it is written, too.
+            temporary.touch(0o600)
         yield temporary
-        os.replace(temporary, target)
+        move_over(temporary, target)
+    except OSError as error:
+        # A full disk names no file, and the temporary name means nothing to the user.
+        if error.errno and str(error.filename or temporary) == str(temporary):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
     finally:
-        temporary.unlink(missing_ok=True)
+        if os.path.lexists(temporary):
+            temporary.unlink()
+
+
+def move_over(new: Path, target: Path) -> None:
+    """Rename `new` to `target`, whose permissions it takes if that exists."""
+    with suppress(OSError):
+        shutil.copymode(target, new)
+    os.replace(new, target)
+
+
+def _hidden_name(target: Path) -> Path:
+    # The name keeps its ending because some writers choose their format by it.
+    return target.parent / f".{uuid.uuid4().hex[:8]}.{target.name[-50:]}"
+
+
+def _is_stream(path: PathLike) -> bool:
+    """True for /dev/null or a pipe, which a rename would destroy."""
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
 def write_text(path: PathLike, text: str) -> None:
@@ -39,7 +64,21 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 def write_json(path: PathLike, value: Any) -> None:
-    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+    write_text(path, json_text(value, indent=2) + "\n")
+
+
+def json_text(value: Any, indent: Optional[int] = None) -> str:
+    """Valid JSON that UTF-8 can encode. NaN and infinity become null, and a date a string."""
+    dump = partial(json.dumps, indent=indent, ensure_ascii=False, default=_for_json)
+    try:
+        text = dump(value, allow_nan=False)
+    except ValueError:
+        text = dump(json.loads(dump(value), parse_constant=lambda _: None))
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _for_json(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def sha256(path: PathLike) -> str:
@@ -51,7 +90,7 @@ def sha256(path: PathLike) -> str:
 
 
 def check_outputs(outputs: Iterable[Optional[PathLike]], inputs: Iterable[Any]) -> None:
-    """Refuse, before any work, an output that is an input, another output or a folder.
+    """Refuse, before any work, an output that cannot be written, is an input or is given twice.
 
     None and "-" stand for the standard streams, and `inputs` that are not paths are passed over.
     """
@@ -63,7 +102,23 @@ def check_outputs(outputs: Iterable[Optional[PathLike]], inputs: Iterable[Any]) 
             raise InputError("this is a folder; give the output a file name", output)
         if any(_is_same_file(output, other) for other in taken):
             raise InputError("this would overwrite the input or another output; rename it", output)
+        if not _is_stream(output):
+            check_writable(Path(output).resolve().parent, output)
         taken.append(output)
+
+
+def check_writable(folder: PathLike, output: Optional[PathLike] = None) -> None:
+    """Refuse a folder that cannot be written or made. The error names `output`, if given."""
+    place = Path(folder).absolute()
+    nearest = next(filter(os.path.exists, (place, *place.parents)), place)
+    # Permission bits say nothing of read-only disks or access lists, so only trying tells.
+    probe = _hidden_name(nearest / "probe")
+    try:
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        cause = f"nothing can be written in {nearest} ({error.strerror}); choose another folder"
+        raise InputError(cause, output or folder) from None
 
 
 def _is_same_file(output: PathLike, other: PathLike) -> bool:

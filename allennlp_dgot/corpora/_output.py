@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from allennlp_dgot._files import sha256
+from allennlp_dgot._files import check_writable, move_over, sha256
 from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -58,6 +57,7 @@ def staging(out: Path, files: Iterable[str], inputs: Iterable[Path]) -> Iterator
     files = list(files)
     if out.exists() and not out.is_dir():
         raise InputError("this is a file; give --out a folder", out)
+    check_writable(out)
     earlier = _earlier_files(out)
     stale = [name for name in earlier if name not in files and (out / name).is_file()]
     _check_replaceable(out, [*files, *stale, MANIFEST], {path.resolve() for path in inputs})
@@ -98,7 +98,7 @@ def _publish(staged: Path, out: Path, files: list[str], stale: list[str]) -> Non
         logger.warning("%s: removed what only an earlier run made: %s", out, removed)
     for name in [*files, MANIFEST]:
         (out / name).parent.mkdir(exist_ok=True)
-        os.replace(staged / name, out / name)
+        move_over(staged / name, out / name)
 
 
 def _remove_if_empty(folder: Path) -> None:
