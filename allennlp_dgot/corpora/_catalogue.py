@@ -41,6 +41,7 @@ class Corpus:
 
 _SENTEVAL = "https://dl.fbaipublicfiles.com/senteval/senteval_data"
 _GITHUB = "https://raw.githubusercontent.com"
+_PIT2015 = f"{_GITHUB}/cocoxu/SemEval-PIT2015/310bec1f90f0ce3b6cc115051140e34c462d9110"
 _PARADE = f"{_GITHUB}/heyunh2015/PARADE_dataset/ee0daf026a79f3285c27be8f933393fdadbf3533"
 
 CATALOGUE = (
@@ -67,7 +68,7 @@ CATALOGUE = (
             Part(("dev.data",), 4142),
             Part(("test.data",), 838),
         ),
-        (Download(f"{_GITHUB}/cocoxu/SemEval-PIT2015/master/data/SemEval-PIT2015-github.zip"),),
+        (Download(f"{_PIT2015}/data/SemEval-PIT2015-github.zip"),),
         BALANCED_SIZES,
         has_ids=False,
     ),
@@ -76,7 +77,7 @@ CATALOGUE = (
         (Part(("quora_duplicate_questions.tsv", "questions.csv", "train.csv"), 149999),),
         (
             Download(
-                "http://qim.fs.quoracdn.net/quora_duplicate_questions.tsv",
+                "https://qim.fs.quoracdn.net/quora_duplicate_questions.tsv",
                 "b3350dbb1d98db1f5abca85d736ba514bf4da253fae53939303d79fe921ec7c8",
             ),
         ),

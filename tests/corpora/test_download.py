@@ -1,6 +1,7 @@
 """Downloads, from a server on the loopback address that stands in for the publishers."""
 
 import gzip
+import re
 import shutil
 import threading
 import zipfile
@@ -71,6 +72,12 @@ def test_downloads_give_the_splits_of_local_files_and_are_cached(publisher, tmp_
     assert manifest["vectors"]["name"] == "glove.840B.300d"
     stop(publisher)
     assert prepare(tmp_path / "offline") == manifest
+
+
+def test_every_download_is_encrypted_and_pinned():
+    for download in (each for corpus in _catalogue.CATALOGUE for each in corpus.downloads):
+        assert download.url.startswith("https://")
+        assert download.sha256 or re.search("/[0-9a-f]{40}/", download.url)
 
 
 def test_offline(publisher, tmp_path):
