@@ -53,6 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=NAME",
         help="the column of the added tables that holds text1, text2, label or id",
     )
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of the added tables, if not Unicode or Windows-1252"
+    )
 
 
 def _print_summary(manifest: dict[str, Any], out: str) -> None:
@@ -79,5 +82,6 @@ def run(arguments: argparse.Namespace) -> None:
         disjoint=arguments.disjoint,
         add=assignments(arguments.add, "--add NAME=FILE", need_value=True),
         columns=assignments(arguments.column, "--column KEY=NAME", need_value=False),
+        encoding=arguments.encoding,
     )
     _print_summary(manifest, arguments.out)

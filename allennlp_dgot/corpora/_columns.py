@@ -68,7 +68,9 @@ def matches(key: str, names: Sequence[str], choices: Mapping[str, str]) -> list[
     if key not in choices:
         free = [n for n in names if simplified(n) not in map(simplified, choices.values())]
         tiers = ([name for name in free if simplified(name) in tier] for tier in _NAMES[key])
-        return next(filter(None, tiers), [])
+        found = next(filter(None, tiers), [])
+        # An output has our id beside the user's ID.
+        return [name for name in found if name == key or name.lower() != key or key not in found]
     choice = choices[key].strip()
     if not choice:
         return []
@@ -76,6 +78,11 @@ def matches(key: str, names: Sequence[str], choices: Mapping[str, str]) -> list[
     alike = [name for name in names if simplified(name) == simplified(choice) != ""]
     number = int(choice) if choice.isdecimal() and len(choice) < 9 else 0
     return exact or alike or ([names[number - 1]] if 0 < number <= len(names) else [])
+
+
+def is_unnamed(name: str) -> bool:
+    """True for a column without a header, also after pandas has read and saved it."""
+    return bool(re.fullmatch(r"|\[column \d+\]|Unnamed: \d+|__index_level_\d+__", name))
 
 
 def has_texts(names: Sequence[str], choices: Mapping[str, str]) -> bool:

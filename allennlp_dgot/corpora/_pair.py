@@ -1,17 +1,19 @@
 """A pair of texts, and what counts as a text and as a label."""
 
+import datetime
 import json
 import math
 import numbers
 import re
 import unicodedata
+import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike, replacing
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables import BadRow
+from allennlp_dgot.tables import BadRow, Cell
 
 MAX_TEXT_CHARACTERS = 20000
 SPLITS = ("train", "validation", "test")
@@ -75,14 +77,25 @@ def as_text(value: Any, column: str) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, numbers.Number):
+    if isinstance(value, (numbers.Number, datetime.date, datetime.time, uuid.UUID)):
         return str(value)
     raise InputError(
         f"{abridged(column)} holds a {type(value).__name__}, not a text; give one pair a row"
     )
 
 
+def _is_error(value: Any) -> bool:
+    return isinstance(value, Cell) and value.value is None
+
+
+def as_id(value: Any, column: str) -> str:
+    """Empty for a row that states no id."""
+    return "" if _is_error(value) else as_text(value, column)
+
+
 def checked_text(value: Any, name: str) -> str:
+    if _is_error(value):
+        raise InputError(f"{name} is the error {abridged(value)}; mend its formula")
     text = as_text(value, name)
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(

@@ -33,6 +33,7 @@ from allennlp_dgot.corpora._pair import DOMAIN_LETTERS, SPLITS, Pair, abridged, 
 from allennlp_dgot.corpora._sample import sample_directory, write_toy_vectors
 from allennlp_dgot.corpora._sources import Gathered, from_folder, from_publisher, from_table
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables import check_encoding
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ def prepare(
     disjoint: bool = False,
     add: Optional[Mapping[str, PathLike]] = None,
     columns: Optional[Choices] = None,
+    encoding: Optional[str] = None,
 ) -> dict[str, Any]:
     """Write each domain's splits, `vectors.npz` and `manifest.json` to `out`; return the manifest.
 
@@ -58,12 +60,13 @@ def prepare(
     `vectors` is a GloVe or word2vec text file, a spaCy pipeline, an earlier `vectors.npz`, False
     for none, or True for the default: GloVe 840B, or toy vectors with `sample`. With `disjoint`
     no sentence is in two splits. `add` maps the names of more domains to tables of labelled
-    pairs, whose columns `columns` can choose. GAPX's splits go to the subfolder `gapx`.
+    pairs, to which `columns` and `encoding` apply. GAPX's splits go to the subfolder `gapx`.
     """
     tables = {name: Path(path) for name, path in (add or {}).items()}
     _check_names(tables)
-    if columns and not tables:
-        raise InputError("--column chooses the columns of an added table; give --add NAME=FILE")
+    check_encoding(encoding)
+    if (columns or encoding) and not tables:
+        raise InputError("--column and --encoding apply to an added table; give --add NAME=FILE")
     folder = Path(source) if source is not None else sample_directory() if sample else None
     if folder is not None and not folder.is_dir():
         raise InputError("there is no such folder; give --from the folder of the corpora", folder)
@@ -76,7 +79,7 @@ def prepare(
         entries, corpora = {}, {}
         # The user's own tables come first: a mistake there should not wait for a download.
         for name, path in tables.items():
-            gathered = from_table(name, path, columns)
+            gathered = from_table(name, path, columns, encoding)
             entries[name] = _prepare_domain(name, gathered, None, seed, disjoint, staged)
         for corpus in _catalogue.CATALOGUE:
             logger.info("Drawing the splits of %s", corpus.name)

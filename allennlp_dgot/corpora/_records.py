@@ -11,6 +11,7 @@ from allennlp_dgot.corpora._pair import (
     DebatablePair,
     Pair,
     Skippable,
+    as_id,
     as_text,
     checked_text,
     is_empty,
@@ -44,11 +45,13 @@ class Schema:
         )
         return cls(layout, columns, id_columns)
 
-    def read(self, row: Row, default_domain: str) -> Scanned:
-        identifier = str(row.number)
+    def stated_id(self, cells: Mapping[str, Any]) -> str:
+        return "_".join(as_id(cells[column], column) for column in self.id_columns)
+
+    def read(self, row: Row, default_domain: str, identifier: str) -> Scanned:
+        """`identifier` is for a row that states none."""
         try:
-            parts = (as_text(row.cells[column], column) for column in self.id_columns)
-            identifier = "_".join(parts) or identifier
+            identifier = self.stated_id(row.cells) or identifier
             if row.missing:
                 self._check_short_row(row)
             texts = [self._text(row, key) for key in ("text1", "text2")]
@@ -70,7 +73,7 @@ class Schema:
         return "" if column is None else as_text(row.cells[column], column)
 
     def _text(self, row: Row, key: str) -> str:
-        return self.layout.text(checked_text(self._cell(row, key), key))
+        return self.layout.text(checked_text(row.cells[self.columns[key]], key))
 
     def _check_short_row(self, row: Row) -> None:
         """Editors trim empty cells from a row's end; a cell lost from its middle is an error."""
@@ -113,9 +116,10 @@ def pair_from_record(record: Mapping[str, Any], line: Optional[int] = None) -> P
     except InputError as error:
         raise InputError(error.cause, line=line) from None
     domain = DEFAULT_DOMAIN if schema.layout.common else schema.layout.corpus
-    scanned = schema.read(Row(line or 0, line or 0, cells), domain)
+    scanned = schema.read(
+        Row(line or 0, line or 0, cells), domain, "" if line is None else str(line)
+    )
     result = scanned.row if isinstance(scanned, Skippable) else scanned
     if isinstance(result, BadRow):
         raise InputError(result.error, line=line)
-    has_id = line is not None or any(as_text(cells[name], name) for name in schema.id_columns)
-    return replace(result, id=result.id if has_id else "", line=line)
+    return replace(result, line=line)

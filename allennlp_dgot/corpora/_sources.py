@@ -41,10 +41,12 @@ class Gathered:
         return distinct(self.pairs)
 
 
-def from_table(name: str, path: Path, columns: Optional[Choices]) -> Gathered:
+def from_table(
+    name: str, path: Path, columns: Optional[Choices], encoding: Optional[str]
+) -> Gathered:
     gathered = Gathered(path)
     seen: dict[str, Pair] = {}
-    for pair in usable_pairs(path, None, columns, gathered.skipped):
+    for pair in usable_pairs(path, None, columns, gathered.skipped, encoding=encoding):
         first = seen.setdefault(pair.id, pair)
         if (first.text1, first.text2) != (pair.text1, pair.text2):
             raise InputError(

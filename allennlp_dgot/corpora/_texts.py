@@ -1,10 +1,11 @@
 """A list of single texts: plain lines, or one column of a table."""
 
 import csv
+import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import chain, count, islice
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any, Optional, Union
 
@@ -14,21 +15,28 @@ from allennlp_dgot.corpora._columns import (
     checked_choices,
     column_for,
     how_to_choose,
+    is_unnamed,
     listed,
     matches,
+    simplified,
 )
-from allennlp_dgot.corpora._pair import as_text, checked_text, is_empty
+from allennlp_dgot.corpora._pair import as_id, checked_text, is_empty
+from allennlp_dgot.corpora._survey import leading_columns, with_spare_ids, without_margin
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables import (
     BadRow,
     Header,
     NoHeaderError,
     Row,
+    RowOrBad,
+    check_encoding,
     read_lines,
     read_table,
     rereadable,
     shown_name,
 )
+
+logger = logging.getLogger(__name__)
 
 _KEYS = ("text", "id")
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}
@@ -43,10 +51,16 @@ class Text:
     line: Optional[int] = None
     cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The row's other columns."""
+    own_cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The same, with the text and the id too where they have other headers than those."""
 
 
 def scan_texts(
-    path: PathLike, *, columns: Optional[Choices] = None, lines: bool = False
+    path: PathLike,
+    *,
+    columns: Optional[Choices] = None,
+    lines: bool = False,
+    encoding: Optional[str] = None,
 ) -> Iterator[Union[Text, BadRow]]:
     """Stream every row as a `Text` or a `BadRow`. `lines` takes each line as it stands.
 
@@ -55,21 +69,25 @@ def scan_texts(
     choices = checked_choices(columns, _KEYS)
     if lines and choices:
         raise InputError("plain lines have no columns; give --lines or --column, not both")
-    name = shown_name(path)
+    is_table = bool(_TABLE_ENDINGS & set(Path(str(path).lower()).suffixes))
+    check_encoding(encoding)
     with rereadable(path) as file:
-        is_table = bool(_TABLE_ENDINGS & set(Path(str(path).lower()).suffixes))
-        try:
-            rows = read_lines(file) if lines else _rows(file, choices, is_table)
-            yield from _texts(rows, choices)
-        except InputError as error:
-            raise InputError(error.cause, name, error.line) from None
+        rows = (
+            read_lines(file, encoding=encoding)
+            if lines
+            else _rows(file, choices, is_table, encoding)
+        )
+        yield from _texts(rows, choices, shown_name(path))
 
 
-def _rows(path: PathLike, choices: Mapping[str, str], is_table: bool) -> Iterator[Any]:
-    seen = count(1)
+def _rows(
+    path: PathLike, choices: Mapping[str, str], is_table: bool, encoding: Optional[str]
+) -> Iterator[RowOrBad]:
+    seen: list[list[str]] = []
 
     def find_header(cells: list[str]) -> Optional[Header]:
-        row, names = next(seen), [cell for cell in cells if cell.strip()]
+        seen.append(names := [cell.strip() for cell in cells if cell.strip()])
+        row = len(seen)
         if choices and all(choice.isdecimal() for choice in choices.values() if choice):
             has_names = any(matches(key, names, {}) for key in _KEYS)
             numbers = [str(number) for number in range(1, len(cells) + 1)]
@@ -80,15 +98,27 @@ def _rows(path: PathLike, choices: Mapping[str, str], is_table: bool) -> Iterato
         else:
             is_plausible = row <= (_LAST_ROW_OF_UNSURE_HEADER if is_table else 1)
             found = matches("text", names, choices)
-        return Header(cells) if found and (is_plausible or choices) else None
+        is_sure = bool(choices) or all(matches(key, names, {}) for key in _KEYS)
+        return (
+            Header(cells, is_doubtful=not is_sure) if found and (is_plausible or choices) else None
+        )
 
     try:
-        rows = read_table(path, find_header)
-        return chain([next(rows)], rows)
+        rows = read_table(path, find_header, encoding=encoding)
+        first = next(rows)
     except NoHeaderError as error:
-        if choices or (len(error.columns) > 1 and (is_table or _has_even_columns(path))):
-            raise InputError(_no_text(error.columns), line=error.line) from None
-    return read_table(path, _without_header) if is_table else read_lines(path)
+        columns = error.columns
+        has_columns = len(columns) > 1 and (is_table or _has_even_columns(path, encoding))
+        if has_columns and is_unnamed(columns[0]) and _text_columns(columns, choices):
+            return read_table(path, partial(_over_an_index, columns[1]), encoding=encoding)
+        if choices or has_columns:
+            raise InputError(_no_text(columns), error.path, error.line) from None
+        if is_table:
+            return read_table(path, _without_header, encoding=encoding)
+        return read_lines(path, encoding=encoding)
+    if seen and not choices and seen[-1] == list(first.cells)[-1:] != ["text"]:
+        logger.warning("%s: %r is taken for a header, not a text", shown_name(path), *seen[-1])
+    return chain([first], rows)
 
 
 def _are_names(cells: Sequence[str]) -> bool:
@@ -97,29 +127,34 @@ def _are_names(cells: Sequence[str]) -> bool:
     )
 
 
+def _over_an_index(name: str, cells: list[str]) -> Optional[Header]:
+    return Header(cells) if [cell.strip() for cell in cells] == ["", name] else None
+
+
 def _without_header(cells: list[str]) -> Header:
-    return Header(["text"], is_data=True)
+    return Header([*takewhile(lambda cell: not cell, cells), "text"], is_data=True)
 
 
-def _has_even_columns(path: PathLike) -> bool:
+def _has_even_columns(path: PathLike, encoding: Optional[str]) -> bool:
     """Whether the first lines are a header of short names over rows of as many cells."""
-    start = [row.cells["text"] for row in islice(read_lines(path), 10) if isinstance(row, Row)]
+    rows = islice(read_lines(path, encoding=encoding), 10)
+    start = [row.cells["text"] for row in rows if isinstance(row, Row)]
     for delimiter in "\t,;":
         try:
-            header, *rows = csv.reader(start, delimiter=delimiter)
+            header, *body = csv.reader(start, delimiter=delimiter)
         except (csv.Error, ValueError):
             continue
         is_header = delimiter == "\t" or _are_names(header)
-        if len(header) > 1 and is_header and {len(row) for row in rows} == {len(header)}:
+        if len(header) > 1 and is_header and {len(row) for row in body} == {len(header)}:
             return True
     return False
 
 
 def _text_columns(names: Sequence[str], choices: Mapping[str, str]) -> list[str]:
-    """Those that are named as texts, or else the only one beside an id."""
+    """Those that are named as texts, or else the only one beside an id or an unnamed index."""
     named, ids = matches("text", names, choices), matches("id", names, choices)
-    others = [name for name in names if name not in ids]
-    return named or (others if len(others) == 1 and ids and "text" not in choices else [])
+    others = [name for name in names if name not in ids and not is_unnamed(name)]
+    return named or (others if len(others) == 1 < len(names) and "text" not in choices else [])
 
 
 def _no_text(names: Sequence[str]) -> str:
@@ -129,33 +164,62 @@ def _no_text(names: Sequence[str]) -> str:
     )
 
 
-def _texts(rows: Iterator[Any], choices: Mapping[str, str]) -> Iterator[Union[Text, BadRow]]:
-    @lru_cache(maxsize=64)
-    def columns_of(names: tuple[str, ...]) -> tuple[str, Optional[str]]:
-        found = _text_columns(names, choices)
-        if not found:
-            raise InputError(_no_text(names))
-        return column_for("text", names, choices) or found[0], column_for("id", names, choices)
+def _file_columns(
+    column_sets: Sequence[Sequence[str]], choices: Mapping[str, str]
+) -> dict[str, str]:
+    """The text and the id are one column each for the whole file, though JSON's rows can differ."""
+    names: list[str] = []
+    seen: set[str] = set()
+    for row in column_sets:
+        names += [name for name in row if simplified(name) not in seen]
+        seen.update(map(simplified, row))
+    found = _text_columns(names, choices)
+    if not found:
+        raise InputError(_no_text(names))
+    text = column_for("text", names, choices) or found[0]
+    return {"text": text, "id": column_for("id", names, choices) or ""}
 
-    is_recognised = False
-    for row in rows:
+
+def _texts(
+    rows: Iterator[RowOrBad], choices: Mapping[str, str], name: PathLike
+) -> Iterator[Union[Text, BadRow]]:
+    column_sets, rows = leading_columns(rows)
+    try:
+        chosen = _file_columns(list(column_sets) or [["text"]], choices if column_sets else {})
+    except InputError as error:
+        raise InputError(error.cause, name, min(column_sets.values())) from None
+
+    @lru_cache(maxsize=64)
+    def columns_of(names: tuple[str, ...]) -> list[str]:
+        """As this row spells them; empty for one that it lacks."""
+        alike = {simplified(name): name for name in names}
+        return [c if c in names else alike.get(simplified(c) or c, "") for c in chosen.values()]
+
+    def id_of(row: Row) -> str:
+        column = chosen["id"] and columns_of(tuple(row.cells))[1]
+        return column and as_id(row.cells[column], column)
+
+    for row, identifier in with_spare_ids(rows, id_of if chosen["id"] else None):
         if isinstance(row, BadRow):
-            yield row
+            yield replace(row, id=identifier)
             continue
-        identifier, others = str(row.number), dict(row.cells)
+        ours, cells = columns_of(tuple(row.cells)), without_margin(row.cells)
+        others = {
+            column: cell for column, cell in cells.items() if not column or column not in ours
+        }
+        own = {
+            column: cell
+            for column, cell in cells.items()
+            if column in others or column not in _KEYS
+        }
         try:
-            text_column, id_column = columns_of(tuple(row.cells))
-            is_recognised = True
-            del others[text_column]
-            if id_column:
-                identifier = as_text(row.cells[id_column], id_column) or identifier
-                others.pop(id_column, None)
-            text = checked_text(row.cells[text_column], "the text")
+            identifier = id_of(row) or identifier
+            if not ours[0]:
+                raise InputError(f"the row has no {chosen['text']!r}; fill it in or remove the row")
+            text = checked_text(row.cells[ours[0]], "the text")
             if is_empty(text):
                 raise InputError("the text is empty; fill it in or remove the row")
         except InputError as error:
-            if not is_recognised:
-                raise InputError(error.cause, line=row.line) from None
-            yield BadRow(identifier, row.line, error.cause, others)
+            yield BadRow(identifier, row.line, error.cause, others, own)
         else:
-            yield Text(identifier, text, row.line, others)
+            yield Text(identifier, text, row.line, others, own)

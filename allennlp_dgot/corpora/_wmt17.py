@@ -66,15 +66,8 @@ def _files(package: Path) -> Iterator[tuple[str, IO[bytes]]]:
                 with open(path, "rb") as file:
                     yield path.name, file
         return
-    try:
-        with open(package, "rb") as file:
-            yield from _archive_files(file)
-    except (tarfile.TarError, EOFError, zlib.error):
-        raise _damaged(package) from None
-
-
-def _damaged(package: Path) -> InputError:
-    return InputError("the archive is damaged or cut short; copy it again", package)
+    with open(package, "rb") as file:
+        yield from _archive_files(file)
 
 
 def _read_scores(package: Path) -> list[_Score]:
@@ -125,7 +118,7 @@ def scan_wmt17(package: Path) -> Iterator[Scanned]:
             if sentence in wanted[name]
         }
     except (tarfile.TarError, EOFError, zlib.error):
-        raise _damaged(package) from None
+        raise InputError("the archive is damaged or cut short; copy it again", package) from None
     if not texts:
         raise InputError("WMT17's scores are here but its texts are not; give the archive", package)
     schema = Schema.of(("id", "text1", "text2", "label"), {})
@@ -138,4 +131,4 @@ def scan_wmt17(package: Path) -> Iterator[Scanned]:
             yield Skippable("empty", BadRow(score.id, score.line, error))
         else:
             cells = {"id": score.id, "text1": reference, "text2": output, "label": score.label}
-            yield schema.read(Row(score.line, score.line, cells), "wmt17")
+            yield schema.read(Row(score.line, score.line, cells), "wmt17", score.id)

@@ -1,25 +1,34 @@
-"""Reading tables as people save them, and writing them: CSV, TSV, JSON Lines, JSON and xlsx."""
+"""Reading tables as people save them, and writing them: CSV, TSV, JSON, xlsx and Parquet."""
 
+from allennlp_dgot.tables._formulas import not_a_formula
 from allennlp_dgot.tables._read import read_lines, read_table
 from allennlp_dgot.tables._rows import (
     MAX_LINE_CHARACTERS,
     MAX_NESTING,
     BadRow,
+    Cell,
     Header,
     NoHeaderError,
     Row,
+    RowOrBad,
 )
-from allennlp_dgot.tables._text import rereadable, shown_name
-from allennlp_dgot.tables._write import format_of, not_a_formula, write_table
+from allennlp_dgot.tables._spool import look_ahead
+from allennlp_dgot.tables._text import check_encoding, rereadable, shown_name
+from allennlp_dgot.tables._write import FORMATS, format_of, write_table
 
 __all__ = [
+    "FORMATS",
     "MAX_LINE_CHARACTERS",
     "MAX_NESTING",
     "BadRow",
+    "Cell",
     "Header",
     "NoHeaderError",
     "Row",
+    "RowOrBad",
+    "check_encoding",
     "format_of",
+    "look_ahead",
     "not_a_formula",
     "read_lines",
     "read_table",

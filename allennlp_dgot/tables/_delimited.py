@@ -1,90 +1,74 @@
-"""CSV and TSV. Each row is parsed alone, so that a stray quote spoils one row and no more."""
+"""CSV and TSV, as a strict parser reads them. A row that it rejects costs no other."""
 
 import csv
-import logging
-import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Optional, Union
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.tables._rows import (
-    HEADER_SEARCH_ROWS,
-    MAX_LINE_CHARACTERS,
-    BadRow,
-    FindHeader,
-    Header,
-    RowOrBad,
-    bad_line,
-    column_names,
-    is_blank,
-    named_row,
-    no_header,
-)
-from allennlp_dgot.tables._text import Line, split_lines
-
-logger = logging.getLogger(__name__)
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables._formulas import ID_COLUMN, unescaped_id
+from allennlp_dgot.tables._grid import Record, filled, locate_header, named_rows
+from allennlp_dgot.tables._rows import MAX_LINE_CHARACTERS, BadRow, FindHeader, RowOrBad, bad_line
+from allennlp_dgot.tables._spool import look_ahead
+from allennlp_dgot.tables._text import TOO_LONG_ERROR, Line, split_lines
 
 _DELIMITERS = "\t,;|"
 # Under a header of one name, commas belong to the text.
 _NO_DELIMITER = "\x1f"
-_MAX_ROW_LINES = 1000
+_UNCLOSED_ERROR = "a quote is not closed; close it, and double any quote inside a quoted text"
 
 
 def read_delimited(
     head: str, chunks: Iterator[str], find_header: FindHeader, name: PathLike
 ) -> Iterator[RowOrBad]:
-    header_line, delimiter, header = _locate_header(head, find_header, name)
-    names = column_names(header.names)
-    lines = islice(split_lines(chain([head], chunks)), header_line - header.is_data, None)
-    for record in _Records(lines, delimiter, len(names), header.literal_quotes):
-        if isinstance(record, BadRow):
-            yield record
-            continue
-        line, cells = record
-        # Files joined end to end repeat their header.
-        if is_blank(cells) or (cells == header.names and not header.is_data):
-            continue
-        if is_blank(cells[len(names) :]):
-            yield named_row(line, names, cells)
-        else:
-            yield bad_line(
-                line,
-                f"the row has {len(cells)} cells but the table has {len(names)} columns; "
-                f"put double quotes around a text that holds {delimiter!r}",
-            )
+    # The csv module has one limit for the whole process, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    start = [line.text + "\n" for line in split_lines([head])]
+    found, header, above = locate_header(_readings(start), find_header, name)
+    # A header in quotes shows that some program has saved the file again, as CSV.
+    quoted = start[found.line - 1].startswith('"')
+    literal = header.literal_quotes and found.delimiter == "\t" and not quoted
+    skipped = found.line - 1 if header.is_data else found.last_line
+    lines = islice(split_lines(chain([head], chunks)), skipped, None)
+    records = _Records(lines, found.delimiter, len(header.names), literal, name)
+    ids = [column for column in filled(header.names) if ID_COLUMN.fullmatch(column)]
+    for row in named_rows(records, header, above, name):
+        for column in () if isinstance(row, BadRow) else ids:
+            row.cells[column] = unescaped_id(row.cells[column])  # type: ignore[index]
+        yield row
 
 
-def _locate_header(head: str, find_header: FindHeader, name: PathLike) -> tuple[int, str, Header]:
-    """The header decides the delimiter: it is the one that yields the columns wanted."""
-    filled = (line for line in split_lines([head]) if line.text.strip(f'{_DELIMITERS} "'))
-    candidates = []
-    for above, line in enumerate(islice(filled, HEADER_SEARCH_ROWS)):
+def _readings(lines: list[str]) -> Iterator[list[Record]]:
+    """Each row that is not empty, under every delimiter that splits it."""
+
+    def reading(first: int, delimiter: str) -> tuple[bool, Record]:
+        cells = _parse((lines[n] for n in range(first, len(lines))), delimiter, spaced=True)
+        last = first + sum(cell.count("\n") for cell in cells or ())
+        plain = lines[first][:-1].split(delimiter)
+        return cells is None, Record(first + 1, last + 1, cells or plain, delimiter)
+
+    first = 0
+    while first < len(lines):
+        if not lines[first].strip(f'{_DELIMITERS} "\n') and lines[first].count('"') % 2 == 0:
+            first += 1
+            continue
+        is_rejected, whole = reading(first, _NO_DELIMITER)
+        is_one_cell = lines[first].startswith('"') and not is_rejected
+        found = [] if is_one_cell else [reading(first, delimiter) for delimiter in _DELIMITERS]
         # A tab is seldom part of a text, so it is tried first however many commas there are.
-        counts = {delimiter: line.text.count(delimiter) for delimiter in _DELIMITERS}
-        present = sorted(filter(counts.get, counts), key=lambda d: (d != "\t", -counts[d]))
-        for delimiter in present or [_NO_DELIMITER]:
-            cells = _parse([line.text], delimiter) or line.text.split(delimiter)
-            header = find_header(cells)
-            # Only the first row can start a table without a header; else rows would be lost.
-            if header and not (header.is_data and above):
-                if above:
-                    logger.info("%s: the header is on line %d", os.fspath(name), line.number)
-                # A header in quotes shows that some program has saved the file again, as CSV.
-                quoted = line.text.startswith('"')
-                literal = header.literal_quotes and delimiter == "\t" and not quoted
-                return line.number, delimiter, replace(header, literal_quotes=literal)
-            candidates.append((line.number, cells))
-    raise no_header(name, candidates)
+        found.sort(key=lambda each: (each[0], each[1].delimiter != "\t", -len(each[1].cells)))
+        records = [record for _, record in found if len(record.cells) > 1] or [whole]
+        yield records
+        first = records[0].last_line
 
 
-def _parse(lines: Iterable[str], delimiter: str) -> Optional[list[str]]:
+def _parse(lines: Iterable[str], delimiter: str, spaced: bool) -> Optional[list[str]]:
     """The first record by the rules of CSV, or None if it breaks them."""
     try:
-        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+        return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced))
     except csv.Error:
         return None
 
@@ -92,45 +76,46 @@ def _parse(lines: Iterable[str], delimiter: str) -> Optional[list[str]]:
 class _Records:
     """Lines as lists of cells. Lines read in search of a closing quote can be put back."""
 
-    def __init__(self, lines: Iterator[Line], delimiter: str, width: int, literal: bool) -> None:
+    def __init__(
+        self, lines: Iterator[Line], delimiter: str, width: int, literal: bool, name: PathLike
+    ) -> None:
         self._lines = lines
         self._delimiter = delimiter
         self._width = width
         self._literal = literal
+        self._name = name
         self._put_back: deque[Line] = deque()
+        # Whether the whole file keeps the rules of CSV; None while nothing has turned on it.
+        self._is_strict: Optional[bool] = None
         separator = re.escape(delimiter)
-        self._opening_quote = re.compile(f'(?:^|{separator}) *"')
-        self._padded_closing_quote = re.compile(f'" +(?={separator}|$)')
+        self._spaced_opening_quote = re.compile(f'(?:^|{separator}) +"')
+        self._spaced_closing_quote = re.compile(f'" +(?={separator}|$)')
 
-    def __iter__(self) -> Iterator[Union[tuple[int, list[str]], BadRow]]:
+    def __iter__(self) -> Iterator[Union[Record, BadRow]]:
         while line := self._next_line():
             taken = [line]
             cells = self._cells(taken)
             error = next((each.error for each in taken if each.error), None)
-            if error:
-                yield bad_line(line.number, error)
-            elif cells is None:
+            if error or cells is None:
+                yield bad_line(line.number, error or _UNCLOSED_ERROR)
+            elif filled(cells[self._width :]):
                 yield bad_line(
                     line.number,
-                    "a quote is not closed, or its cell is too long; close it, and double any "
-                    "quote inside a quoted text",
+                    f"the row has {len(cells)} cells but the table has {self._width} columns; "
+                    f"put double quotes around a text that holds {self._delimiter!r}",
                 )
-            else:
-                yield line.number, cells
+            elif line.text:
+                yield Record(line.number, taken[-1].number, cells[: self._width])
 
     def _next_line(self) -> Optional[Line]:
         return self._put_back.popleft() if self._put_back else next(self._lines, None)
 
     def _feed(self, taken: list[Line]) -> Iterator[str]:
         yield taken[0].text + "\n"
-        size, closed = len(taken[0].text), 0
+        closed = 0
         # A row closes no more cells than it has, which keeps a file of stray quotes linear.
-        while size < MAX_LINE_CHARACTERS and len(taken) < _MAX_ROW_LINES and closed < self._width:
-            line = self._next_line()
-            if line is None:
-                return
+        while closed < self._width and (line := self._next_line()):
             taken.append(line)
-            size += len(line.text)
             closed += '"' in line.text.replace('""', "")
             yield line.text + "\n"
 
@@ -138,26 +123,44 @@ class _Records:
         """Parse the row that starts with `taken[0]`, and add its other lines to `taken`."""
         text = taken[0].text
         plain = text.split(self._delimiter)
-        if self._literal or '"' not in text or not self._opening_quote.search(text):
+        if self._literal or '"' not in text:
             return plain
-        cells = _parse(self._feed(taken), self._delimiter)
+        spaced = bool(self._spaced_opening_quote.search(text))
+        cells = _parse(self._feed(taken), self._delimiter, spaced)
         if cells is not None and self._is_one_row(cells, taken):
             return cells
+        is_long = sum(len(line.text) + 1 for line in taken) > MAX_LINE_CHARACTERS
+        if is_long and not self._are_rows(taken[1:10]):
+            # Going on would make rows of the lines of one text.
+            raise InputError(f"{TOO_LONG_ERROR}, or close its quote", self._name, taken[0].number)
+        self._is_strict = False
         self._put_back.extendleft(reversed(taken[1:]))
         del taken[1:]
-        cells = _parse([self._padded_closing_quote.sub('"', text)], self._delimiter)
+        cells = _parse([self._spaced_closing_quote.sub('"', text)], self._delimiter, spaced)
         if cells is not None and len(cells) == self._width:
             return cells
         # Many TSV files never quote; in CSV a quote that opens a cell must be closed in it.
         paired = all(cell.count('"') % 2 == 0 for cell in plain if cell.lstrip().startswith('"'))
         return plain if paired or self._delimiter == "\t" else None
 
+    def _are_rows(self, lines: list[Line]) -> bool:
+        tallies = {line.text.count(self._delimiter) for line in lines}
+        return self._width > 1 and tallies == {self._width - 1}
+
     def _is_one_row(self, cells: list[str], taken: list[Line]) -> bool:
-        """False where two unrelated quotes only happen to enclose cells or rows."""
-        whole_rows = all(line.text.count(self._delimiter) == self._width - 1 for line in taken)
-        tabs = self._delimiter == "\t"
+        """False where, in a file that breaks the rules, two stray quotes enclose cells or rows."""
+        may_be_literal = self._delimiter == "\t" and self._are_rows(taken)
         if len(taken) == 1:
-            return not (tabs and whole_rows and len(cells) < self._width)
-        if whole_rows and self._width > 1 and (tabs or len(taken) > 2):
+            return len(cells) >= self._width or not may_be_literal
+        if len(cells) != self._width:
+            return not (self._are_rows(taken) or filled(cells[self._width :]))
+        if may_be_literal and self._is_strict is None:
+            self._is_strict, self._lines = look_ahead(self._lines, self._keep_the_rules)
+        return not may_be_literal or bool(self._is_strict)
+
+    def _keep_the_rules(self, lines: Iterator[Line]) -> bool:
+        rows = csv.reader((line.text for line in lines), delimiter=self._delimiter, strict=True)
+        try:
+            return all(len(row) in (0, self._width) for row in rows)
+        except csv.Error:
             return False
-        return len(cells) >= self._width and is_blank(cells[self._width :])

@@ -13,6 +13,7 @@ from allennlp_dgot.tables._rows import (
     BadRow,
     Row,
     RowOrBad,
+    bad_line,
 )
 from allennlp_dgot.tables._text import TOO_LONG_ERROR, UNDECODABLE, UNDECODABLE_ERROR, split_lines
 
@@ -27,7 +28,9 @@ _WRAPPED_LIST = re.compile(
     rf'\s*\{{\s*(?:{_SCALAR_MEMBER})*"(?:data|examples|items|pairs|records|rows)"\s*:\s*\['
 )
 _INDENTED_OBJECT = re.compile(r'\s*(?=\{ *\n\s+")')
-_OBJECT_START = re.compile(r"""\s*\{\s*["']""")
+# Inside a cell of CSV the quote would be doubled.
+_OBJECT_START = re.compile(r"""\s*\{\s*(?:'|"(?!"[^:]))""")
+_OBJECT_LINE = re.compile(r'\{\s*"(?!"[^:]).*\}\s*$')
 _BETWEEN_ROWS = re.compile(r"[\s,]*")
 _NEXT_ROW = re.compile(r'[,}]\s{0,200}(?=\{\s{0,200}")')
 
@@ -35,7 +38,7 @@ _NEXT_ROW = re.compile(r'[,}]\s{0,200}(?=\{\s{0,200}")')
 def read_json(head: str, chunks: Iterator[str]) -> Optional[Iterator[RowOrBad]]:
     """The rows, or None if a file that starts with `head` is not JSON."""
     lines = list(islice(filter(str.strip, head.split("\n")), HEADER_SEARCH_ROWS))
-    objects = sum(line.startswith("{") and line.rstrip().endswith("}") for line in lines)
+    objects = sum(bool(_OBJECT_LINE.match(line)) for line in lines)
     # A vote, so that a broken first line does not hide the format.
     one_a_line = len(lines) > 1 and 2 * objects >= len(lines)
     if not one_a_line:
@@ -56,12 +59,12 @@ def has_json_line(head: str) -> bool:
 def read_json_lines(chunks: Iterator[str]) -> Iterator[RowOrBad]:
     for line in split_lines(chunks):
         if line.error:
-            yield BadRow(str(line.number), line.number, line.error)
+            yield bad_line(line.number, line.error)
         elif line.text.strip():
             try:
                 value = _DECODER.decode(line.text.strip().removesuffix(","))
             except (ValueError, RecursionError) as error:
-                yield BadRow(str(line.number), line.number, _explain(error))
+                yield bad_line(line.number, _explain(error))
             else:
                 yield _row(value, line.text, line.number, line.number)
 

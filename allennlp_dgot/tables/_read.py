@@ -1,35 +1,51 @@
 """Recognising a file's format by its content; its name plays no part."""
 
+import tempfile
 from collections.abc import Iterator
 from itertools import chain
+from typing import Optional
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables._delimited import read_delimited
 from allennlp_dgot.tables._json import has_json_line, read_json, read_json_lines
+from allennlp_dgot.tables._parquet import read_parquet
 from allennlp_dgot.tables._rows import FindHeader, Header, NoHeaderError, Row, RowOrBad, bad_line
-from allennlp_dgot.tables._text import decode, looks_binary, open_blocks, shown_name, split_lines
+from allennlp_dgot.tables._text import (
+    check_encoding,
+    decode,
+    looks_binary,
+    open_blocks,
+    shown_name,
+    split_lines,
+)
 from allennlp_dgot.tables._xlsx import read_xlsx
 
 _ZIP_START = b"PK\x03\x04"
+# No text has a control character after PAR1.
+_PARQUET_START = tuple(b"PAR1%c" % byte for byte in range(0x15, 0x1A))
 
 
-def read_table(path: PathLike, find_header: FindHeader = Header) -> Iterator[RowOrBad]:
+def read_table(
+    path: PathLike, find_header: FindHeader = Header, *, encoding: Optional[str] = None
+) -> Iterator[RowOrBad]:
     """Stream the rows of a table, in file order. "-" is standard input.
 
     `find_header` is shown the cells of the first rows, under each delimiter, until it returns a
-    `Header`; rows above that are a title. By default the first row is the header. JSON names its
-    columns in every row and does not use it.
+    `Header`; rows above that are a title. By default the first row is the header. JSON and
+    Parquet name their columns themselves and do not use it.
 
-    Empty rows are passed over. A row that cannot be read comes as a `BadRow`, and reading goes
-    on. A file that is not a table, or has no rows, raises `InputError`.
+    A warning counts the rows that are passed over. A row that cannot be read comes as a `BadRow`,
+    and reading goes on. A file that is not a table, or has no rows, raises `InputError`.
     """
-    return _at_least_one(_table_rows(path, find_header), path)
+    check_encoding(encoding)
+    return _at_least_one(_table_rows(path, find_header, encoding), path)
 
 
-def read_lines(path: PathLike) -> Iterator[RowOrBad]:
+def read_lines(path: PathLike, *, encoding: Optional[str] = None) -> Iterator[RowOrBad]:
     """Stream a list of texts, one a line, as rows with the one column "text"."""
-    return _at_least_one(_line_rows(path), path)
+    check_encoding(encoding)
+    return _at_least_one(_line_rows(path, encoding), path)
 
 
 def _at_least_one(rows: Iterator[RowOrBad], path: PathLike) -> Iterator[RowOrBad]:
@@ -40,24 +56,35 @@ def _at_least_one(rows: Iterator[RowOrBad], path: PathLike) -> Iterator[RowOrBad
     yield from rows
 
 
-def _text(blocks: Iterator[bytes], name: PathLike) -> tuple[str, Iterator[str]]:
+def _text(
+    blocks: Iterator[bytes], name: PathLike, encoding: Optional[str]
+) -> tuple[str, Iterator[str]]:
     """The start of the text, which shows the format, and the chunks after it."""
-    chunks = decode(blocks, name)
+    chunks = decode(blocks, name, encoding)
     head = (next(chunks, "") + next(chunks, "")).lstrip("\ufeff")
     if looks_binary(head):
-        raise InputError("this is not a text file; save it as UTF-8 text, such as CSV", name)
+        cause = "this is not a text file, or not in this encoding"
+        raise InputError(f"{cause}; save it as CSV or xlsx, or give --encoding", name)
     return head, chunks
 
 
-def _table_rows(path: PathLike, find_header: FindHeader) -> Iterator[RowOrBad]:
+def _table_rows(
+    path: PathLike, find_header: FindHeader, encoding: Optional[str]
+) -> Iterator[RowOrBad]:
     name = shown_name(path)
     with open_blocks(path) as blocks:
         first = next(blocks, b"")
         blocks = chain([first], blocks)
-        if first.startswith(_ZIP_START):
-            yield from read_xlsx(blocks, find_header, name)
+        if first.startswith((_ZIP_START, *_PARQUET_START)):
+            # Both are read from their end, which a pipe does not allow.
+            with tempfile.TemporaryFile() as copy:
+                copy.writelines(blocks)
+                is_zip = first.startswith(_ZIP_START)
+                yield from (
+                    read_xlsx(copy, find_header, name) if is_zip else read_parquet(copy, name)
+                )
             return
-        head, chunks = _text(blocks, name)
+        head, chunks = _text(blocks, name, encoding)
         try:
             yield from read_json(head, chunks) or read_delimited(head, chunks, find_header, name)
         except NoHeaderError:
@@ -66,9 +93,9 @@ def _table_rows(path: PathLike, find_header: FindHeader) -> Iterator[RowOrBad]:
             yield from read_json_lines(chain([head], chunks))
 
 
-def _line_rows(path: PathLike) -> Iterator[RowOrBad]:
+def _line_rows(path: PathLike, encoding: Optional[str]) -> Iterator[RowOrBad]:
     with open_blocks(path) as blocks:
-        head, chunks = _text(blocks, shown_name(path))
+        head, chunks = _text(blocks, shown_name(path), encoding)
         for line in split_lines(chain([head], chunks)):
             if line.error:
                 yield bad_line(line.number, line.error)

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import json
 import logging
 import os
 import re
@@ -21,28 +22,16 @@ from allennlp_dgot.tables._rows import MAX_LINE_CHARACTERS
 logger = logging.getLogger(__name__)
 
 _BLOCK_BYTES = 1 << 17
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_WITH_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
 
 # Bytes that cannot be decoded become a lone surrogate, which no decoded text holds. Their row is
 # then refused, and the other rows are not.
 UNDECODABLE = "\udcff"
-UNDECODABLE_ERROR = "the row has bytes that do not fit the file's encoding; save it as UTF-8"
+UNDECODABLE_ERROR = "the row has bytes that do not fit the file's encoding; give --encoding"
 TOO_LONG_ERROR = f"the row is longer than {MAX_LINE_CHARACTERS:,} characters; shorten or remove it"
+_NOT_UTF8 = "%s is not UTF-8; reading it as Windows-1252. If that is wrong, give --encoding."
 _MARK_UNDECODABLE = "allennlp_dgot.mark"
-
-
-def _mark_undecodable(error: Any) -> tuple[str, int]:
-    return UNDECODABLE, error.end
-
-
-codecs.register_error(_MARK_UNDECODABLE, _mark_undecodable)
+codecs.register_error(_MARK_UNDECODABLE, lambda error: (UNDECODABLE, error.end))
 
 
 class Line(NamedTuple):
@@ -64,7 +53,14 @@ class _Rewound(io.RawIOBase):
         return self._start.read(size) or self._rest.read(size)
 
 
+class _Copy(str):
+    """The path of a temporary copy. Messages name the original."""
+
+    original: PathLike
+
+
 def shown_name(path: PathLike) -> PathLike:
+    path = path.original if isinstance(path, _Copy) else path
     return "standard input" if os.fspath(path) == "-" else path
 
 
@@ -75,7 +71,8 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
         yield path
         return
     with tempfile.TemporaryDirectory() as folder:
-        copy = os.path.join(folder, "input")
+        copy = _Copy(os.path.join(folder, "input"))
+        copy.original = path
         with open_blocks(path) as blocks, open(copy, "wb") as file:
             file.writelines(blocks)
         yield copy
@@ -111,50 +108,52 @@ def _blocks(stream: Any, name: PathLike) -> Iterator[bytes]:
             block = stream.read(_BLOCK_BYTES)
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError("the gzip file is damaged or cut short; copy it again", name) from None
+    except OSError as error:
+        raise InputError(f"the file cannot be read ({error.strerror})", name) from None
 
 
-def _evident_encoding(start: bytes) -> Optional[str]:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if start.startswith(mark):
-            return encoding
-    # Tables begin with ASCII, which in UTF-16 leaves every other byte zero.
-    even, odd = start[0:400:2], start[1:400:2]
-    for zeros, others, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if zeros.count(0) > len(zeros) // 4 + 4 * others.count(0):
-            return encoding
-    return None
+def check_encoding(encoding: Optional[str]) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), "utf-8" if encoding is None else encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{encoding!r} is not a known encoding; give one such as utf-8, cp1251 or shift_jis"
+        ) from None
 
 
-def _likelier_encoding(block: bytes) -> str:
-    """Tell UTF-8, even with a damaged byte, from Windows-1252, which is seldom valid UTF-8."""
-    text = block.decode("utf-8", _MARK_UNDECODABLE)
-    invalid = text.count(UNDECODABLE)
-    valid = len(text) - len(text.encode("ascii", "ignore")) - invalid
-    return "utf-8" if valid >= invalid else "cp1252"
-
-
-def decode(blocks: Iterator[bytes], name: PathLike) -> Iterator[str]:
+def decode(blocks: Iterator[bytes], name: PathLike, encoding: Optional[str]) -> Iterator[str]:
     """Yield the text in chunks, with every kind of line end as a line feed."""
     first = next(blocks, b"")
-    blocks = chain([first], blocks)
-    encoding = _evident_encoding(first)
+    chosen: str = json.detect_encoding(first)
+    if chosen not in _WITH_BYTE_ORDER_MARK:
+        chosen = encoding or _unmarked_utf16(first[:400]) or "utf-8"
+    decoder = codecs.getincrementaldecoder(chosen)(_MARK_UNDECODABLE)
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
-    if encoding is None:
-        # The choice waits for the first byte that is not ASCII, however late it comes.
-        for block in blocks:
-            if not block.isascii():
+    undecided = chosen == "utf-8" and not encoding
+    try:
+        for block in chain([first], blocks):
+            if undecided and not block.isascii():
                 # The next block completes a character that this one may end inside.
-                block += next(blocks, b"")
-                encoding = _likelier_encoding(block)
-                blocks = chain([block], blocks)
-                break
-            yield line_ends.decode(block.decode("ascii"))
-        if encoding == "cp1252":
-            logger.warning("%s is not UTF-8; reading it as Windows-1252", os.fspath(name))
-    decoder = codecs.getincrementaldecoder(encoding or "ascii")(_MARK_UNDECODABLE)
-    for block in blocks:
-        yield line_ends.decode(decoder.decode(block))
-    yield line_ends.decode(decoder.decode(b"", True), True)
+                undecided, block = False, block + next(blocks, b"")
+                if not _is_utf8(block):
+                    logger.warning(_NOT_UTF8, os.fspath(name))
+                    decoder = codecs.getincrementaldecoder("cp1252")(_MARK_UNDECODABLE)
+            yield line_ends.decode(decoder.decode(block))
+        yield line_ends.decode(decoder.decode(b"", True), True)
+    except UnicodeError as error:
+        raise InputError(f"this is not {chosen} ({error}); give another --encoding", name) from None
+
+
+def _unmarked_utf16(start: bytes) -> Optional[str]:
+    """ASCII in UTF-16 leaves every other byte zero."""
+    lead = start[1::2].count(0) - start[::2].count(0)
+    return None if abs(lead) <= len(start) // 8 else "utf-16-le" if lead > 0 else "utf-16-be"
+
+
+def _is_utf8(block: bytes) -> bool:
+    """True even with a damaged byte, for which a detector would garble every other row."""
+    text = block.decode("utf-8", _MARK_UNDECODABLE)
+    return 2 * text.count(UNDECODABLE) <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def looks_binary(head: str) -> bool:

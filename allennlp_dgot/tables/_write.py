@@ -1,25 +1,32 @@
-"""Writing rows as JSON Lines, JSON, CSV, TSV or xlsx, in constant memory, whole or not at all."""
+"""Writing rows as JSON Lines, JSON, CSV, TSV, xlsx or Parquet, whole or not at all."""
 
+import codecs
 import csv
+import datetime
 import gzip
-import json
+import math
+import numbers
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any, Optional
+from typing import Any, Optional
 
-from allennlp_dgot._files import PathLike, replacing
+from allennlp_dgot._files import PathLike, json_text, replacing
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables._formulas import FORMULA_START, ID_COLUMN, escaped_id, not_a_formula
+from allennlp_dgot.tables._parquet import import_pyarrow, write_parquet
+from allennlp_dgot.tables._rows import Cell
+from allennlp_dgot.tables._spool import look_ahead
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx")
+FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
+_BINARY_FORMATS = ("xlsx", "parquet")
 
-_FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# What XML cannot hold, and the underscore of a text that already looks like an escape.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _XLSX_ROWS = 1_048_576
 _XLSX_CELL_CHARACTERS = 32_767
 
@@ -33,8 +40,10 @@ def format_of(path: Optional[PathLike], chosen: Optional[str] = None) -> str:
     found = chosen or {"": "jsonl", "ndjson": "jsonl"}.get(ending, ending)
     if found not in FORMATS:
         raise InputError(f"cannot write {found!r}; end the name in .{', .'.join(FORMATS)}", path)
-    if found == "xlsx" and (name == "-" or name.endswith(".gz")):
-        raise InputError("xlsx needs an output file whose name does not end in .gz", path)
+    if found in _BINARY_FORMATS and (name == "-" or name.endswith(".gz")):
+        raise InputError(f"{found} needs an output file whose name does not end in .gz", path)
+    if found == "parquet":
+        import_pyarrow(path)
     return found
 
 
@@ -46,73 +55,85 @@ def write_table(
 ) -> None:
     """None and "-" are standard output. A name that ends in .gz is compressed.
 
-    CSV, TSV and xlsx get the columns of `header`, and every other that any row has.
+    Formats with columns get those of `header`, and every other that any row has. Numbers, dates
+    and a workbook's cells keep their types in xlsx and Parquet.
     """
     kind = format_of(path, format)
-    if kind == "xlsx":
+    if kind in _BINARY_FORMATS:
         assert path is not None
-        with _with_columns(rows, header) as table, replacing(path) as temporary:
-            _write_xlsx(table, temporary, path)
+        with replacing(path) as temporary:
+            names, table = _with_columns(rows, header)
+            if kind == "xlsx":
+                _write_xlsx(chain([names], table), temporary, path)
+            else:
+                write_parquet(names, table, temporary, _as_text)
         return
     with _text_output(path) as file:
         if kind == "jsonl":
-            file.writelines(_json(row) + "\n" for row in rows)
+            for row in rows:
+                file.write(json_text(row) + "\n")
         elif kind == "json":
             file.write("[")
-            file.writelines((",\n" if n else "\n") + _json(row) for n, row in enumerate(rows))
+            for number, row in enumerate(rows):
+                file.write((",\n" if number else "\n") + json_text(row))
             file.write("\n]\n")
         else:
-            with _with_columns(rows, header) as table:
-                writer = csv.writer(file, delimiter="," if kind == "csv" else "\t")
-                writer.writerows(map(not_a_formula, row) for row in table)
+            names, table = _with_columns(rows, header)
+            guards = [escaped_id if ID_COLUMN.fullmatch(str(n)) else not_a_formula for n in names]
+            csv.writer(file, delimiter="," if kind == "csv" else "\t").writerows(
+                [guard(_as_text(cell)) for guard, cell in zip(guards, row, strict=True)]
+                for row in chain([names] if names else [], table)
+            )
 
 
-def not_a_formula(value: Any) -> Any:
-    """A spreadsheet would run a cell of CSV that starts like a formula; an apostrophe stops it."""
-    if isinstance(value, str) and _FORMULA_START.match(value):
-        return value if _PLAIN_NUMBER.fullmatch(value) else f"'{value}"
-    return value
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
-
-
-@contextmanager
-def _text_output(path: Optional[PathLike]) -> Iterator[IO[str]]:
-    if path is None or os.fspath(path) == "-":
-        yield sys.stdout
-        sys.stdout.flush()
-        return
-    opener: Any = gzip.open if os.fspath(path).lower().endswith(".gz") else open
-    with (
-        replacing(path) as temporary,
-        opener(temporary, "wt", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        yield file
+def _as_text(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    text = json_text(value) if isinstance(value, (list, tuple, dict)) else str(value)
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 @contextmanager
-def _with_columns(rows: Iterable[Record], header: Sequence[str]) -> Iterator[Iterator[list[Any]]]:
-    """The header and then the rows as lists. They wait on disk until every column is known."""
-    columns = dict.fromkeys(header)
-    last: dict[str, None] = {}
-    with tempfile.TemporaryFile("w+", encoding="ascii") as spool:
+def _text_output(path: Optional[PathLike]) -> Iterator[Any]:
+    """UTF-8 is written as bytes, since on Windows a text stream would double CSV's returns."""
+    with ExitStack() as stack:
+        file: Any
+        if path is None or os.fspath(path) == "-":
+            sys.stdout.flush()
+            stack.callback(sys.stdout.flush)
+            file = getattr(sys.stdout, "buffer", None)
+        else:
+            file = stack.enter_context(open(stack.enter_context(replacing(path)), "wb"))
+            if os.fspath(path).lower().endswith(".gz"):
+                file = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+        yield sys.stdout if file is None else codecs.getwriter("utf-8")(file)
+
+
+def _with_columns(
+    rows: Iterable[Record], header: Sequence[str]
+) -> tuple[list[str], Iterator[list[Any]]]:
+    """The names of the columns, and the rows as lists. They wait on disk until all are known."""
+
+    def columns(rows: Iterator[Record]) -> list[str]:
+        first = dict.fromkeys(header)
+        last: dict[str, None] = {}
         for row in rows:
             # A bad first row must not decide the order of the columns.
-            (last if "error" in row else columns).update(dict.fromkeys(row))
-            spool.write(json.dumps(row) + "\n")
-        columns.update(last)
-        spool.seek(0)
+            (last if "error" in row else first).update(dict.fromkeys(row))
+        return list(first | last)
 
-        def table() -> Iterator[list[Any]]:
-            if columns:
-                yield list(columns)
-            for row in map(json.loads, spool):
-                cells = (row.get(column) for column in columns)
-                yield [_json(cell) if isinstance(cell, (list, dict)) else cell for cell in cells]
+    names, records = look_ahead(map(dict, rows), columns)
+    return names, ([row.get(name) for name in names] for row in records)
 
-        yield table()
+
+def _excel_holds(value: Any) -> bool:
+    """Excel keeps 15 digits of a number, and has no time zones and no days before 1900."""
+    if isinstance(value, (datetime.date, datetime.time)):
+        return getattr(value, "tzinfo", None) is None and getattr(value, "year", 1900) >= 1900
+    if isinstance(value, float):
+        return math.isfinite(value)
+    is_number = isinstance(value, numbers.Number) and len(str(value).lstrip("-")) <= 15
+    return is_number or isinstance(value, datetime.timedelta)
 
 
 def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> None:
@@ -122,17 +143,23 @@ def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> 
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
 
-    def cell(value: Any, line: int) -> Any:
-        if isinstance(value, int) and abs(value) >= 10**15:  # Excel keeps 15 digits.
-            value = str(value)
-        if not isinstance(value, str):
-            return value
-        escaped = _NOT_XML.sub(lambda found: f"_x{ord(found.group()):04X}_", value)
+    def cell(given: Any, line: int) -> Any:
+        if isinstance(given, Cell) and given.value is None:
+            error = WriteOnlyCell(sheet, str(given))
+            error.data_type = "e"
+            return error
+        value = given.value if isinstance(given, Cell) else given
+        if _excel_holds(value):
+            typed = WriteOnlyCell(sheet, value)
+            if isinstance(given, Cell) and given.number_format != "General":
+                typed.number_format = given.number_format
+            return typed
+        escaped = _NOT_XML.sub(lambda found: f"_x{ord(found.group()):04X}_", _as_text(given))
         if len(escaped) > _XLSX_CELL_CHARACTERS:
             raise InputError("a cell is too long for xlsx; write CSV instead", name, line)
         text = WriteOnlyCell(sheet, escaped)
-        text.data_type, text.quotePrefix = "s", bool(_FORMULA_START.match(value))
-        return text
+        text.data_type, text.quotePrefix = "s", bool(FORMULA_START.match(escaped))
+        return text if escaped else None
 
     try:
         for line, row in enumerate(table, 1):

@@ -1,126 +1,101 @@
-"""Excel workbooks."""
+"""Reading Excel workbooks, through calamine."""
 
 import datetime
 import logging
 import os
 import re
-import tempfile
-import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from itertools import chain, islice
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import dropwhile
 from typing import IO, Any
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables._rows import (
-    HEADER_SEARCH_ROWS,
-    FindHeader,
-    RowOrBad,
-    column_names,
-    is_blank,
-    named_row,
-    no_header,
-)
+from allennlp_dgot.tables._grid import Record, filled, locate_header, named_rows
+from allennlp_dgot.tables._rows import Cell, FindHeader, NoHeaderError, RowOrBad
+from allennlp_dgot.tables._xlsx_details import Details, WorkbookDetails
 
 logger = logging.getLogger(__name__)
 
-# openpyxl holds a workbook's texts in memory, so its size has a limit that other formats lack.
+# A sheet is held in memory, so a workbook has a limit that other formats lack.
 _MAX_UNPACKED_BYTES = 500_000_000
-_Records = Iterator[tuple[int, list[str]]]
 
 
-def read_xlsx(
-    blocks: Iterable[bytes], find_header: FindHeader, name: PathLike
-) -> Iterator[RowOrBad]:
-    """Read the first sheet that has a header."""
-    # A zip file is read from its end, which a pipe does not allow.
-    with tempfile.TemporaryFile() as copy:
-        copy.writelines(blocks)
-        with closing(_open_workbook(copy, name)) as workbook:
-            candidates = []
-            tables = []
-            for sheet in workbook.worksheets:
-                records = _records(sheet, name)
-                for above, (line, cells) in enumerate(islice(records, HEADER_SEARCH_ROWS)):
-                    header = find_header(cells)
-                    if header and not (header.is_data and above):
-                        first = [(line, cells)] if header.is_data else []
-                        tables.append((sheet.title, header, chain(first, records)))
-                        break
-                    candidates.append((line, cells))
-            if not tables:
-                raise no_header(name, candidates)
-            (title, header, rows), *others = tables
-            if others:
-                logger.warning(
-                    "%s: reading only the sheet %r; save %s apart to use them",
-                    os.fspath(name),
-                    title,
-                    ", ".join(repr(other[0]) for other in others),
-                )
-            names = column_names(header.names)
-            for line, cells in rows:
-                if len(cells) > len(names):
-                    # Unlike in CSV, a cell without a heading has not shifted its neighbours.
-                    names = column_names(names + [""] * (len(cells) - len(names)))
-                if header.is_data or cells != header.names:
-                    yield named_row(line, names, cells + [""] * (len(names) - len(cells)))
-
-
-def _unreadable(name: PathLike) -> InputError:
-    return InputError(
-        "this zip file is not a readable xlsx workbook; unpack it, or save it again as xlsx or CSV",
-        name,
-    )
-
-
-def _open_workbook(file: IO[bytes], name: PathLike) -> Any:
-    import openpyxl
-
+def read_xlsx(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[RowOrBad]:
+    """Read the first visible sheet that has a header."""
     try:
-        with zipfile.ZipFile(file) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        if size <= _MAX_UNPACKED_BYTES:
-            with warnings.catch_warnings():
-                # They are about styles and extensions, which are not read.
-                warnings.simplefilter("ignore")
-                return openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except Exception as error:  # A damaged part can raise nearly anything inside openpyxl.
-        raise _unreadable(name) from error
-    raise InputError(
-        f"the workbook unpacks to more than {_MAX_UNPACKED_BYTES // 10**6} MB; save it as CSV", name
-    )
+        yield from _rows(file, find_header, name)
+    except InputError:
+        raise
+    except BaseException as error:
+        # A damaged part can raise nearly anything, and a panic in calamine is no Exception.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        cause = "this zip file is not a readable xlsx workbook; unpack it, or save it again as xlsx"
+        raise InputError(f"{cause} or CSV", name) from error
 
 
-def _records(sheet: Any, name: PathLike) -> _Records:
-    # Some programs state a sheet's size wrongly, and openpyxl would stop there.
-    sheet.reset_dimensions()
-    try:
-        for line, row in enumerate(sheet.iter_rows(), 1):
-            cells = [_as_typed(cell) for cell in row]
-            if not is_blank(cells):
-                while not cells[-1]:
-                    cells.pop()
-                yield line, cells
-    except Exception as error:
-        raise _unreadable(name) from error
+def _rows(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[RowOrBad]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    archive = zipfile.ZipFile(file)
+    if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+        limit = _MAX_UNPACKED_BYTES // 10**6
+        raise InputError(f"the workbook unpacks to more than {limit} MB; save it as CSV", name)
+    details = WorkbookDetails(archive, name)
+    file.seek(0)
+    workbook = CalamineWorkbook.from_filelike(file)
+    sheets = [sheet for sheet in workbook.sheets_metadata if details.has_cells(sheet.name)]
+    errors = []
+    for title in (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible):
+        noted, sheet = details.of_sheet(title), workbook.get_sheet_by_name(title)
+        try:
+            start = ([row] for row in _records(sheet, noted) if row.cells)
+            found, header, above = locate_header(start, find_header, name)
+        except InputError as error:
+            errors.append(error)
+            continue
+        if others := ", ".join(repr(other.name) for other in sheets if other.name != title):
+            logger.warning("%s: reading only the sheet %r, not %s", os.fspath(name), title, others)
+        first = found.line + (not header.is_data)
+        records = _records(sheet, noted, len(header.names))
+        rows = dropwhile(lambda row, first=first: row.line < first, records)  # type: ignore[misc]
+        yield from named_rows(rows, header, above, name)
+        return
+    empty = InputError("the file is empty, or its only table is on a hidden sheet", name)
+    raise next((error for error in errors if isinstance(error, NoHeaderError)), empty)
 
 
-def _as_typed(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
+def _records(sheet: Any, details: Details, width: int = 0) -> Iterator[Record]:
+    """Every row from the first, without the empty cells that it has past `width`."""
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    for line, values in enumerate(sheet.iter_rows(), 1):
+        cells = [
+            _cell(value, *details.get((line, column), ("General", None)))
+            for column, value in enumerate(margin + values, 1)
+        ]
+        while cells and not cells[-1]:
+            cells.pop()
+        cells = cells if filled(cells) else []
+        yield Record(line, line, cells + [""] * (width - len(cells)))
+
+
+def _cell(value: Any, number_format: str, stored: Any) -> str:
     if isinstance(value, str):
-        # Excel stores a carriage return as an escape, which openpyxl leaves in.
-        return re.sub(r"(?:_x000D_|\r)\n?", "\n", value)
+        return re.sub("\r\n?", "\n", value) if stored is None else Cell(stored)
+    text = str(value)
     if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, (int, float)) and float(value).is_integer():
+        text = text.upper()
+    elif isinstance(value, (int, float)) and float(value).is_integer():
+        value = round(Decimal(stored or text))
         # The format 000 shows 7 as 007.
-        digits = cell.number_format if re.fullmatch("0+", cell.number_format or "") else ""
-        return str(int(value)).zfill(len(digits))
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return str(value)
+        text = str(value).zfill(0 if number_format.strip("0") else len(number_format))
+    elif isinstance(value, datetime.date):
+        value = datetime.datetime.fromisoformat(text)
+        text = text.removesuffix(" 00:00:00")
+    cell = Cell(text)
+    cell.value, cell.number_format = value, number_format
+    return cell

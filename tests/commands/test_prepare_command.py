@@ -7,12 +7,12 @@ from allennlp_dgot.commands import main
 
 def test_every_option_reaches_the_manifest(tmp_path, capsys):
     rows = "".join(f"left {n};right {n};{n % 2}\n" for n in range(72))
-    (tmp_path / "mine.csv").write_text("Old;New;label\n" + rows)
+    (tmp_path / "mine.csv").write_text("Old;Новый;label\n" + rows, encoding="cp1251")
     (tmp_path / "tiny.txt").write_text("left 1 0\nright 0 1\n")
     status = main(
         ["prepare", "--sample", "--disjoint", "--seed", "3", "--out", str(tmp_path / "data")]
         + ["--vectors", str(tmp_path / "tiny.txt"), "--add", f"mine={tmp_path / 'mine.csv'}"]
-        + ["--column", "text1=Old", "--column", "text2=New"]
+        + ["--column", "text1=Old", "--column", "text2=Новый", "--encoding", "cp1251"]
     )
     manifest = json.loads((tmp_path / "data/manifest.json").read_text())
     assert (status, manifest["seed"], manifest["disjoint"]) == (0, 3, True)
@@ -27,6 +27,8 @@ def test_every_option_reaches_the_manifest(tmp_path, capsys):
         (["--add", "a=x", "--add", "a=y"], "once for each name"),
         (["--add", "a=absent.csv"], "absent.csv: there is no such file"),
         (["--column", "text1=Old"], "give --add"),
+        (["--encoding", "cp1251"], "give --add"),
+        (["--add", "a=x", "--encoding", "klingon"], "'klingon' is not a known encoding"),
         (["--from", "absent"], "absent: there is no such folder"),
     ],
 )

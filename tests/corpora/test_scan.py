@@ -95,6 +95,38 @@ def test_json_rows_are_judged_one_by_one(file):
     assert "text1 is empty" in fourth.error
 
 
+def test_a_json_row_does_not_fall_back_on_another_label_or_id(file):
+    texts = {"text1": "a", "text2": "b", "paraphrase": True, "index": 9}
+    path = file(json.dumps(texts), json.dumps({**texts, "label": 0, "id": "x"}))
+    assert [(pair.id, pair.label) for pair in scan_pairs(path)] == [("1", None), ("x", 0)]
+
+
+def test_a_row_without_an_id_never_takes_that_of_another(file):
+    path = file("id,text1,text2", "3,a,b", ",a,b", "x,a,b,c", ",a,b", "4,a,b")
+    assert [row.id for row in scan_pairs(path)] == ["3", "row 3", "row 4", "5", "4"]
+
+
+@pytest.mark.parametrize(
+    "labels, warned", [("1 -1 -1.0", True), ("1 -1 0", False), ("-1 -1", False), ("1 na", False)]
+)
+def test_labels_of_1_and_minus_1_alone_are_warned_of(file, caplog, labels, warned):
+    list(scan_pairs(file("text1,text2,label", *(f"a,b,{label}" for label in labels.split()))))
+    assert ("-1 means no label, and 2 rows have it" in caplog.text) == warned
+    assert bool(caplog.text) == warned
+
+
+def test_a_chosen_encoding(tmp_path):
+    path = tmp_path / "table"
+    for saved in ("shift_jis", "utf-8-sig", "utf-16"):  # A byte order mark overrules the choice.
+        path.write_text("text1,text2,label\n表,ソ,1\n", encoding=saved)
+        for reader in (scan_pairs, read_pairs):
+            assert list(reader(path, encoding="sjis")) == [Pair("2", "表", "ソ", 1, "custom", 2)]
+    path.write_text("text1,text2\na,b\n")
+    for name, cause in [("x", "not a known"), ("base64", "not a known"), ("utf-16", "not utf-16")]:
+        with pytest.raises(InputError, match=cause):
+            next(scan_pairs(path, encoding=name))
+
+
 def test_rows_of_a_json_list_on_one_line_get_distinct_ids(file):
     path = file(json.dumps([{"text1": "a", "text2": "b"}] * 2))
     assert [pair.id for pair in scan_pairs(path)] == ["1", "2"]
@@ -254,6 +286,8 @@ def test_another_archive_is_not_wmt17(tmp_path):
 
 
 def test_reading_needs_no_heavy_library():
-    heavy = "{'torch', 'allennlp', 'numpy', 'openpyxl', 'cached_path'}"
+    heavy = (
+        "{'torch', 'allennlp', 'numpy', 'openpyxl', 'pyarrow', 'python_calamine', 'cached_path'}"
+    )
     code = f"import sys, allennlp_dgot.corpora; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, cwd=sample_directory().parents[1])

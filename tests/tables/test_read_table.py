@@ -118,7 +118,7 @@ def test_lines_count_titles_blank_rows_and_breaks_inside_cells(read):
     [
         ('1,"open,x\n2,c,d\n3,"e, f",g', [2, ["2", "c", "d"], ["3", "e, f", "g"]]),
         ('1,a,"open\n2,c,d', [2, ["2", "c", "d"]]),
-        ('1,"open,x\n2,c,d\n3,6",g', [2, ["2", "c", "d"], ["3", '6"', "g"]]),
+        ('1,"open,x\n2,c,d\n3,e,6"', [2, ["2", "c", "d"], ["3", "e", '6"']]),
         ('1,"Hi" he said,a 6" nail', [["1", '"Hi" he said', 'a 6" nail']]),
         ('1, "a, b" , c', [["1", "a, b", "c"]]),
         ("1,a, b,c\n2,c,d,,", [2, ["2", "c", "d"]]),
@@ -137,6 +137,58 @@ def test_quotes_that_do_not_enclose_a_tsv_cell_are_text(read):
         ["4", '"Hi," I said', "z"],
     ]
     assert summary(read("id\ta\tb\n" + "\n".join(map("\t".join, rows)))) == rows
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["id", "a"], ["1", "Dear all\nWell{0} it broke\nBye{0} Bo"], ["2", "x"]],
+        [["id", "a"], ["1", "log\n" + "at{0} line\n" * 15_000], ["2", "x"]],
+        [["id", "a"], ["1", 'log\n{{"b": 1}}\n{{"b": 2}}\n{{"b": 3}}\n{{}}\n{{}}\nend']],
+        [["id", "two\nlines", "x,y;z|,;"], ["1", " spaced", 'a "b"']],
+    ],
+    ids=["lines like rows", "long cell", "JSON in a cell", "awkward header"],
+)
+def test_a_valid_file_is_read_as_the_csv_module_reads_it(read, rows, delimiter):
+    header, *rows = [[cell.format(delimiter) for cell in row] for row in rows]
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([header, *rows])
+    found = read(text.getvalue())
+    assert summary(found) == rows and list(found[0].cells) == header
+
+
+def test_a_fault_elsewhere_does_not_split_a_quoted_cell(read):
+    rows = read('id,a\n1,"x"y"\n2,"Hi\nWell, no\nBye, Bo"\n')
+    assert summary(rows) == [2, ["2", "Hi\nWell, no\nBye, Bo"]]
+
+
+def test_the_lines_of_a_cell_past_the_limit_do_not_become_rows(read):
+    with pytest.raises(InputError, match="line 2: the row is longer than"):
+        read('id,a\n1,"' + ("x" * 999 + "\n") * 1100 + '"\n')
+    rows = read('id,a\n1,"open\n' + ("2," + "x" * 999 + "\n") * 1100)
+    assert len(rows) == 1101 and "not closed" in rows[0].error
+
+
+def test_rows_that_are_passed_over_are_counted(read, caplog):
+    assert summary(read("Title\nDraft\nid,a\n1,x\n,\nid,a\n\n")) == [["1", "x"]]
+    counts = "2 rows above the header and 1 row without content and 1 row repeating the header"
+    assert counts in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text, encoding",
+    [
+        ("a\0\nb\0\nand so on and so forth", "utf-8"),
+        ("é", "cp1252"),
+        ("„Gruß“ für Jörg", "cp1252"),
+        ("ÄÖÜ ß ÿÿ ½¼¾", "cp1252"),
+    ]
+    + [("“Hello”, you\nthere", encoding) for encoding in ("utf-16-le", "utf-16-be")],
+)
+def test_few_and_odd_characters_need_no_encoding(tmp_path, text, encoding):
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    assert "\n".join(row.cells["text"] for row in read_lines(tmp_path / "a")) == text
 
 
 def test_no_column_hides_another_and_short_rows_are_marked(read):

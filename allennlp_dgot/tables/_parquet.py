@@ -1,0 +1,62 @@
+"""Parquet, through pyarrow, which is optional."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any, Optional
+
+from allennlp_dgot._files import PathLike
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables._grid import column_names
+from allennlp_dgot.tables._rows import Cell, Row
+
+_ROWS_AT_A_TIME = 1024
+
+
+def import_pyarrow(name: Optional[PathLike]) -> Any:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError("Parquet needs pyarrow; run: pip install pyarrow", name) from None
+    return pyarrow
+
+
+def read_parquet(file: IO[bytes], name: PathLike) -> Iterator[Row]:
+    pyarrow = import_pyarrow(name)
+    number = 0
+    try:
+        for batch in pyarrow.parquet.ParquetFile(file).iter_batches(_ROWS_AT_A_TIME):
+            names = column_names(batch.schema.names)
+            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                number += 1
+                yield Row(number, number, dict(zip(names, values, strict=True)))
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        cause = f"the Parquet file cannot be read ({' '.join(str(error).split())[:100]})"
+        raise InputError(f"{cause}; copy or save it again", name) from error
+
+
+def write_parquet(
+    names: Sequence[str], rows: Iterator[list[Any]], path: Path, as_text: Callable[[Any], str]
+) -> None:
+    """A column has one type, so one whose values have several becomes text."""
+    pyarrow = import_pyarrow(None)
+
+    def array(cells: Sequence[Any]) -> Any:
+        values = [_typed(cell) for cell in cells]
+        kinds = {type(value) for value in values if value not in (None, "")}
+        if (len(kinds) == 1 and kinds != {str}) or kinds == {int, float}:
+            try:
+                return pyarrow.array([None if value == "" else value for value in values])
+            except (pyarrow.ArrowException, OverflowError, UnicodeError):
+                pass
+        return pyarrow.array([c if c is None else as_text(c) for c in cells], pyarrow.string())
+
+    columns = list(zip(*rows, strict=True)) or [()] * len(names)
+    pyarrow.parquet.write_table(pyarrow.table(list(map(array, columns)), names=list(names)), path)
+
+
+def _typed(cell: Any) -> Any:
+    # 007 would lose its zeros, and an error cell has no value.
+    if isinstance(cell, Cell):
+        return str(cell) if cell.value is None or re.fullmatch(r"-?0\d+", cell) else cell.value
+    return cell
