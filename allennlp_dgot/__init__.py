@@ -3,17 +3,25 @@
     import allennlp_dgot
     allennlp_dgot.load("fast").score([("How do I pay?", "What are the ways to pay?")])
 
-Importing this package loads neither torch nor AllenNLP; `load` and `allennlp_dgot.plugin` do.
+Importing this package loads neither torch nor AllenNLP; `allennlp_dgot.plugin` does.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from allennlp_dgot.inference import calibrate, dedupe, explain, load, score_file
+    from allennlp_dgot.inference import (
+        Backend,
+        Scorer,
+        calibrate,
+        dedupe,
+        explain,
+        load,
+        score_file,
+    )
 
 __version__ = "0.2.0"
-__all__ = ["calibrate", "dedupe", "explain", "load", "score_file"]
+__all__ = ["Backend", "Scorer", "calibrate", "dedupe", "explain", "load", "score_file"]
 
 
 def __getattr__(name: str) -> Any:

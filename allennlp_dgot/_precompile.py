@@ -3,7 +3,6 @@
 import torch
 from allennlp.modules.bimpm_matching import BiMpmMatching
 
-from allennlp_dgot.modules._fast.int8 import Int8Linear, has_int8
 from allennlp_dgot.modules._fast.matching import match
 from allennlp_dgot.modules._fast.packing import Packing
 from allennlp_dgot.modules._fast.recurrent import run_recurrent
@@ -16,8 +15,6 @@ def main() -> None:
     features = match(BiMpmMatching(2, is_forward=True), states, packing)
     weights = torch.full((1, 2), 0.5)
     sinkhorn(features[None, :2, :2], weights, weights).cost.sum().backward()
-    if has_int8():
-        Int8Linear(torch.nn.Linear(2, 2))(torch.ones(1, 2))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 """The error that stands for a user's mistake."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Optional, Union
 
 
@@ -26,3 +29,21 @@ class InputError(ValueError):
         if self.line is not None:
             place.append(f"line {self.line}")
         return f"{', '.join(place)}: {self.cause}" if place else self.cause
+
+
+INSTALL_ALLENNLP = "pip install --no-deps allennlp==2.10.1 allennlp-models==2.10.1"
+
+
+@contextmanager
+def needing_full_install() -> Iterator[None]:
+    """Within the block, a missing library is an `InputError` that says what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if find_spec("torch") is None:
+            remedy = "this needs the full install, not the light one. In a clone of allennlp_dgot"
+            remedy += f", run: pip uninstall allennlp_dgot_lite; pip install .; {INSTALL_ALLENNLP}"
+            raise InputError(remedy) from error
+        if (error.name or "").partition(".")[0] in ("allennlp", "allennlp_models"):
+            raise InputError(f"AllenNLP is not installed. Run: {INSTALL_ALLENNLP}") from error
+        raise

@@ -16,9 +16,7 @@ from collections.abc import Sequence
 from typing import Optional
 
 from allennlp_dgot import __version__
-from allennlp_dgot.errors import InputError
-
-_INSTALL_ALLENNLP = "pip install --no-deps allennlp==2.10.1 allennlp-models==2.10.1"
+from allennlp_dgot.errors import InputError, needing_full_install
 
 
 def _build_parser() -> argparse.ArgumentParser:
@@ -33,9 +31,19 @@ def _build_parser() -> argparse.ArgumentParser:
         module = importlib.import_module(f"{__name__}.{found.name}")
         description = module.__doc__ or ""
         subparser = subparsers.add_parser(
-            found.name, help=description.partition("\n")[0], description=description
+            found.name,
+            help=description.partition("\n")[0],
+            description=description,
+            conflict_handler="resolve",
         )
         module.add_arguments(subparser)
+        subparser.add_argument(
+            "--include-package",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="a package that registers parts of your model",
+        )
         subparser.set_defaults(_run=module.run)
     return parser
 
@@ -47,12 +55,14 @@ def _show_messages() -> None:
     logger.propagate = False
 
 
-def _missing_allennlp() -> Optional[str]:
-    from importlib.util import find_spec
+def _import_packages(names: Sequence[str]) -> None:
+    for name in names:
+        from allennlp.common.util import import_module_and_submodules
 
-    if find_spec("allennlp") and find_spec("allennlp_models"):
-        return None
-    return f"AllenNLP is not installed. Run: {_INSTALL_ALLENNLP}"
+        try:
+            import_module_and_submodules(name)
+        except ModuleNotFoundError as error:
+            raise InputError(f"--include-package {name}: {error}; install it") from error
 
 
 def _fail(message: object) -> int:
@@ -62,17 +72,13 @@ def _fail(message: object) -> int:
 
 def main(argv: Optional[Sequence[str]] = None) -> int:
     """Run one subcommand and return its exit status."""
-    parser = _build_parser()
-    missing = parser.epilog = _missing_allennlp()
-    arguments = parser.parse_args(argv)
+    arguments = _build_parser().parse_args(argv)
     try:
-        return arguments._run(arguments) or 0
+        with needing_full_install():
+            _import_packages(arguments.include_package)
+            return arguments._run(arguments) or 0
     except InputError as error:
         return _fail(error)
-    except ModuleNotFoundError as error:
-        if missing and (error.name or "").startswith("allennlp"):
-            return _fail(missing)
-        raise
     except BrokenPipeError:
         # The reader has left, as `head` does; Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

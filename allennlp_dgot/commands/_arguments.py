@@ -6,6 +6,8 @@ from typing import Any
 
 from allennlp_dgot.errors import InputError
 
+OTHER_MODELS = "accurate, multilingual, a model folder, a hub name, or an archive that you trust"
+
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
@@ -30,10 +32,11 @@ def add_model_arguments(
 ) -> None:
     """For a command that runs a model on a user's file, whose columns are `keys`."""
     add = parser.add_argument
-    add("--model", default="fast", help="fast (default), accurate, or an archive that you trust")
+    add("--model", help=f"fast (default), {OTHER_MODELS}")
     if calibration:
         add("--calibration", metavar="FILE", help="a threshold from `dgot calibrate`")
     add("--column", action="append", default=[], metavar="KEY=NAME", help=f"the column of {keys}")
+    add("--encoding", metavar="NAME", help="of the input, such as cp1251 (default: see the docs)")
     add("--device", type=device, default="cpu", metavar="N", help="a GPU (default: cpu)")
 
 
@@ -41,7 +44,7 @@ def model_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """What `add_model_arguments` added, as the Python calls take it."""
     given = vars(arguments)
     options: dict[str, Any] = {
-        key: given[key] for key in ("model", "calibration", "device") if key in given
+        key: given[key] for key in ("model", "calibration", "device", "encoding") if key in given
     }
     return {**options, "columns": assignments(arguments.column, "--column KEY=NAME", False)}
 
@@ -49,6 +52,6 @@ def model_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def add_format_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
-        choices=("jsonl", "json", "csv", "tsv", "xlsx"),
+        choices=("jsonl", "json", "csv", "tsv", "xlsx", "parquet"),
         help="default: by the output's name, else jsonl",
     )

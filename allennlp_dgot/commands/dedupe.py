@@ -61,7 +61,8 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.pairs:
         write_table(arguments.pairs, found.iter_pairs(), arguments.format, ("id1", "id2", "score"))
-    write_table(arguments.out, found.groups, arguments.format)
+    is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
+    write_table(arguments.out, found.table if is_typed else found.groups, arguments.format)
 
     sizes = Counter(row["group"] for row in found.groups if "group" in row)
     if arguments.against:

@@ -31,11 +31,11 @@ def _chosen_pairs(arguments: argparse.Namespace, columns: dict[str, str]) -> lis
     from itertools import islice
 
     from allennlp_dgot.corpora import Pair, scan_pairs
-    from allennlp_dgot.inference._rows import BadRows
+    from allennlp_dgot.inference import BadRows
 
     if arguments.limit < 1:
         raise InputError("--limit must be at least 1")
-    rows = scan_pairs(arguments.first, columns=columns)
+    rows = scan_pairs(arguments.first, columns=columns, encoding=arguments.encoding)
     wanted = (row for row in rows if not arguments.ids or row.id in arguments.ids)
     good = (row for row in BadRows(arguments.first).noted(wanted) if isinstance(row, Pair))
     pairs = list(islice(good, None if arguments.ids else arguments.limit + 1))
@@ -49,10 +49,15 @@ def _chosen_pairs(arguments: argparse.Namespace, columns: dict[str, str]) -> lis
 
 def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot._files import check_outputs
-    from allennlp_dgot.inference import explain_pairs, save_explanations
-    from allennlp_dgot.inference._explain import as_text, explanation_format
+    from allennlp_dgot.inference import (
+        as_text,
+        explain_pairs,
+        explanation_format,
+        save_explanations,
+    )
 
     options = model_options(arguments)
+    del options["encoding"]
     columns, is_file = options.pop("columns"), arguments.second is None
     check_outputs(arguments.out, [is_file and arguments.first, *options.values()])
     pairs = _chosen_pairs(arguments, columns) if is_file else [(arguments.first, arguments.second)]

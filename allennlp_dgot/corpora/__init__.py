@@ -15,7 +15,7 @@ from allennlp_dgot.corpora._prepare import prepare
 from allennlp_dgot.corpora._records import pair_from_record, stated_id
 from allennlp_dgot.corpora._sample import sample_directory
 from allennlp_dgot.corpora._scan import Cells, read_pairs, scan_pairs, scan_with_cells
-from allennlp_dgot.corpora._texts import Text, scan_texts
+from allennlp_dgot.corpora._texts import Text, frame_records, frame_texts, scan_texts
 from allennlp_dgot.tables import BadRow
 
 __all__ = [
@@ -30,6 +30,8 @@ __all__ = [
     "Pair",
     "Text",
     "edits_of",
+    "frame_records",
+    "frame_texts",
     "pair_from_record",
     "prepare",
     "read_pairs",

@@ -80,6 +80,23 @@ def scan_texts(
         yield from _texts(rows, choices, shown_name(path))
 
 
+def frame_records(frame: Any) -> list[dict[str, Any]]:
+    """The rows of a frame of pandas or Polars. Iterating over one would give its columns."""
+    if hasattr(frame, "to_dicts"):
+        return frame.to_dicts()
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return [{str(name): cell for name, cell in row.items()} for row in rows]
+
+
+def frame_texts(frame: Any, columns: Optional[Choices] = None) -> Iterator[Union[Text, BadRow]]:
+    """`scan_texts` for a frame or a Series. Without a column of ids, its index gives them."""
+    records = frame_records(frame.to_frame("text") if hasattr(frame, "to_frame") else frame)
+    index = getattr(frame, "index", range(len(records)))
+    keyed = enumerate(zip(index, records, strict=True), 1)
+    rows = (Row(line, key, cells) for line, (key, cells) in keyed)
+    return _texts(rows, checked_choices(columns, _KEYS), "the frame")
+
+
 def _rows(
     path: PathLike, choices: Mapping[str, str], is_table: bool, encoding: Optional[str]
 ) -> Iterator[RowOrBad]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Optional
+from typing import Optional
 
 from allennlp_dgot._configs import Config, type_of
 from allennlp_dgot._files import PathLike
@@ -16,11 +16,8 @@ from allennlp_dgot.corpora import SPLITS, Choices, Pair, read_pairs, scan_pairs,
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._budget import BUDGETS
 from allennlp_dgot.experiments._model_configs import load_config, with_seed
-from allennlp_dgot.inference._rows import BadRows
+from allennlp_dgot.inference import BadRows, Scorer
 from allennlp_dgot.scoring import classification_metrics
-
-if TYPE_CHECKING:
-    from allennlp_dgot.inference._scorer import Scorer
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,6 @@ from typing import Any, Optional
 
 import numpy as np
 from allennlp.common.util import import_module_and_submodules
-from allennlp.models.archival import load_archive
 from filelock import FileLock
 
 import allennlp_dgot.plugin  # noqa: F401
@@ -18,7 +17,7 @@ from allennlp_dgot._configs import Config
 from allennlp_dgot.corpora import Pair
 from allennlp_dgot.experiments._model_configs import relocated
 from allennlp_dgot.gapx import PART_OUTPUTS, pairs_key
-from allennlp_dgot.inference._scorer import Scorer
+from allennlp_dgot.inference import Scorer, load
 from allennlp_dgot.training import train_once
 from allennlp_dgot.vectors import VectorTable
 
@@ -42,8 +41,7 @@ class TrainedModel:
 
     @cached_property
     def scorer(self) -> Scorer:
-        archive = load_archive(self._directory, cuda_device=self._device)
-        return Scorer(archive.model, archive.validation_dataset_reader)
+        return load(self._directory, device=self._device)
 
     @property
     def threshold(self) -> Optional[float]:

@@ -11,8 +11,9 @@ from more_itertools import chunked
 from torch.nn.utils.rnn import pad_sequence
 
 from allennlp_dgot.modules._fast import FastDropout
-from allennlp_dgot.modules._pretrained import PieceTokenizer, Words, load_pretrained, raw_texts
+from allennlp_dgot.modules._pretrained import load_pretrained, load_tokenizer, raw_texts
 from allennlp_dgot.modules.precision import TrainingPrecision
+from allennlp_dgot.runtime import Words
 
 _IGNORED = -100
 _SEQUENCES_AT_A_TIME = 32
@@ -41,7 +42,7 @@ class Generator(Model):
         self._precision = TrainingPrecision(precision)
         self._joined = joined
         # Each text has a start and an end mark besides.
-        self._tokenizer = PieceTokenizer(model_name, (max_pieces + 2) * (2 if joined else 1))
+        self._tokenizer = load_tokenizer(model_name, (max_pieces + 2) * (2 if joined else 1))
         self._network = load_pretrained("AutoModelForSeq2SeqLM", model_name).train()
 
     def forward(
@@ -121,7 +122,7 @@ def _by_word(text: str, encoding: Any, losses: torch.Tensor) -> _WordLosses:
     """The start mark counts with the first word, and the end mark with the last."""
     words = Words.of(text, encoding)
     owners = torch.zeros(len(losses), dtype=torch.long)
-    owners[words.pieces] = torch.tensor(words.owners)
+    owners[words.subwords] = torch.tensor(words.owners)
     owners = owners.cummax(dim=0).values
     totals = torch.bincount(owners, losses.detach().cpu().double()), torch.bincount(owners)
     return _WordLosses(words, *(each.numpy() / len(losses) for each in totals))

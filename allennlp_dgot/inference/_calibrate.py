@@ -10,7 +10,7 @@ from allennlp_dgot.corpora import Choices, Pair, scan_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._calibration import Calibration
 from allennlp_dgot.inference._load import ModelLike, load
-from allennlp_dgot.inference._rows import BadRows, as_pair
+from allennlp_dgot.inference._rows import BadRows, as_pairs
 from allennlp_dgot.scoring import Goal, estimates_for, threshold_for
 from allennlp_dgot.tables import shown_name
 
@@ -19,13 +19,14 @@ logger = logging.getLogger(__name__)
 
 def calibrate(
     pairs: Union[PathLike, Iterable[Any]],
-    model: ModelLike = "fast",
+    model: ModelLike = None,
     *,
     objective: Optional[str] = None,
     precision: Optional[float] = None,
     prevalence: Optional[float] = None,
     columns: Optional[Choices] = None,
     device: int = -1,
+    encoding: Optional[str] = None,
 ) -> Calibration:
     """The threshold for a file of labelled pairs, or for `(text1, text2, label)` triples.
 
@@ -37,10 +38,10 @@ def calibrate(
     )
     if isinstance(pairs, (str, os.PathLike)):
         name: Optional[PathLike] = shown_name(pairs)
-        rows = BadRows(pairs).noted(scan_pairs(pairs, columns=columns))
+        rows = BadRows(pairs).noted(scan_pairs(pairs, columns=columns, encoding=encoding))
         given = [row for row in rows if isinstance(row, Pair)]
     else:
-        name, given = None, [as_pair(pair, place) for place, pair in enumerate(pairs, 1)]
+        name, given = None, as_pairs(pairs)
     labelled = [pair for pair in given if pair.label is not None]
     labels = [int(pair.label == 1) for pair in labelled]
     if min(labels.count(0), labels.count(1)) < 1:

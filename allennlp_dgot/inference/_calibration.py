@@ -2,19 +2,13 @@
 
 import copy
 import json
-import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Optional
+from typing import Optional
 
 from allennlp_dgot._files import PathLike, write_json
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference._ready import READY_MODELS
-
-if TYPE_CHECKING:
-    from allennlp_dgot.inference._scorer import Scorer
-
-logger = logging.getLogger(__name__)
+from allennlp_dgot.inference._scorer import Scorer
 
 _FORMAT_VERSION = 1
 _MAX_BYTES = 100_000
@@ -54,15 +48,13 @@ class Calibration:
             raise InputError("not a calibration; `dgot calibrate` makes one", path, line) from None
         raise InputError(f"calibration format {version} needs a newer allennlp_dgot", path)
 
-    def applied_to(self, scorer: "Scorer") -> "Scorer":
+    def applied_to(self, scorer: Scorer) -> Scorer:
         """A scorer that shares the model, and decides by this threshold."""
-        if self.model_fingerprint != scorer.fingerprint:
-            if self.model != scorer.name or self.model not in READY_MODELS:
-                raise InputError(
-                    f"the calibration was made with another model ({self.model}); give that one "
-                    "with --model, or calibrate again"
-                )
-            logger.warning("The calibration is from another release of %s; redo it.", self.model)
+        if self.model_fingerprint not in scorer.backend.fingerprints:
+            raise InputError(
+                f"the calibration was made with another model ({self.model}); give that one "
+                "with --model, or calibrate again"
+            )
         calibrated = copy.copy(scorer)
         calibrated.threshold = self.threshold
         return calibrated

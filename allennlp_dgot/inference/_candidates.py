@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, Optional
+from functools import partial
+from typing import Optional
 
 import numpy as np
 
 from allennlp_dgot.inference._load import load
 from allennlp_dgot.inference._neighbours import near_pairs
+from allennlp_dgot.inference._scorer import Scorer
 
 logger = logging.getLogger(__name__)
 
@@ -18,9 +20,9 @@ class Candidates:
     """The scores of `count` pairs a text, as `near_pairs` chooses them."""
 
     def __init__(
-        self, scorer: Any, texts: list[str], bank_start: Optional[int], count: int, least: float
+        self, scorer: Scorer, texts: list[str], bank_start: Optional[int], count: int, least: float
     ) -> None:
-        summaries, self._score = _comparer(scorer, texts)
+        summaries, self._score = _comparer(scorer, texts, least)
         self._size = len(texts)
         self._keys = near_pairs(summaries, count, bank_start)
         pairs = self._pairs(self._keys)
@@ -44,8 +46,8 @@ class Candidates:
     def score(self, pairs: np.ndarray) -> np.ndarray:
         """Of any pairs; those of candidates are looked up."""
         keys = pairs.min(axis=1) * self._size + pairs.max(axis=1)
-        places = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
-        scores, is_new = self._scores[places], self._keys[places] != keys
+        indices = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        scores, is_new = self._scores[indices], self._keys[indices] != keys
         scores[is_new] = self._score(pairs[is_new], False)
         return scores
 
@@ -54,15 +56,14 @@ class Candidates:
         del self._score
 
 
-def _comparer(scorer: Any, texts: list[str]) -> tuple[np.ndarray, _Score]:
+def _comparer(scorer: Scorer, texts: list[str], least: float) -> tuple[np.ndarray, _Score]:
     """The texts' vectors, and a function from pairs of their numbers to scores."""
     if scorer.is_separable:
         encoded = scorer.encode(texts, True)
-        return encoded.summaries, lambda pairs, shown: scorer.score_encoded(encoded, pairs, shown)
+        return encoded.summaries, partial(scorer.score_encoded, encoded, least=least)
     logger.info("%s reads each pair anew, which is slow; fast finds the candidates.", scorer.name)
 
     def score(pairs: np.ndarray, shown: bool) -> np.ndarray:
         return np.array(scorer.score(((texts[a], texts[b]) for a, b in pairs.tolist()), shown))
 
-    encoder = load("fast", device=scorer.model._get_prediction_device())
-    return encoder.encode(texts, True).summaries, score
+    return load("fast").encode(texts, True).summaries, score

@@ -4,13 +4,14 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 from typing import Any, Optional, Union
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Choices, Text, scan_texts, tidy
+from allennlp_dgot.corpora import BadRow, Choices, Text, frame_texts, scan_texts, tidy
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._candidates import Candidates
 from allennlp_dgot.inference._groups import complete_groups
@@ -27,9 +28,13 @@ _OUR_COLUMNS = {"text", "group", "duplicate_of", "duplicate_text", "score", "lin
 class _List:
     """A list of texts, in which identical ones are one distinct text with several copies."""
 
-    def __init__(self, texts: Texts, columns: Optional[Choices], lines: bool) -> None:
+    def __init__(self, texts: Any, columns: Optional[Choices], **reading: Any) -> None:
         if isinstance(texts, (str, os.PathLike)):
-            self.rows = list(BadRows(texts).noted(scan_texts(texts, columns=columns, lines=lines)))
+            self.rows = list(BadRows(texts).noted(scan_texts(texts, columns=columns, **reading)))
+        elif hasattr(texts, "columns") or hasattr(texts, "to_frame"):
+            self.rows = list(BadRows("the frame").noted(frame_texts(texts, columns)))
+        elif not isinstance(texts, Iterable):
+            raise InputError("give a file, a list of texts, or a frame")
         else:
             items = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
             self.rows = [
@@ -59,6 +64,12 @@ class Duplicates:
     capped: int
     """The number of texts with as many duplicates as candidates, which may have more."""
     _ranked: Callable[[float], Iterator[dict[str, Any]]]
+    _table: Callable[[], list[dict[str, Any]]]
+
+    @property
+    def table(self) -> list[dict[str, Any]]:
+        """`groups`, with the text and id columns also under the user's own headers."""
+        return self._table()
 
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[dict[str, Any]]:
         """`id1`, `id2` and `score`, best first. Against a bank, `id2` is the bank's.
@@ -74,7 +85,7 @@ class Duplicates:
 
 def dedupe(
     texts: Texts,
-    model: ModelLike = "fast",
+    model: ModelLike = None,
     *,
     against: Optional[Texts] = None,
     min_score: Optional[float] = None,
@@ -84,6 +95,7 @@ def dedupe(
     against_columns: Optional[Choices] = None,
     lines: bool = False,
     device: int = -1,
+    encoding: Optional[str] = None,
 ) -> Duplicates:
     """Duplicates among `texts`, or between them and the bank `against`.
 
@@ -92,8 +104,9 @@ def dedupe(
     """
     if candidates < 1 or not 0 <= (min_score or 0) <= 1:
         raise InputError("--candidates must be at least 1, and --min-score between 0 and 1")
-    new = _List(texts, columns, lines)
-    bank = None if against is None else _List(against, against_columns or columns, lines)
+    reading = {"lines": lines, "encoding": encoding}
+    new = _List(texts, columns, **reading)
+    bank = None if against is None else _List(against, against_columns or columns, **reading)
     scorer = load(model, calibration=calibration, device=device)
     least = scorer.threshold if min_score is None else min_score
     size, copies = len(new.texts), new.copies + (bank.copies if bank else [])
@@ -115,7 +128,8 @@ def dedupe(
         _rows(new, answers),
         least,
         scored.capped,
-        lambda lowest: _ranked_pairs(*scored.ranked(lowest), copies, candidates, within=not bank),
+        partial(_ranked_pairs, scored, copies, candidates, not bank),
+        partial(_rows, new, answers, own=True),
     )
 
 
@@ -136,27 +150,29 @@ def _best_matches(
     return answers
 
 
-def _rows(texts: _List, answers: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _rows(texts: _List, answers: list[dict[str, Any]], own: bool = False) -> list[dict[str, Any]]:
     """Groups are numbered from 1 in the order of their first rows."""
     numbers: dict[int, int] = {}
     rows = []
     for row in texts.rows:
+        cells = row.own_cells if own else row.cells
         if isinstance(row, BadRow):
-            rows.append(with_cells(row.as_record(), row.cells, _OUR_COLUMNS))
+            rows.append(with_cells(row.as_record(), cells, _OUR_COLUMNS))
             continue
         answer = answers[texts.numbers[tidy(row.text)]]
         group = numbers.setdefault(int(answer["group"]), len(numbers) + 1)
         ours = {"id": row.id, "text": row.text, **answer, "group": group}
-        rows.append({"id": row.id, "text": row.text, **with_cells(ours, row.cells, _OUR_COLUMNS)})
+        rows.append({"id": row.id, "text": row.text, **with_cells(ours, cells, _OUR_COLUMNS)})
     return rows
 
 
 def _ranked_pairs(
-    links: np.ndarray, scores: np.ndarray, copies: Sequence[list[Text]], most: int, within: bool
+    scored: Candidates, copies: Sequence[list[Text]], most: int, within: bool, least: float
 ) -> Iterator[dict[str, Any]]:
     def records(pairs: Iterable[tuple[Text, Text]], score: float) -> Iterator[dict[str, Any]]:
         return ({"id1": one.id, "id2": other.id, "score": score} for one, other in pairs)
 
+    links, scores = scored.ranked(least)
     for same in copies if within else ():
         yield from records(combinations(same[:most], 2), 1.0)
         yield from records(product(same[:1], same[most:]), 1.0)

@@ -6,12 +6,12 @@ from typing import Any, Union
 
 from allennlp_dgot._files import PathLike, replacing
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference._batches import progress
 from allennlp_dgot.inference._explanation import Explanation
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._page import page
 from allennlp_dgot.inference._picture import picture
-from allennlp_dgot.inference._rows import as_pair
+from allennlp_dgot.inference._progress import progress
+from allennlp_dgot.inference._rows import as_pairs
 
 _MOST_PAIRS = {"png": 20, "svg": 20, "html": 1000, "txt": None}
 
@@ -19,7 +19,7 @@ _MOST_PAIRS = {"png": 20, "svg": 20, "html": 1000, "txt": None}
 def explain(
     text1: str,
     text2: str,
-    model: ModelLike = "fast",
+    model: ModelLike = None,
     *,
     calibration: CalibrationLike = None,
     device: int = -1,
@@ -30,12 +30,12 @@ def explain(
 
 def explain_pairs(
     pairs: Iterable[Any],
-    model: ModelLike = "fast",
+    model: ModelLike = None,
     *,
     calibration: CalibrationLike = None,
     device: int = -1,
 ) -> list[Explanation]:
-    checked = [as_pair(pair, place) for place, pair in enumerate(pairs, 1)]
+    checked = as_pairs(pairs)
     scorer = load(model, calibration=calibration, device=device)
     return [
         Explanation.of((pair.text1, pair.text2), prediction, scorer.threshold)

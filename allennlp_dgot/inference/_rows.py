@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Pair, pair_from_record
+from allennlp_dgot.corpora import BadRow, Pair, frame_records, pair_from_record
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables import shown_name
 
@@ -26,6 +26,14 @@ def as_pair(pair: Any, place: int) -> Pair:
             raise InputError("give a list of pairs, such as [(text1, text2)]", line=place)
         pair = dict(zip(("text1", "text2", "label"), pair, strict=False))
     return pair_from_record(pair, place)
+
+
+def as_pairs(pairs: Any) -> list[Pair]:
+    """From a list of what `as_pair` takes, or a frame of pandas or Polars."""
+    if isinstance(pairs, str) or not isinstance(pairs, Iterable):
+        raise InputError("give a list of pairs, such as [(text1, text2)]")
+    rows = frame_records(pairs) if hasattr(pairs, "columns") else pairs
+    return [as_pair(pair, place) for place, pair in enumerate(rows, 1)]
 
 
 class BadRows:

@@ -11,10 +11,10 @@ from more_itertools import constrained_batches
 
 from allennlp_dgot._files import PathLike, check_outputs
 from allennlp_dgot.corpora import BadRow, Cells, Choices, Pair, scan_with_cells
-from allennlp_dgot.inference._batches import progress
+from allennlp_dgot.inference._domain_profile import shipped_profile
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
+from allennlp_dgot.inference._progress import progress
 from allennlp_dgot.inference._rows import BadRows, with_cells
-from allennlp_dgot.inference._strangeness import shipped_profile
 from allennlp_dgot.scoring import classification_metrics
 from allennlp_dgot.tables import format_of, write_table
 
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 _ROWS_AT_A_TIME = 2048
 _CHARACTERS_AT_A_TIME = 4_000_000
 _OUR_COLUMNS = {"score", "paraphrase", "line", "error"}
-_STRANGE_SHARE = 0.3
+_FAR_SHARE = 0.3
 
 _Row = tuple[Union[Pair, BadRow], Cells]
 
@@ -43,12 +43,13 @@ class ScoreSummary:
 def score_file(
     path: PathLike,
     out: Optional[PathLike] = None,
-    model: ModelLike = "fast",
+    model: ModelLike = None,
     *,
     calibration: CalibrationLike = None,
     columns: Optional[Choices] = None,
     format: Optional[str] = None,
     device: int = -1,
+    encoding: Optional[str] = None,
 ) -> ScoreSummary:
     """Write each row of a table of pairs with its `score` and `paraphrase`, or `line` and `error`.
 
@@ -57,7 +58,7 @@ def score_file(
     check_outputs([out], [path, model, calibration])
     format = format_of(out, format)
     bad = BadRows(path)
-    rows = bad.noted(scan_with_cells(path, None, columns), lambda row: row[0])
+    rows = bad.noted(scan_with_cells(path, None, columns, encoding=encoding), lambda row: row[0])
     batches = constrained_batches(
         rows, _CHARACTERS_AT_A_TIME, _ROWS_AT_A_TIME, get_len=_characters, strict=False
     )
@@ -75,7 +76,7 @@ def score_file(
                 scored = iter(scorer.score(pairs, bar))
                 if scorer.knows_standard_domains:
                     texts = (text for pair in pairs for text in (pair.text1, pair.text2))
-                    strange += sum(map(shipped_profile().is_strange, texts))
+                    strange += sum(map(shipped_profile().is_far, texts))
                 for row, cells in batch:
                     if isinstance(row, BadRow):
                         yield with_cells(row.as_record(), cells, _OUR_COLUMNS)
@@ -89,7 +90,7 @@ def score_file(
 
     write_table(out, answers(), format)
     share = strange / (2 * (bad.rows - bad.count)) if scorer.knows_standard_domains else None
-    if share is not None and share >= _STRANGE_SHARE:
+    if share is not None and share >= _FAR_SHARE:
         logger.warning(
             "Warning: %.0f%% of the texts look far from the training domains, which are short "
             "English news, tweets, questions and definitions. Label some pairs, and run "

@@ -1,96 +1,99 @@
 """One way to use any model: pairs in, scores out."""
 
-from collections import defaultdict
+import logging
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Union
+from typing import Any, Optional, Union
 
 import numpy as np
-import torch
-from allennlp.data import Batch, DatasetReader, Instance
-from allennlp.models import Model
-from allennlp.nn.util import move_to_device
 from numpy.typing import ArrayLike
 
 from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference._batches import batches_by_length, counted
-from allennlp_dgot.inference._encoded import EncodedTexts
-from allennlp_dgot.inference._rows import as_pair
-from allennlp_dgot.modules.backbones import SeparableBackbone, TokenStates
+from allennlp_dgot.inference._backend import Backend
+from allennlp_dgot.inference._open import open_backend
+from allennlp_dgot.inference._progress import counted
+from allennlp_dgot.inference._rows import as_pairs
+from allennlp_dgot.runtime import FOREIGN_CHARACTER, EncodedTexts, batches_by_length, in_order
+
+logger = logging.getLogger(__name__)
 
 PairLike = Union[Sequence[str], Mapping[str, Any], Pair]
 
-_PAIRS_OF_TOKENS = 64
-# A transformer makes its own batches of equal length, and so gains from many texts at a time.
-_PAIRS_OF_RAW_TEXT = 1024
-_CHARACTERS = 80_000
-_ENCODED_PAIRS = 512
-_ENCODED_TOKENS = 6000
+# Networks make their own batches of equal length, and so gain from many texts at a time.
+_AT_A_TIME = 2048
+_CHARACTERS = 160_000
 
 
 class Scorer:
-    """A model with its reader. `allennlp_dgot.load` makes one.
+    """Scores pairs with any `Backend`. `allennlp_dgot.load` makes one.
 
     A pair is two strings, or a record with `text1` and `text2`. A pair that cannot be read raises
-    `InputError`, which gives its place from 1 as the line.
+    `InputError`, which gives its place from 1 as the line. A loaded model is pickled by its name
+    or path, and loaded again on the other side.
     """
 
-    def __init__(self, model: Model, reader: DatasetReader, name: str = "model") -> None:
-        self.model = model.eval()
-        self.name = name
-        self.threshold: float = getattr(model, "threshold", 0.5)
+    def __init__(self, backend: Backend, name: str = "model") -> None:
+        self.backend, self.name = backend, name
+        self.threshold = backend.threshold
         """A pair is a paraphrase where its score is at least this."""
-        self.fingerprint = ""
+        self.fingerprint = backend.fingerprints[0]
         """Differs between models, so that a calibration is not used with another."""
-        self.knows_standard_domains = False
-        """Whether it was trained on the four corpora, or some of them, and nothing else."""
-        self._reader = reader
-        is_raw = getattr(reader, "_raw_text", False)
-        self._batch_size = _PAIRS_OF_RAW_TEXT if is_raw else _PAIRS_OF_TOKENS
+        self.knows_standard_domains = backend.english
+        self.is_separable = backend.is_separable
+        """Whether `encode` and `score_encoded` work."""
+        self.origin: Optional[tuple[str, int]] = None
+        """What `load` was given: the model's name or path, and the device."""
+        self._has_warned = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "backend": None} if self.origin else vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, backend=state["backend"] or open_backend(*state["origin"]))
+        if self.fingerprint not in self.backend.fingerprints:
+            raise InputError(f"{self.name} is another model here than where it was pickled")
+
+    def __copy__(self) -> "Scorer":
+        copied = object.__new__(type(self))
+        vars(copied).update(vars(self))
+        return copied
+
+    @property
+    def model(self) -> Any:
+        """The AllenNLP model of an archive or a ready model. It needs the full install."""
+        if not hasattr(self.backend, "model"):
+            if self.origin is None or os.path.isabs(self.origin[0]):
+                raise AttributeError(f"{self.name} has no AllenNLP model")
+            self.backend = open_backend(*self.origin, on_torch=True)
+        return self.backend.model  # type: ignore[attr-defined]
 
     def score(self, pairs: Iterable[PairLike], show_progress: Any = False) -> list[float]:
         """For each pair a number in [0, 1], higher for a paraphrase.
 
         `show_progress` is True for a bar on standard error, or a tqdm bar of your own.
         """
-        checked = _unlabelled(pairs)
-        scores = np.zeros(len(checked))
-        for places, outputs in self._outputs(checked, show_progress):
-            scores[places] = _paraphrase_scores(outputs).tolist()
-        return scores.tolist()
+        return self.arrays(pairs, ["score"], show_progress).get("score", np.empty(0)).tolist()
+
+    def arrays(
+        self, pairs: Iterable[PairLike], keys: Sequence[str], show_progress: Any = False
+    ) -> dict[str, np.ndarray]:
+        """Those of the model's outputs `keys` that it has, with a row for each pair."""
+        batches = self._batches(_unlabelled(pairs), show_progress, "Scoring", "pairs")
+        return in_order([(indices, self.backend.outputs(some, keys)) for indices, some in batches])
 
     def predict(
         self, pairs: Iterable[PairLike], show_progress: Any = False
     ) -> list[dict[str, Any]]:
         """For each pair what `allennlp predict` gives: score, decision, and any alignment."""
-        checked = _unlabelled(pairs)
-        predictions = {}
-        for places, outputs in self._outputs(checked, show_progress):
-            scores = _paraphrase_scores(outputs).tolist()
-            columns = self.model.make_output_human_readable(outputs) if "score" in outputs else {}
-            for row, (place, score) in enumerate(zip(places.tolist(), scores, strict=True)):
-                predictions[place] = {
-                    **{key: values[row] for key, values in columns.items()},
-                    "id": checked[place].id,
-                    "score": score,
-                    "paraphrase": score >= self.threshold,
-                }
-        return [predictions[place] for place in range(len(checked))]
-
-    def arrays(self, pairs: Iterable[PairLike], keys: Sequence[str]) -> dict[str, np.ndarray]:
-        """Those of the model's outputs `keys` that it has, with a row for each pair."""
-        order, parts = [], defaultdict(list)
-        for places, outputs in self._outputs(_unlabelled(pairs), False):
-            order += places.tolist()
-            for key in outputs.keys() & set(keys):
-                parts[key].append(outputs[key].cpu().numpy())
-        return {key: np.concatenate(rows)[np.argsort(order)] for key, rows in parts.items()}
-
-    @property
-    def is_separable(self) -> bool:
-        """Whether `encode` and `score_encoded` work."""
-        return isinstance(getattr(self.model, "backbone", None), SeparableBackbone)
+        checked, predictions = _unlabelled(pairs), {}
+        for indices, some in self._batches(checked, show_progress, "Scoring", "pairs"):
+            for index, fields in zip(indices.tolist(), self.backend.align(some), strict=True):
+                decided = {"id": checked[index].id, "score": fields["score"]}
+                decided["paraphrase"] = fields["score"] >= self.threshold
+                predictions[index] = {**decided, **fields, **decided}
+        return [predictions[index] for index in range(len(checked))]
 
     def encode(self, texts: Sequence[str], show_progress: bool = False) -> EncodedTexts:
         """Run the encoder once for each text, so that any two can then be compared cheaply."""
@@ -99,71 +102,44 @@ class Scorer:
         if isinstance(texts, str) or not len(texts):
             raise InputError("give a list of at least one text")
         checked = _unlabelled((text, text) for text in texts)
+        batches = self._batches(checked, show_progress, "Encoding", "texts")
+        encodings = ((at, self.backend.encode([p.text1 for p in some])) for at, some in batches)
+        return EncodedTexts([pair.text1 for pair in checked], encodings)
 
-        def states() -> Iterator[tuple[list[int], TokenStates]]:
-            encode = torch.no_grad()(self.model.backbone.encode)
-            for places, tensors in self._tensors(checked, show_progress, "Encoding", "texts"):
-                yield places.tolist(), encode(tensors["premise"])
-
-        return EncodedTexts(len(checked), states())
-
-    @torch.no_grad()
     def score_encoded(
-        self, texts: EncodedTexts, pairs: ArrayLike, show_progress: bool = False
+        self, texts: EncodedTexts, pairs: ArrayLike, show_progress: bool = False, least: float = 0.0
     ) -> np.ndarray:
-        """Scores for pairs of places in `texts`, within 0.005 of those that `score` gives."""
-        numbers = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
-        if numbers.size and not 0 <= numbers.min() <= numbers.max() < len(texts):
+        """Scores for pairs of indices in `texts`, within 0.005 of those that `score` gives.
+
+        A pair that cannot reach `least` is not reread, and may score lower than it otherwise would.
+        """
+        indices = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
+        if indices.size and not 0 <= indices.min() <= indices.max() < len(texts):
             raise InputError(f"a pair must name two of the texts 0 to {len(texts) - 1}")
-        scores = np.zeros(len(numbers))
-        device = next(self.model.buffers()).device
-        lengths = texts.lengths[numbers]
-        # Among pairs whose longer texts are alike, those whose first texts are alike stay together.
-        order = np.argsort(lengths[:, 0], kind="stable")
-        batches = batches_by_length(lengths.max(axis=1)[order], _ENCODED_PAIRS, _ENCODED_TOKENS)
-        for batch in counted(batches, show_progress, "Comparing", "pairs", len(numbers)):
-            sides = (texts.states(side, device) for side in numbers[order[batch]].T)
-            scores[order[batch]] = self.model.head(*sides).score.cpu().numpy()
+        scores = np.zeros(len(indices))
+        batches = batches_by_length(texts.lengths[indices].max(axis=1), 4 * _AT_A_TIME, _CHARACTERS)
+        for batch in counted(batches, show_progress, "Comparing", "pairs", len(indices)):
+            scores[batch] = self.backend.compare(texts, indices[batch], least)
         return scores
 
-    def _outputs(
-        self, pairs: list[Pair], show_progress: bool
-    ) -> Iterator[tuple[np.ndarray, dict[str, Any]]]:
-        for places, tensors in self._tensors(pairs, show_progress, "Scoring", "pairs"):
-            with torch.no_grad():
-                outputs = self.model(**tensors)
-            yield places, outputs
-
-    def _tensors(
+    def _batches(
         self, pairs: list[Pair], show_progress: Any, title: str, unit: str
-    ) -> Iterator[tuple[np.ndarray, dict[str, Any]]]:
+    ) -> Iterator[tuple[np.ndarray, list[Pair]]]:
+        if self.knows_standard_domains and not self._has_warned:
+            texts = (text for pair in pairs for text in (pair.text1, pair.text2))
+            self._has_warned = any(not t.isascii() and FOREIGN_CHARACTER.search(t) for t in texts)
+            if self._has_warned:
+                logger.warning(
+                    "Some texts have other scripts or emoji, which %s cannot read; the model "
+                    "multilingual can.",
+                    self.name,
+                )
         lengths = [max(len(pair.text1), len(pair.text2)) for pair in pairs]
-        device = self.model._get_prediction_device()
-        batches = batches_by_length(lengths, self._batch_size, _CHARACTERS)
-        for places in counted(batches, show_progress, title, unit, len(pairs)):
-            batch = Batch([self._instance(pairs[place]) for place in places])
-            batch.index_instances(self.model.vocab)
-            yield places, move_to_device(batch.as_tensor_dict(), device)
-
-    def _instance(self, pair: Pair) -> Instance:
-        if hasattr(self._reader, "pair_to_instance"):
-            instance = self._reader.pair_to_instance(pair)
-        else:
-            instance = self._reader.text_to_instance(pair.text1, pair.text2)
-        self._reader.apply_token_indexers(instance)
-        return instance
+        batches = batches_by_length(lengths, _AT_A_TIME, _CHARACTERS)
+        for indices in counted(batches, show_progress, title, unit, len(pairs)):
+            yield indices, [pairs[index] for index in indices]
 
 
 def _unlabelled(pairs: Iterable[PairLike]) -> list[Pair]:
-    """A label would make the model keep its score for metrics."""
-    checked = (as_pair(pair, place) for place, pair in enumerate(pairs, 1))
-    return [pair if pair.label is None else replace(pair, label=None) for pair in checked]
-
-
-def _paraphrase_scores(outputs: dict[str, Any]) -> torch.Tensor:
-    if "score" in outputs:
-        return outputs["score"]
-    for key in ("label_probs", "probs"):  # allennlp-models' classifiers
-        if key in outputs:
-            return outputs[key][:, 1]
-    raise InputError("the model's output has no score, label_probs or probs")
+    """A label would make an AllenNLP model keep its score for metrics."""
+    return [pair if pair.label is None else replace(pair, label=None) for pair in as_pairs(pairs)]

@@ -52,9 +52,9 @@ def test_new_texts_against_a_bank(dgot):
 
 
 def test_each_text_is_encoded_once_and_a_cap_is_reported(fast, monkeypatch, caplog):
-    network, seen = fast.model.backbone._network, []
-    stock = network._run
-    monkeypatch.setattr(network, "_run", lambda inputs: seen.extend(inputs) or stock(inputs))
+    network, seen = fast.backend.networks["encoder"][1], []
+    stock = network.run
+    monkeypatch.setattr(network, "run", lambda inputs: seen.extend(inputs) or stock(inputs))
     texts = [f"How do I reset my password{'?' * count}" for count in range(12)]
     found = allennlp_dgot.dedupe(texts * 2, fast, candidates=4)
     assert len(seen) == 12 and {row["group"] for row in found.groups} == {1}

@@ -51,10 +51,15 @@ def test_fast_ranks_the_sample_and_agrees_with_itself_when_encoded(fast, pairs):
         fast.score_encoded(encoded, [(0, -1)])
 
 
-def test_the_terms_add_up_to_the_distance(fast):
-    [prediction] = fast.predict(DIFFERENT[1:2])
-    assert sum(prediction["terms"].values()) == pytest.approx(prediction["distance"])
+def test_the_terms_shown_explain_the_score():
+    scorer = allennlp_dgot.load("fast@1")
+    [prediction] = scorer.predict(DIFFERENT[1:2])
     assert max(prediction["terms"], key=prediction["terms"].get) == "negation"
+    # The score is worked out again from the terms shown and the link that ships.
+    fitted = json.loads((scorer.backend.folder / "recipe.json").read_text())["weights"]
+    margin = fitted["head._link._midpoint"] - sum(prediction["terms"].values())
+    logit = np.exp(fitted["head._link._log_slope"]) * margin
+    assert prediction["score"] == pytest.approx(1 / (1 + np.exp(-logit)), abs=1e-5)
 
 
 def test_an_exported_model_works_with_allennlp(fast, allennlp, sample_data, tmp_path):

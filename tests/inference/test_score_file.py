@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 from pathlib import Path
 
@@ -73,18 +74,20 @@ def test_an_interrupted_run_leaves_nothing(dgot, fast, monkeypatch):
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
 
 
-def test_rows_are_written_before_the_file_is_read_to_its_end(fast, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("allennlp_dgot.inference._score_file._ROWS_AT_A_TIME", 2)
-    written = []
+def test_rows_are_written_before_the_file_is_read_to_its_end(fast, monkeypatch, capsys):
+    stdin = io.BytesIO(b"text1,text2\n" + (b"a," + b"b" * 1000 + b"\n") * 4000)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stdin))
+    monkeypatch.setattr("allennlp_dgot.inference._score_file._ROWS_AT_A_TIME", 500)
+    read_and_written = []
 
     def score(pairs, _):
-        written.append(capsys.readouterr().out.count("\n"))
+        read_and_written.append((stdin.tell(), capsys.readouterr().out.count("\n")))
         return [0.5] * len(pairs)
 
     monkeypatch.setattr(fast, "score", score)
-    (tmp_path / "in.csv").write_text("text1,text2\n" + "a,b\n" * 6)
-    assert allennlp_dgot.score_file(tmp_path / "in.csv", None, fast).rows == 6
-    assert written == [0, 2, 2]
+    assert allennlp_dgot.score_file("-", None, fast).rows == 4000
+    read, written = read_and_written[1]
+    assert written == 500 and read < 2_000_000
 
 
 @pytest.mark.parametrize(

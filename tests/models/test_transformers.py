@@ -13,7 +13,8 @@ from allennlp_dgot._configs import config_directory
 from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, load_records
-from allennlp_dgot.modules._fast.int8 import Int8Linear, has_int8
+from allennlp_dgot.experiments._records import predictions_path
+from allennlp_dgot.inference import export
 from allennlp_dgot.modules._pretrained import Network
 from allennlp_dgot.modules.backbones import JointTransformerBackbone, TransformerBackbone
 
@@ -65,18 +66,6 @@ def test_a_missing_encoder_is_named_with_the_remedy():
         Network("someone/absent-model")
 
 
-@pytest.mark.skipif(not has_int8(), reason="int8 needs an x86 CPU")
-def test_int8_is_close_to_float_and_independent_of_the_batch():
-    torch.manual_seed(0)
-    linear = torch.nn.Linear(96, 40).requires_grad_(False)
-    rows = torch.randn(7, 96) * torch.logspace(-3, 3, 7).unsqueeze(1)
-    rows[3] = 0
-    quantized = Int8Linear(linear)
-    errors = (quantized(rows) - linear(rows)).norm(dim=1) / linear(rows).norm(dim=1)
-    assert errors.max() < 0.03
-    assert torch.equal(torch.cat([quantized(row[None]) for row in rows]), quantized(rows))
-
-
 def test_cached_outputs_are_reused_by_their_own_network_only(tmp_path, monkeypatch):
     one, other = TransformerBackbone("roberta-base"), TransformerBackbone("bart-base")
     with cached_outputs(tmp_path / "outputs"):
@@ -107,6 +96,12 @@ def test_a_config_trains_and_scores_pairs_alone(name, train, allennlp, sample_da
     assert [p["truncated"] for p in predictions[-3:]] == [False, True, False]
     assert all(sum(p["weights1"]) == pytest.approx(1, abs=1e-4) for p in predictions)
 
+    export(path, tmp_path / "folder")
+    exported = allennlp_dgot.load(tmp_path / "folder")
+    assert (exported.threshold, exported.fingerprint) == (scorer.threshold, scorer.fingerprint)
+    assert exported.score(pairs) == pytest.approx(together, abs=1e-3)
+    assert exported.predict(pairs)[-1].keys() == predictions[-1].keys()
+
     saved = load_archive(path).model.state_dict()
     assert any("attention" in key for key in saved) == name.endswith("full")
     moved = [value.abs().max() > 0 for key, value in saved.items() if "adapters.0.1" in key]
@@ -117,15 +112,8 @@ def test_the_ablations_of_the_ready_models_run_at_one_seed(sample_data, tmp_path
     files = sorted((config_directory() / "ablations").iterdir())
     names = [file.stem for file in files if file.stem.startswith(("fast", "accurate"))]
     assert Benchmark(names, tmp_path, data=sample_data, heldout=["C"], seeds=2).run() == []
-    assert sorted(record.model for record in load_records(tmp_path)) == names
-
-
-def test_make_ready_writes_models_that_load(sample_data, tmp_path, monkeypatch):
-    from allennlp_dgot.experiments._data import PreparedData
-    from allennlp_dgot.experiments._fit_ready import fit_ready
-
-    shipped = allennlp_dgot.load("accurate").fingerprint
-    fit_ready(PreparedData.open(sample_data), tmp_path / "work", tmp_path)
-    monkeypatch.setattr("allennlp_dgot.inference._ready.READY_DIRECTORY", tmp_path)
-    assert allennlp_dgot.load("accurate").fingerprint != shipped
-    assert (tmp_path / "domains.npz").exists()
+    records = load_records(tmp_path)
+    assert sorted((record.model, record.seed) for record in records) == [(n, 0) for n in names]
+    # An ablation that left its model as it was would score as another does.
+    kept = {(predictions_path(record.path(tmp_path))).read_bytes() for record in records}
+    assert len(kept) == len(names)

@@ -1,7 +1,6 @@
-"""Pretrained transformers: finding them, running them, and reading their pieces as words."""
+"""Pretrained transformers under torch: loading them, and running them frozen or tuned."""
 
-from allennlp_dgot.modules._pretrained.hub import load_pretrained
+from allennlp_dgot.modules._pretrained.loading import load_pretrained, load_tokenizer, raw_texts
 from allennlp_dgot.modules._pretrained.network import Network
-from allennlp_dgot.modules._pretrained.pieces import PieceTokenizer, Words, raw_texts
 
-__all__ = ["Network", "PieceTokenizer", "Words", "load_pretrained", "raw_texts"]
+__all__ = ["Network", "load_pretrained", "load_tokenizer", "raw_texts"]

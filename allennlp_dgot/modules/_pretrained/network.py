@@ -1,34 +1,41 @@
-"""A pretrained transformer that is frozen, has adapters, or is tuned in full."""
+"""A pretrained transformer that is frozen, has adapters, or is tuned."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from functools import cached_property
 from typing import Any, Optional
 
 import torch
 from allennlp.common.checks import ConfigurationError
-from more_itertools import chunked
 
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot.modules._fast.dropout import FastDropout
-from allennlp_dgot.modules._fast.int8 import has_int8, quantize
-from allennlp_dgot.modules._pretrained.adapters import attach_adapters
-from allennlp_dgot.modules._pretrained.hub import load_pretrained
+from allennlp_dgot.modules._pretrained.adapters import attach_adapters, merged_weights
+from allennlp_dgot.modules._pretrained.loading import load_pretrained
+from allennlp_dgot.runtime import (
+    PACKAGED,
+    OnnxNetwork,
+    batches_by_length,
+    convert,
+    equal_length_batches,
+    hub_file,
+    is_convertible,
+    pretrained_graph,
+)
 
-_TUNINGS = ("frozen", "adapters", "full")
-# Enough for full-speed matrix products, and few enough to stay in the processor's cache.
-_CPU_PIECES = 1024
-_GPU_PIECES = 16384
+_TUNINGS = ("frozen", "adapters", "layers", "full")
+_CPU_SUBWORDS = 1024
+_GPU_SUBWORDS = 16384
 
-# A sequence's piece ids, and for each the text that it belongs to.
+# A sequence's subword ids, and for each the text that it belongs to.
 _Input = tuple[list[int], list[int]]
 
 
 class Network(torch.nn.Module):
     """Gives each sequence its last layer's states, or with `classifier` one row of logits.
 
-    Only weights that train are in the state dict; the others are loaded by name. `int8` applies to
-    a frozen network on an x86 CPU, and elsewhere the network runs in float32.
+    Only a tuned network is in the state dict; others are loaded by name. With `int8` a frozen one
+    runs on a CPU as it does in a model folder, if it is of an architecture that can.
     """
 
     _place: torch.Tensor
@@ -47,79 +54,100 @@ class Network(torch.nn.Module):
         if int8 and tuning != "frozen":
             raise ConfigurationError("int8 needs tuning: 'frozen'")
         self.config = load_pretrained("AutoConfig", name)
-        self._name, self._tuning, self._int8, self._classifier = name, tuning, int8, classifier
+        self.name, self.tuning, self._classifier = name, tuning, classifier
+        self.int8 = int8 and is_convertible(self.config.to_dict())
         self.register_buffer("_place", torch.empty(0), persistent=False)
-        # By whether it is in int8. torch does not look into a dict, so these are not saved.
-        self._fixed: dict[bool, Any] = {}
-        self.tuned: Optional[torch.nn.Module] = None
-        if tuning == "full":
+        # torch does not look into a list, so a frozen network is not saved.
+        self._frozen: list[Any] = []
+        self.tuned: Any = None
+        if tuning in ("layers", "full"):
             self.tuned = self._load().train()
+            self.tuned.get_input_embeddings().requires_grad_(tuning == "full")
         elif tuning == "adapters":
             self.adapters = attach_adapters(self._model(), adapter_rank)
 
+    @property
+    def revision(self) -> str:
+        """The hub's commit, or the checksum of a network in the package. A folder has none."""
+        return getattr(self.config, "checksum", None) or self.config._commit_hash or ""
+
+    @property
+    def pinned_name(self) -> str:
+        commit = self.config._commit_hash
+        return f"{self.name.partition('@')[0]}@{commit}" if commit else self.name
+
     def _load(self) -> Any:
         kind = "AutoModelForSequenceClassification" if self._classifier else "AutoModel"
-        model = load_pretrained(kind, self._name)
+        model, loaded = load_pretrained(kind, self.name, output_loading_info=True)
+        if self._classifier and self.tuning == "frozen" and loaded["missing_keys"]:
+            raise ConfigurationError(f"{self.name} has no trained classifier")
         if not self._classifier and hasattr(model, "pooler"):
             model.pooler = None
         return model
 
-    def _is_int8(self) -> bool:
-        return self._int8 and self._place.device.type == "cpu" and has_int8()
-
     def _model(self) -> Any:
-        if self.tuned is not None:
-            return self.tuned
-        int8 = self._is_int8()
-        if int8 not in self._fixed:
-            model = self._fixed[int8] = self._load().eval().requires_grad_(False)
-            if int8:
-                quantize(model.base_model)
-        model = self._fixed[int8]
+        if self.tuned is None and not self._frozen:
+            self._frozen.append(self._load().eval().requires_grad_(False))
+        model = self._frozen[0] if self._frozen else self.tuned
         return model if model.device == self._place.device else model.to(self._place.device)
+
+    def graph(self, int8: Optional[bool] = None) -> bytes:
+        """The network as it is now, in ONNX."""
+        int8 = self.int8 if int8 is None else int8
+        if self.tuning == "frozen" and self._has_safetensors:
+            return pretrained_graph(self.name, self._classifier, int8)
+        weights = merged_weights(self._model(), getattr(self, "adapters", ()))
+        return convert(self.config.to_dict(), weights, self._classifier, int8)
+
+    @property
+    def _has_safetensors(self) -> bool:
+        """A download is taken to have them; a folder may hold older, pickled weights."""
+        folder = hub_file(self.name, "config.json", lambda path: path.parent)
+        return not (folder / "pytorch_model.bin").exists()
+
+    @cached_property
+    def _onnx(self) -> OnnxNetwork:
+        return OnnxNetwork(self.graph())
 
     def forward(self, encodings: Sequence[Any]) -> list[torch.Tensor]:
         """From the tokenizer's encodings to a matrix for each."""
         inputs = [(encoding.ids, encoding.type_ids) for encoding in encodings]
-        if self._tuning != "frozen":
+        if self.tuning != "frozen":
             return self._run(inputs)
-        source = self.config.name_or_path, self.config._commit_hash
-        identity = repr((*source, self._classifier, self._is_int8()))
-        with torch.no_grad(), torch.autocast(self._place.device.type, enabled=False):
-            outputs = through_cache(
-                identity, inputs, lambda some: [o.cpu() for o in self._run(some)]
-            )
-        return [torch.as_tensor(output, device=self._place.device) for output in outputs]
+        device = self._place.device
+        is_onnx = self.name.startswith(PACKAGED) or (self.int8 and device.type == "cpu")
 
-    def _batches(self, inputs: Sequence[_Input]) -> Iterator[list[int]]:
-        if self.training and self._tuning != "frozen":
-            yield list(range(len(inputs)))
-            return
-        # On a CPU, padding costs more than a small batch does.
-        step, budget = (1, _CPU_PIECES) if self._place.device.type == "cpu" else (32, _GPU_PIECES)
-        by_length = defaultdict(list)
-        for place, (ids, _) in enumerate(inputs):
-            by_length[-(-len(ids) // step) * step].append(place)
-        for length, places in by_length.items():
-            yield from chunked(places, max(1, budget // length))
+        def compute(some: Sequence[_Input]) -> Sequence[Any]:
+            return self._onnx.run(some) if is_onnx else [each.cpu() for each in self._run(some)]
+
+        identity = self.config.name_or_path, self.revision, self._classifier, is_onnx
+        with torch.no_grad(), torch.autocast(device.type, enabled=False):
+            outputs = through_cache(repr(identity), inputs, compute)
+        return [torch.as_tensor(output, device=device) for output in outputs]
+
+    def _batches(self, inputs: Sequence[_Input]) -> Iterable[Any]:
+        lengths = [len(ids) for ids, _ in inputs]
+        if self.training and self.tuning != "frozen":
+            return [range(len(inputs))]
+        if self._place.device.type == "cpu":  # There, padding costs more than a small batch does.
+            return equal_length_batches(lengths, _CPU_SUBWORDS)
+        return batches_by_length(lengths, len(inputs), _GPU_SUBWORDS)
 
     def _run(self, inputs: Sequence[_Input]) -> list[torch.Tensor]:
         model, outputs = self._model(), {}
-        for places in self._batches(inputs):
-            ids, types = zip(*(inputs[place] for place in places), strict=True)
+        for indices in self._batches(inputs):
+            ids, types = zip(*(inputs[index] for index in indices), strict=True)
             arguments = {
                 "input_ids": self._padded(ids, self.config.pad_token_id or 0),
                 "attention_mask": self._padded([[1] * len(row) for row in ids], 0),
             }
             if getattr(self.config, "type_vocab_size", 1) > 1:
                 arguments["token_type_ids"] = self._padded(types, 0)
-            with ExitStack() as modes:
-                if self.training:
-                    modes.enter_context(FastDropout())
+            with FastDropout() if self.training else nullcontext():
                 result = model(**arguments)[0]
-            for place, row, output in zip(places, ids, result.unbind(), strict=True):
-                outputs[place] = output.unsqueeze(0) if self._classifier else output[: len(row)]
-        return [outputs[place] for place in range(len(inputs))]
+            for index, row, output in zip(indices, ids, result.unbind(), strict=True):
+                outputs[index] = output.unsqueeze(0) if self._classifier else output[: len(row)]
+        return [outputs[index] for index in range(len(inputs))]
 
     def _padded(self, rows: Sequence[list[int]], value: int) -> torch.Tensor:
         width = max(map(len, rows))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Optional
 
+import numpy as np
 import torch
 from allennlp.common import Registrable
 from allennlp.data import TextFieldTensors
@@ -36,6 +37,26 @@ class TokenStates:
     def get_word_vectors(self) -> torch.Tensor:
         """`word_vectors`, or `vectors` from a backbone that has nothing else."""
         return self.vectors if self.word_vectors is None else self.word_vectors
+
+    def as_arrays(self) -> dict[str, np.ndarray]:
+        """The tensors, under the names that encoded texts and exported heads have for them."""
+        tensors = {"vectors": self.vectors, "mask": self.mask, "summary": self.summary}
+        if self.word_vectors is not self.vectors:
+            tensors["word_vectors"] = self.word_vectors
+        if (spelling := self.spelling) is not None and spelling.shapes is not None:
+            tensors["spelling"] = torch.stack([spelling.keys, spelling.kinds, spelling.shapes], -1)
+            tensors["text_keys"] = spelling.text_keys
+        return {name: each.cpu().numpy() for name, each in tensors.items() if each is not None}
+
+    @classmethod
+    def of(cls, tensors: Mapping[str, torch.Tensor]) -> "TokenStates":
+        """From tensors with the names of `as_arrays`."""
+        spelling = None
+        if "spelling" in tensors:
+            keys, kinds, shapes = (tensors["spelling"][..., column] for column in range(3))
+            spelling = Spelling(keys, kinds, tensors["text_keys"], shapes)
+        optional = tensors.get("word_vectors"), tensors.get("summary")
+        return cls(tensors["vectors"], tensors["mask"], *optional, spelling)
 
 
 class Backbone(torch.nn.Module, Registrable):

@@ -1,4 +1,4 @@
-"""A backbone beside frozen pretrained models, whose verdicts the head can weigh."""
+"""A backbone beside pretrained models, whose verdicts the head can weigh."""
 
 from dataclasses import replace
 from typing import Any, Optional
@@ -7,9 +7,9 @@ import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
-from allennlp_dgot.modules._pretrained import Network, PieceTokenizer, raw_texts
+from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
-from allennlp_dgot.modules.backbones.transformer import shorter_first
+from allennlp_dgot.runtime import Judging, cosines, plain_form, shorter_first
 
 
 class Judge(torch.nn.Module, Registrable):
@@ -20,29 +20,39 @@ class Judge(torch.nn.Module, Registrable):
         raise NotImplementedError
 
 
+class _Pretrained(Judge):
+    judging: Judging
+
+    def __init__(self, model_name: str, max_pieces: int, **network: Any) -> None:
+        super().__init__()
+        self.tokenizer = load_tokenizer(model_name, max_pieces)
+        self._network = Network(model_name, **network)
+
+    def forward(self, first: list[str], second: list[str]) -> torch.Tensor:
+        pairs, network = list(zip(first, second, strict=True)), self._network
+        if network.tuning != "frozen":
+            ordered = zip(*map(shorter_first, pairs), strict=True)
+            return torch.cat(network(self.tokenizer(*ordered)))[:, 0].float()
+        odds = self.judging(self.tokenizer, lambda e: [o.cpu().numpy() for o in network(e)], pairs)
+        return torch.as_tensor(odds, device=network._place.device)
+
+
 @Judge.register("bi_encoder")
-class BiEncoder(Judge):
+class BiEncoder(_Pretrained):
     """The cosine of the two texts' mean states, taken as a probability."""
 
     def __init__(self, model_name: str, int8: bool = False, max_pieces: int = 256) -> None:
-        super().__init__()
-        self._tokenizer = PieceTokenizer(model_name, max_pieces)
-        self._network = Network(model_name, int8=int8)
-
-    def forward(self, first: list[str], second: list[str]) -> torch.Tensor:
-        distinct = list(dict.fromkeys(first + second))
-        states = dict(zip(distinct, self._network(self._tokenizer(distinct)), strict=True))
-        one, other = (
-            torch.stack([states[t].mean(dim=0) for t in side]) for side in (first, second)
-        )
-        return torch.cosine_similarity(one, other).logit(eps=1e-6)
+        super().__init__(model_name, max_pieces, int8=int8)
+        self.judging = Judging(cross_encoder=False)
 
 
 @Judge.register("cross_encoder")
-class CrossEncoder(Judge):
-    """A pretrained pair classifier's log-odds of `label`, or its only logit.
+class CrossEncoder(_Pretrained):
+    """A pair classifier's log-odds of `label`, less those of `against`, or its only logit.
 
     It reads the shorter text first, or with `both_ways` each first, so the result is symmetric.
+    Log-odds under `settled_below` with the longer text first spare it the other order. One that has
+    a single logit and reads one way can be tuned.
     """
 
     def __init__(
@@ -52,43 +62,63 @@ class CrossEncoder(Judge):
         both_ways: bool = False,
         int8: bool = False,
         max_pieces: int = 512,
+        against: Optional[str] = None,
+        settled_below: Optional[float] = None,
+        tuning: str = "frozen",
     ) -> None:
-        super().__init__()
-        self._tokenizer = PieceTokenizer(model_name, max_pieces)
-        self._network = Network(model_name, int8=int8, classifier=True)
+        super().__init__(model_name, max_pieces, int8=int8, classifier=True, tuning=tuning)
         labels = self._network.config.label2id
-        if len(labels) > 1 and label not in labels:
+        labels = labels if len(labels) > 1 else {}
+        if (labels and label not in labels) or against not in (None, *labels):
             raise ConfigurationError(f"label must be one of {list(labels)} for {model_name}")
-        self._label = labels[label] if len(labels) > 1 else None
-        self._both_ways = both_ways
-
-    def forward(self, first: list[str], second: list[str]) -> torch.Tensor:
-        pairs = [shorter_first(pair) for pair in zip(first, second, strict=True)]
-        if self._both_ways:
-            pairs += [(longer, shorter) for shorter, longer in pairs]
-        logits = torch.cat(self._network(self._tokenizer(*zip(*pairs, strict=True))))
-        if self._label is None:
-            odds = logits[:, 0]
-        else:
-            others = [column for column in range(logits.shape[1]) if column != self._label]
-            odds = logits[:, self._label] - logits[:, others].logsumexp(dim=1)
-        return odds.view(-1, len(first)).mean(dim=0)
+        if tuning != "frozen" and (labels or both_ways):
+            raise ConfigurationError("a tuned cross-encoder has one logit, and reads one way")
+        if settled_below is not None and not both_ways:
+            raise ConfigurationError("settled_below has no effect without both_ways")
+        chosen = labels.get(label), labels.get(against)
+        self.judging = Judging(True, *chosen, both_ways, settled_below)
 
 
 @Backbone.register("judged")
 class JudgedBackbone(Backbone):
-    """The states of `backbone`, with the log-odds of each of `judges` under its name."""
+    """The states of `backbone`, with the log-odds of each of `judges` under its name.
 
-    def __init__(self, backbone: Backbone, judges: dict[str, Judge]) -> None:
+    The judges read only pairs whose summaries have at least `min_cosine`; the others get each
+    judge's log-odds in `otherwise`. With `nfkc` all parts read full-width letters as plain ones.
+    """
+
+    def __init__(
+        self,
+        backbone: Backbone,
+        judges: dict[str, Judge],
+        min_cosine: Optional[float] = None,
+        otherwise: Optional[dict[str, float]] = None,
+        nfkc: bool = False,
+    ) -> None:
         super().__init__()
         self._backbone = backbone
         self._judges = torch.nn.ModuleDict(judges)
+        self.min_cosine, self.otherwise, self.nfkc = min_cosine, otherwise or {}, nfkc
+        if self.otherwise.keys() != (set() if min_cosine is None else judges.keys()):
+            raise ConfigurationError("min_cosine goes with log-odds for each judge in otherwise")
 
     def get_output_dim(self) -> int:
         return self._backbone.get_output_dim()
 
     def forward(self, first: Any, second: Any) -> tuple[TokenStates, TokenStates]:
-        texts = raw_texts(first), raw_texts(second)
-        judgements = {name: judge(*texts) for name, judge in self._judges.items()}
-        one, other = self._backbone(first, second)
+        texts = [
+            list(map(plain_form, side)) if self.nfkc else side
+            for side in (raw_texts(first), raw_texts(second))
+        ]
+        one, other = self._backbone(*texts)
+        rows = list(range(len(first)))
+        if self.min_cosine is not None:
+            summaries = (side.summary.detach().cpu().numpy() for side in (one, other))
+            rows = (cosines(*summaries) >= self.min_cosine).nonzero()[0].tolist()
+        judgements = {}
+        for name, judge in self._judges.items():
+            odds = torch.full((len(first),), float(self.otherwise.get(name, 0)))
+            judgements[name] = odds.to(one.mask.device)
+            if rows:
+                judgements[name][rows] = judge(*([side[row] for row in rows] for side in texts))
         return replace(one, judgements=judgements), replace(other, judgements=judgements)

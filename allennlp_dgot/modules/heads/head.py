@@ -27,7 +27,8 @@ class HeadOutput:
         """From a two-way classifier, trained by cross-entropy."""
         logits, loss = logits.float(), None
         if label is not None:
-            loss = torch.nn.functional.cross_entropy(logits, label, reduction="none")
+            shares = torch.stack([1 - label, label], dim=1).float()
+            loss = torch.nn.functional.cross_entropy(logits, shares, reduction="none")
         return cls(logits.softmax(dim=-1)[:, 1], loss, {"logits": logits, **details})
 
 

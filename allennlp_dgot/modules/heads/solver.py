@@ -46,6 +46,8 @@ class SinkhornSolver(Solver):
         self.is_signed = entropy_term
 
     def __call__(self, cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> Solution:
+        if torch.jit.is_tracing():
+            return self._unrolled(cost, a, b)
         result = sinkhorn(
             cost,
             a,
@@ -57,6 +59,22 @@ class SinkhornSolver(Solver):
         )
         distance = result.objective if self.is_signed else result.cost
         return Solution(distance, result.plan, {"marginal_error": result.marginal_error})
+
+    def _unrolled(self, cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> Solution:
+        """For export: a graph can hold neither the compiled kernel nor an early stop."""
+        logits = -cost / self._epsilon
+        marginals = {2: a.unsqueeze(2), 1: b.unsqueeze(1)}
+        logs = {dim: each.log().clamp(min=-1e4) for dim, each in marginals.items()}
+        plans = []
+        for order in ((2, 1), (1, 2)):
+            scaled = logits + torch.where(marginals[order[1]] > 0, 0.0, -1e4)
+            for dim in order * self._max_iterations:
+                scaled = scaled.log_softmax(dim) + logs[dim]
+            plan = scaled.exp()
+            entropy = self._epsilon * (scaled - 1) if self.is_signed else 0
+            plans.append((plan, (plan * (cost + entropy)).sum(dim=(1, 2))))
+        plan, distance = ((one + other) / 2 for one, other in zip(*plans, strict=True))
+        return Solution(distance, plan, {})
 
 
 @Solver.register("relaxed")

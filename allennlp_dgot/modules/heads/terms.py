@@ -9,7 +9,8 @@ from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules.backbones.backbone import TokenStates
-from allennlp_dgot.modules.backbones.spelling import Spelling, WordKind
+from allennlp_dgot.modules.backbones.spelling import Spelling
+from allennlp_dgot.runtime import FOREIGN, WordKind
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,20 @@ class Match:
         return (one.keys.unsqueeze(2) == other.keys.unsqueeze(1)) & self.first.mask.unsqueeze(2)
 
     @cached_property
-    def _lacked_kinds(self) -> tuple[torch.Tensor, torch.Tensor]:
-        (one, other), same = self.spellings, self.same_word
-        return (
-            one.kinds.masked_fill(same.any(dim=2) | ~self.first.mask, -1),
-            other.kinds.masked_fill(same.any(dim=1) | ~self.second.mask, -1),
-        )
+    def _is_lacked(self) -> tuple[torch.Tensor, torch.Tensor]:
+        same = self.same_word
+        return self.first.mask & ~same.any(dim=2), self.second.mask & ~same.any(dim=1)
+
+    @cached_property
+    def lacked_shapes(self) -> list[torch.Tensor]:
+        """For each text the shapes of the words that the other lacks, and 0 for the rest."""
+        sides = zip(self.spellings, self._is_lacked, strict=True)
+        return [side.shapes * is_lacked for side, is_lacked in sides]
 
     def lacked(self, kind: WordKind) -> torch.Tensor:
         """How many words of a kind each text has that the other lacks. Shape: (batch, 2)"""
-        return torch.stack([(kinds == kind).sum(dim=1) for kinds in self._lacked_kinds], dim=1)
+        sides = zip(self.spellings, self._is_lacked, strict=True)
+        return torch.stack([((side.kinds == kind) & own).sum(dim=1) for side, own in sides], dim=1)
 
 
 class Term(torch.nn.Module, Registrable):
@@ -96,7 +101,7 @@ class LengthTerm(Term):
 
     def value(self, match: Match) -> torch.Tensor:
         words = torch.minimum(match.first.mask.sum(dim=1), match.second.mask.sum(dim=1))
-        return (words.clamp(self._shortest, self._longest) / self._shortest).log()
+        return (words.float().clamp(self._shortest, self._longest) / self._shortest).log()
 
 
 @Term.register("judgement")
@@ -139,7 +144,7 @@ class _Replacement(_Conflict):
     _kind: WordKind
 
     def strength(self, match: Match) -> torch.Tensor:
-        return match.lacked(self._kind).all(dim=1).float()
+        return (match.lacked(self._kind) > 0).all(dim=1).float()
 
 
 @Term.register("numbers")
@@ -150,6 +155,32 @@ class NumbersTerm(_Replacement):
 @Term.register("names")
 class NamesTerm(_Replacement):
     _kind = WordKind.NAME
+
+
+@Term.register("digits")
+class DigitsTerm(_Conflict):
+    """Each text has a word that the other has only with other digits, as 10001 and 10002.
+
+    Numbers of unlike form, such as 3 pm and 15:00, may be one quantity, and do not count.
+    """
+
+    def strength(self, match: Match) -> torch.Tensor:
+        one, other = match.lacked_shapes
+        alike = (one.unsqueeze(2) == other.unsqueeze(1)) & (one > 0).unsqueeze(2)
+        return alike.float().amax(dim=(1, 2))
+
+
+@Term.register("foreign")
+class ForeignTerm(Term):
+    """Each text has words in other scripts, or emoji, that the other lacks.
+
+    An English encoder reads them all as much the same. This is the root of their smaller share.
+    """
+
+    def value(self, match: Match) -> torch.Tensor:
+        sides = zip(match.lacked_shapes, (match.first.mask, match.second.mask), strict=True)
+        one, other = ((own == FOREIGN).float().sum(dim=1) / mask.sum(dim=1) for own, mask in sides)
+        return torch.minimum(one, other).sqrt()
 
 
 @Term.register("negation")

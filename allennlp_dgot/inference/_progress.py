@@ -1,4 +1,4 @@
-"""Batches of like length, and a progress bar for long work."""
+"""A progress bar for long work."""
 
 import sys
 from collections.abc import Iterable, Iterator
@@ -6,18 +6,6 @@ from contextlib import nullcontext
 from typing import Any, Optional
 
 import numpy as np
-from numpy.typing import ArrayLike
-
-
-def batches_by_length(lengths: ArrayLike, most: int, budget: int) -> Iterator[np.ndarray]:
-    """Places in `lengths`, longest first: at most `most` at a time, and `budget` when padded."""
-    lengths = np.asarray(lengths)
-    order = np.argsort(-lengths, kind="stable")
-    start = 0
-    while start < len(order):
-        size = int(np.clip(budget // max(1, lengths[order[start]]), 1, most))
-        yield order[start : start + size]
-        start += size
 
 
 def progress(title: str, unit: str, total: Optional[int] = None, **options: Any) -> Any:
@@ -30,11 +18,8 @@ def progress(title: str, unit: str, total: Optional[int] = None, **options: Any)
 
 def counted(batches: Iterable[np.ndarray], shown: Any, *bar: Any) -> Iterator[np.ndarray]:
     """`shown` says whether to make a `progress` of `bar`, or is a bar that the caller made."""
-    with (
-        progress(*bar, disable=not shown)
-        if isinstance(shown, bool)
-        else nullcontext(shown) as count
-    ):
+    is_flag = isinstance(shown, bool)
+    with progress(*bar, disable=not shown) if is_flag else nullcontext(shown) as count:
         for batch in batches:
             yield batch
             count.update(len(batch))

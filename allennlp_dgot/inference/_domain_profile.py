@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from allennlp_dgot._files import replacing
-from allennlp_dgot.inference._ready import READY_DIRECTORY
+from allennlp_dgot.runtime import READY_DIRECTORY
 
 PROFILE = READY_DIRECTORY / "domains.npz"
 
@@ -42,7 +42,7 @@ class Profile:
     def _mean_surprisal(self, text: str) -> float:
         return float(self.surprisal[_trigrams(text)].mean())
 
-    def is_strange(self, text: str) -> bool:
+    def is_far(self, text: str) -> bool:
         """True of about one in a hundred texts of the training domains."""
         return len(text) > self.most_characters or self._mean_surprisal(text) > self.most_surprisal
 

@@ -1,0 +1,33 @@
+"""What a model must offer to be used."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from allennlp_dgot.corpora import Pair
+from allennlp_dgot.runtime import Arrays, EncodedTexts, Encoding
+
+
+class Backend(Protocol):
+    """A `Scorer` checks its input, and hands it on some hundreds of texts at a time."""
+
+    threshold: float
+    fingerprints: list[str]
+    """The model's own, and then those that earlier releases gave it."""
+    english: bool
+    """Whether it was made for short English texts, so that others deserve a warning."""
+    is_separable: bool
+    """Whether `encode` and `compare` work."""
+
+    def outputs(self, pairs: Sequence[Pair], keys: Sequence[str]) -> Arrays:
+        """Those of the outputs `keys` that the model has, a row a pair. Each model has `score`."""
+
+    def align(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+        """For each pair its `score`, and the other fields of a prediction that the model has."""
+
+    def encode(self, texts: Sequence[str]) -> Encoding:
+        """All that `compare` needs to know of each text."""
+
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, least: float) -> np.ndarray:
+        """Scores for pairs of indices. One that cannot reach `least` may be too low."""

@@ -1,0 +1,41 @@
+"""Writing a model to be used elsewhere."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from allennlp_dgot._files import PathLike, check_outputs
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference._load import ModelLike, load
+from allennlp_dgot.inference._open import READY_MODELS, open_backend
+from allennlp_dgot.runtime import DESCRIPTION
+
+_ARCHIVE_ENDINGS = (".gz", ".tgz", ".tar")
+
+
+def export(name: ModelLike, out: PathLike) -> None:
+    """Write a model folder, which holds its encoders, needs no network and runs without torch.
+
+    Where `out` ends in .tar.gz, a ready model is written as an archive for `allennlp evaluate` and
+    `allennlp predict` instead.
+    """
+    if os.fspath(out).lower().endswith(_ARCHIVE_ENDINGS):
+        if name not in READY_MODELS:
+            raise InputError("only a ready model can be written as an archive; name a folder", out)
+        check_outputs([out], [])
+        open_backend(str(name), on_torch=True).write_archive(out)  # type: ignore[attr-defined]
+        return
+    target = Path(out).resolve()
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        what = "a model" if (target / DESCRIPTION).exists() else "something else"
+        raise InputError(f"{what} is here already; remove it, or name a new folder", out)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=target.parent) as temporary:
+        backend = load(name).backend
+        if not hasattr(backend, "export"):
+            raise InputError("only a ready model, a model folder or an archive can be exported")
+        (staged := Path(temporary, "model")).mkdir()
+        backend.export(staged)
+        if target.exists():
+            target.rmdir()
+        staged.rename(target)

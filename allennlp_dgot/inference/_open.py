@@ -1,0 +1,62 @@
+"""From a model's name or path to its backend."""
+
+import os
+import re
+import warnings
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from allennlp_dgot.errors import InputError, needing_full_install
+from allennlp_dgot.inference._backend import Backend
+from allennlp_dgot.runtime import DESCRIPTION, READY_DIRECTORY, FolderBackend, pinned_revision
+
+READY_MODELS = {
+    "fast": "fast@1",
+    "accurate": "accurate@1",
+    "fast@1": "fast@1",
+    "accurate@1": "accurate@1",
+}
+"""Each name, with the folder in the package that it stands for."""
+
+# These need torch, and are imported when one is asked for.
+_ON_TORCH = {
+    "archive": "allennlp_dgot.predictors:ArchiveBackend.open",
+    "recipe": "allennlp_dgot.predictors:ArchiveBackend.of_recipe",
+    "hub": "allennlp_dgot.predictors:HubBackend",
+}
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.gz)(@[\w.-]+)?")
+
+
+def open_backend(name: str, device: int = -1, on_torch: bool = False) -> Backend:
+    """`on_torch` opens a ready model as the AllenNLP model that it was exported from."""
+    path = READY_DIRECTORY / READY_MODELS[name] if name in READY_MODELS else Path(name)
+    if name in READY_MODELS and (on_torch or device >= 0):
+        return _on_torch("recipe", path, device)
+    if (path / DESCRIPTION).is_file():
+        if device >= 0:
+            raise InputError("a model folder runs on the CPU; give its archive for a GPU", name)
+        return FolderBackend(path)
+    if path.exists():
+        is_pretrained = (path / "config.json").exists() and not (path / "vocabulary").exists()
+        return _on_torch("hub" if is_pretrained else "archive", name, device)
+    if pinned_revision(f"sentence-transformers/{name}") and "@" not in name:
+        name = f"sentence-transformers/{name}"
+    if _HUB_NAME.fullmatch(name) and not os.path.isdir(name.partition("/")[0]):
+        return _on_torch("hub", name, device)
+    ready = ", ".join(each for each in READY_MODELS if "@" not in each)
+    raise InputError(
+        f"no such model; give {ready}, a model folder, an archive, or OWNER/NAME on huggingface.co",
+        name,
+    )
+
+
+def _on_torch(kind: str, source: Any, device: int) -> Backend:
+    # Importing AllenNLP's dependencies warns of things that no user can mend.
+    with needing_full_install(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        resolve_name("allennlp_dgot.plugin")
+        open_it = resolve_name(_ON_TORCH[kind])
+    if device >= resolve_name("torch.cuda:device_count")():
+        raise InputError(f"there is no GPU {device} here; use the CPU")
+    return open_it(source, device)

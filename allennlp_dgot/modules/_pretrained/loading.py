@@ -1,0 +1,46 @@
+"""transformers' models and tokenizers by name, at their pinned revisions."""
+
+from functools import partial
+from typing import Any
+
+from allennlp.common.checks import ConfigurationError
+
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.runtime import PACKAGED, SubwordTokenizer, from_hub, pretrained_tokenizer
+
+_OLDEST_TRANSFORMERS = (4, 40)
+
+
+def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
+    """`transformers.AUTO_CLASS.from_pretrained`, which asks the hub only for what is not cached."""
+    import transformers
+
+    if tuple(map(int, transformers.__version__.split(".")[:2])) < _OLDEST_TRANSFORMERS:
+        raise InputError(
+            f"transformers {transformers.__version__}, which AllenNLP pins on Python 3.10, cannot "
+            "load today's models; install allennlp_dgot on Python 3.11"
+        )
+    verbosity = transformers.logging.get_verbosity()
+    # It would warn of each pooler and output layer that is left unused.
+    transformers.logging.set_verbosity_error()
+    try:
+        return from_hub(name, partial(getattr(transformers, auto_class).from_pretrained, **options))
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+
+
+def load_tokenizer(name: str, max_pieces: int) -> SubwordTokenizer:
+    if name.startswith(PACKAGED):
+        return SubwordTokenizer(pretrained_tokenizer(name), max_pieces)
+    tokenizer = load_pretrained("AutoTokenizer", name)
+    if not tokenizer.is_fast:
+        raise ConfigurationError(f"{name} has no tokenizer.json, which word alignment needs")
+    if not 8 <= max_pieces <= (limit := tokenizer.model_max_length):
+        raise ConfigurationError(f"max_pieces must lie in [8, {limit}], not {max_pieces}")
+    return SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), max_pieces)
+
+
+def raw_texts(batch: Any) -> list[str]:
+    if not isinstance(batch, list):
+        raise ConfigurationError("A transformer tokenizes for itself; set raw_text in the reader.")
+    return batch

@@ -1,0 +1,66 @@
+"""Model folders, pinned downloads, and transformers on ONNX Runtime. Nothing here needs torch."""
+
+from allennlp_dgot.runtime._alignment import alignment_fields
+from allennlp_dgot.runtime._backend import FolderBackend, in_order, plain_form
+from allennlp_dgot.runtime._convert import convert, deberta_buckets, is_convertible
+from allennlp_dgot.runtime._description import DESCRIPTION, ENCODER, HEAD, RECIPE, Description, Part
+from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding, batches_by_length
+from allennlp_dgot.runtime._hub import (
+    PACKAGED,
+    READY_DIRECTORY,
+    from_hub,
+    hub_file,
+    pinned_revision,
+)
+from allennlp_dgot.runtime._judges import Judging, cosines, shorter_first
+from allennlp_dgot.runtime._network import (
+    OnnxNetwork,
+    equal_length_batches,
+    pretrained_config,
+    pretrained_graph,
+    pretrained_tokenizer,
+    write_network,
+)
+from allennlp_dgot.runtime._spelling import FOREIGN, FOREIGN_CHARACTER, WordKind, key_of, spelled
+from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
+
+__all__ = [
+    "DESCRIPTION",
+    "ENCODER",
+    "FOREIGN",
+    "FOREIGN_CHARACTER",
+    "HEAD",
+    "PACKAGED",
+    "READY_DIRECTORY",
+    "RECIPE",
+    "Arrays",
+    "Description",
+    "EncodedTexts",
+    "Encoding",
+    "FolderBackend",
+    "Judging",
+    "OnnxNetwork",
+    "Part",
+    "SubwordTokenizer",
+    "WordKind",
+    "Words",
+    "alignment_fields",
+    "batches_by_length",
+    "convert",
+    "cosines",
+    "deberta_buckets",
+    "equal_length_batches",
+    "from_hub",
+    "hub_file",
+    "in_order",
+    "is_convertible",
+    "key_of",
+    "pinned_revision",
+    "plain_form",
+    "pretrained_config",
+    "pretrained_graph",
+    "pretrained_tokenizer",
+    "shorter_first",
+    "spelled",
+    "write_network",
+]

@@ -1,0 +1,196 @@
+"""A model folder, run on ONNX Runtime."""
+
+import shutil
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Optional
+
+import numpy as np
+
+from allennlp_dgot.corpora import Pair, tidy
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.runtime._alignment import alignment_fields
+from allennlp_dgot.runtime._description import ENCODER, HEAD, Description
+from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding
+from allennlp_dgot.runtime._judges import cosines
+from allennlp_dgot.runtime._network import (
+    OnnxNetwork,
+    in_threads,
+    open_session,
+    pretrained_config,
+    pretrained_graph,
+    pretrained_tokenizer,
+    write_network,
+)
+from allennlp_dgot.runtime._spelling import key_of, spelled
+from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
+
+# Log-odds that no judge's verdict can better.
+_CERTAIN = 30.0
+
+
+class FolderBackend:
+    """An encoder gives each word a state, judges may reread the pair, and a head weighs both."""
+
+    is_separable = True
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.description = folder, Description.load(folder)
+        self.threshold = self.description.threshold
+        self.fingerprints = self.description.fingerprints
+        self.english = self.description.english
+        self.networks: dict[str, tuple[SubwordTokenizer, OnnxNetwork]] = {}
+        for name, part in self.description.parts.items():
+            with _whole(source := self._source(name)):
+                self.networks[name] = (
+                    SubwordTokenizer(pretrained_tokenizer(source), part.max_subwords),
+                    OnnxNetwork(pretrained_graph(source, part.is_classifier, part.int8)),
+                )
+        with _whole(folder / HEAD):
+            self._head = open_session((folder / HEAD).read_bytes())
+        # The export leaves out inputs that the head does not read.
+        self._inputs = [each.name for each in self._head.get_inputs()]
+        self._judges = {n: p.judging for n, p in self.description.parts.items() if p.judging}
+
+    def _source(self, name: str) -> str:
+        own = self.folder / name
+        return str(own.resolve()) if own.is_dir() else self.description.parts[name].source
+
+    def export(self, folder: Path) -> None:
+        """Write a folder that needs no other file."""
+        self.description.save(folder)
+        shutil.copyfile(self.folder / HEAD, folder / HEAD)
+        for name, part in self.description.parts.items():
+            source = self._source(name)
+            graph = pretrained_graph(source, part.is_classifier, part.int8)
+            write_network(
+                folder / name, pretrained_config(source), pretrained_tokenizer(source), graph
+            )
+
+    def prepared(self, text: str) -> str:
+        return plain_form(text) if self.description.nfkc else tidy(text)
+
+    def encode(self, texts: Sequence[str]) -> Encoding:
+        return self._read(list(map(self.prepared, texts)))[0]
+
+    def _read(self, texts: list[str]) -> tuple[Encoding, list[Words]]:
+        """A word's state is the sum of its subwords' states, and the summary is their mean."""
+        tokenizer, network = self.networks[ENCODER]
+        encodings = tokenizer(texts)
+        states, words = network(encodings), list(map(Words.of, texts, encodings))
+        by_token = {
+            "vectors": np.concatenate(list(map(Words.summed, words, states))),
+            "spelling": np.array([word for each in words for word in spelled(each.words)]),
+        }
+        by_text = {
+            "summary": np.stack([each.mean(axis=0) for each in states]),
+            "text_keys": np.array(list(map(key_of, texts))),
+        }
+        return Encoding(np.array([len(each.words) for each in words]), by_token, by_text), words
+
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, least: float) -> np.ndarray:
+        wanted = np.ones(len(pairs), bool)
+        if least and self.description.otherwise:
+            best = {name: np.full(len(pairs), _CERTAIN, np.float32) for name in self._judges}
+            wanted = self._outputs(texts, pairs, best, ["score"])["score"] >= least
+        return self._outputs(texts, pairs, self._judged(texts, pairs, wanted), ["score"])["score"]
+
+    def outputs(
+        self, pairs: Sequence[Pair], keys: Sequence[str], judged: Optional[Arrays] = None
+    ) -> Arrays:
+        """`judged` may hold each judge's log-odds, if they are known."""
+        texts, indices, _ = self._encoded(pairs)
+        known = {each.name for each in self._head.get_outputs()}
+        judged = self._judged(texts, indices, np.ones(len(pairs), bool), judged)
+        return self._outputs(texts, indices, judged, [key for key in keys if key in known])
+
+    def align(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+        texts, indices, words = self._encoded(pairs)
+        judged = self._judged(texts, indices, np.ones(len(pairs), bool))
+        keys, predictions = [each.name for each in self._head.get_outputs()], {}
+        for batch, outputs in self._batches(texts, indices, judged, keys):
+            for row, index in enumerate(batch.tolist()):
+                one, other = (words[side] for side in indices[index])
+                own = {key: values[row] for key, values in outputs.items()}
+                predictions[index] = {
+                    "score": float(own["score"]),
+                    "truncated": one.truncated or other.truncated,
+                    "tokens1": one.words,
+                    "tokens2": other.words,
+                    **alignment_fields(own, one.words, other.words, self.description.terms),
+                }
+        return [predictions[index] for index in range(len(pairs))]
+
+    def _encoded(self, pairs: Sequence[Pair]) -> tuple[EncodedTexts, np.ndarray, list[Words]]:
+        numbers: dict[str, int] = {}
+        both = (self.prepared(text) for pair in pairs for text in (pair.text1, pair.text2))
+        indices = np.array([numbers.setdefault(text, len(numbers)) for text in both])
+        encoding, words = self._read(list(numbers))
+        texts = EncodedTexts(list(numbers), [(np.arange(len(numbers)), encoding)], np.float32)
+        return texts, indices.reshape(-1, 2), words
+
+    def _judged(
+        self,
+        texts: EncodedTexts,
+        pairs: np.ndarray,
+        wanted: np.ndarray,
+        known: Optional[Arrays] = None,
+    ) -> Arrays:
+        if self.description.min_cosine is not None:
+            wanted = wanted & (cosines(*texts.summaries[pairs.T]) >= self.description.min_cosine)
+        judged = {}
+        for name, judging in self._judges.items():
+            odds = np.full(len(pairs), self.description.otherwise.get(name, 0), np.float32)
+            if known:
+                odds[wanted] = known[name][wanted]
+            elif wanted.any():
+                read = [tuple(self.prepared(texts.texts[i]) for i in p) for p in pairs[wanted]]
+                odds[wanted] = judging(*self.networks[name], read)  # type: ignore[arg-type]
+            judged[name] = odds
+        return judged
+
+    def _batches(
+        self, texts: EncodedTexts, pairs: np.ndarray, judged: Arrays, keys: Sequence[str]
+    ) -> list[tuple[np.ndarray, Arrays]]:
+        def run(batch: np.ndarray) -> tuple[np.ndarray, Arrays]:
+            inputs = {f"judge_{name}": odds[batch] for name, odds in judged.items()}
+            for side, indices in enumerate(pairs[batch].T, 1):
+                inputs |= {f"{name}{side}": rows for name, rows in texts.padded(indices).items()}
+            outputs = self._head.run(keys, {name: inputs[name] for name in self._inputs})
+            return batch, dict(zip(keys, outputs, strict=True))
+
+        return in_threads(run, texts.pair_batches(pairs))
+
+    def _outputs(
+        self, texts: EncodedTexts, pairs: np.ndarray, judged: Arrays, keys: Sequence[str]
+    ) -> Arrays:
+        return in_order(self._batches(texts, pairs, judged, keys)) if keys else {}
+
+
+def in_order(batches: Sequence[tuple[np.ndarray, Mapping[str, np.ndarray]]]) -> Arrays:
+    """Batches of rows, each with the rows' indices, as whole arrays. Narrow rows are padded."""
+    size, arrays = sum(len(indices) for indices, _ in batches), {}
+    for key, first in batches[0][1].items() if batches else ():
+        widths = np.max([outputs[key].shape for _, outputs in batches], axis=0)[1:]
+        arrays[key] = np.zeros((size, *widths), first.dtype)
+        for indices, outputs in batches:
+            arrays[key][(indices, *map(slice, outputs[key].shape[1:]))] = outputs[key]
+    return arrays
+
+
+def plain_form(text: str) -> str:
+    """With full-width letters, ligatures and the like as the plain characters they stand for."""
+    return tidy(unicodedata.normalize("NFKC", text)) or text
+
+
+@contextmanager
+def _whole(path: Any) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, ImportError):
+        raise
+    except Exception as error:  # ONNX Runtime and tokenizers raise plain exceptions.
+        cause = " ".join(str(error).split())[:120]
+        raise InputError(f"a file is missing or damaged ({cause}); copy it again", path) from error

@@ -1,0 +1,74 @@
+"""model.json, which says what a model folder holds."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Optional
+
+from allennlp_dgot._files import write_json
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.runtime._judges import Judging
+
+DESCRIPTION, HEAD, ENCODER = "model.json", "head.onnx", "encoder"
+RECIPE = "recipe.json"
+"""Beside a ready model: the config and the weights of the AllenNLP model that it came from."""
+
+_FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Part:
+    """A transformer. Its files are in the subfolder of its name, or else come from `source`."""
+
+    source: str
+    max_subwords: int
+    int8: bool
+    judging: Optional[Judging] = None
+    """None for the encoder."""
+
+    @property
+    def is_classifier(self) -> bool:
+        return self.judging is not None and self.judging.cross_encoder
+
+
+@dataclass(frozen=True)
+class Description:
+    threshold: float
+    fingerprints: list[str]
+    """The model's own, and then those that earlier releases gave it."""
+    parts: dict[str, Part]
+    terms: list[str]
+    min_cosine: Optional[float] = None
+    otherwise: dict[str, float] = field(default_factory=dict)
+    """Judges read only pairs of at least `min_cosine`. The others get these log-odds."""
+    nfkc: bool = False
+    english: bool = False
+    """Whether to warn of texts that are unlike short English ones."""
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / DESCRIPTION, {"format_version": _FORMAT_VERSION, **asdict(self)})
+
+    @classmethod
+    def load(cls, folder: Path) -> "Description":
+        path = folder / DESCRIPTION
+        try:
+            fields = json.loads(path.read_bytes())
+            version = fields.pop("format_version")
+            if version <= _FORMAT_VERSION:
+                parts = {name: _part(name, **part) for name, part in fields.pop("parts").items()}
+                described = cls(parts=parts, **fields)
+                if ENCODER not in parts or not 0 <= described.threshold <= 1:
+                    raise ValueError
+                return described
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            line = getattr(error, "lineno", None)
+            raise InputError("not a model's description; export it again", path, line) from None
+        raise InputError(f"model format {version} needs a newer allennlp_dgot", path)
+
+
+def _part(name: str, judging: Optional[dict[str, Any]], **fields: Any) -> Part:
+    # The name is that of a subfolder, and must not lead out of the folder.
+    if not re.fullmatch(r"[\w -]+", name) or (judging is None) != (name == ENCODER):
+        raise ValueError
+    return Part(judging=None if judging is None else Judging(**judging), **fields)

@@ -1,0 +1,76 @@
+"""Other models' log-odds that two texts are paraphrases, the same in either order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Optional
+
+import numpy as np
+
+from allennlp_dgot.runtime._subwords import SubwordTokenizer
+
+Run = Callable[[Sequence[Any]], Sequence[np.ndarray]]
+"""A network: from a tokenizer's encodings to a matrix for each."""
+
+# Less likely than this, a contradiction says nothing more in favour of a pair.
+_LEAST_ODDS_AGAINST = -2.0
+
+
+def shorter_first(pair: tuple[str, str]) -> tuple[str, str]:
+    first, second = pair
+    return pair if (len(first), first) <= (len(second), second) else (second, first)
+
+
+def _log_odds(logits: np.ndarray, label: int) -> np.ndarray:
+    return logits[..., label] - np.logaddexp.reduce(np.delete(logits, label, -1), axis=-1)
+
+
+def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+    return (first * second).sum(axis=1) / lengths.clip(min=1e-8)
+
+
+@dataclass(frozen=True)
+class Judging:
+    """How a network's outputs become log-odds. docs/models.md explains the settings."""
+
+    cross_encoder: bool = True
+    label: Optional[int] = None
+    against: Optional[int] = None
+    both_ways: bool = False
+    settled_below: Optional[float] = None
+
+    def __call__(
+        self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
+    ) -> np.ndarray:
+        if self.cross_encoder:
+            return self.log_odds(self.logits(tokenizer, run, pairs))
+        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
+        means = {t: s.mean(axis=0) for t, s in zip(texts, run(tokenizer(texts)), strict=True)}
+        sides = (np.stack([means[text] for text in side]) for side in zip(*pairs, strict=True))
+        chance = cosines(*sides).clip(1e-6, 1 - 1e-6)
+        return np.log(chance / (1 - chance))
+
+    def logits(
+        self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
+    ) -> np.ndarray:
+        """Shape: (pairs, orders, labels)"""
+        shorter, longer = np.array(list(map(shorter_first, pairs)), object).T
+        if not self.both_ways:
+            return np.stack(run(tokenizer(shorter, longer)))
+        # The longer text is the likelier to entail the other, so its refusal can settle a pair.
+        logits = np.stack(run(tokenizer(longer, shorter))).repeat(2, axis=1)
+        is_open = np.ones(len(pairs), bool)
+        if self.settled_below is not None:
+            is_open = self._odds(logits[:, 0]) >= self.settled_below
+        if is_open.any():
+            logits[is_open, 1] = np.concatenate(run(tokenizer(shorter[is_open], longer[is_open])))
+        return logits
+
+    def _odds(self, logits: np.ndarray) -> np.ndarray:
+        return logits[..., 0] if self.label is None else _log_odds(logits, self.label)
+
+    def log_odds(self, logits: np.ndarray) -> np.ndarray:
+        odds = self._odds(logits).mean(axis=1)
+        if self.against is not None:
+            odds -= _log_odds(logits, self.against).mean(axis=1).clip(min=_LEAST_ODDS_AGAINST)
+        return odds

@@ -1,0 +1,110 @@
+"""Running a transformer on ONNX Runtime."""
+
+import hashlib
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from more_itertools import chunked
+
+from allennlp_dgot._files import replacing, write_json, write_text
+from allennlp_dgot.runtime._convert import convert
+from allennlp_dgot.runtime._hub import hub_file
+
+# Enough for full-speed matrix products, and few enough to stay in the processor's cache.
+_SUBWORDS_AT_A_TIME = 256
+_GRAPH, _GRAPH_VERSION = "network.onnx", 1
+
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Any], Result], batches: Iterable[Any]) -> list[Result]:
+    """A batch on each core, which is quicker than sharing out the small steps of one batch."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    with ThreadPoolExecutor(
+        int(allowed) if allowed.isdecimal() and int(allowed) else cores
+    ) as pool:
+        return list(pool.map(work, batches))
+
+
+def open_session(graph: bytes) -> Any:
+    """From bytes, so that a graph cannot name other files."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    # Its plans for reusing memory hold for one shape, and ours keep changing.
+    options.enable_mem_pattern = False
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    session._model_bytes = None  # It would keep this second copy of the weights.
+    return session
+
+
+class OnnxNetwork:
+    """Gives each of a tokenizer's encodings its last layer's states, or one row of logits."""
+
+    def __init__(self, graph: bytes) -> None:
+        self._session = open_session(graph)
+
+    def __call__(self, encodings: Sequence[Any]) -> list[np.ndarray]:
+        return self.run([(encoding.ids, encoding.type_ids) for encoding in encodings])
+
+    def run(self, inputs: Sequence[tuple[list[int], list[int]]]) -> list[np.ndarray]:
+        def run_batch(indices: list[int]) -> Iterable[tuple[int, np.ndarray]]:
+            both = np.array([inputs[index] for index in indices], np.int64)
+            [outputs] = self._session.run(None, {"ids": both[:, 0], "types": both[:, 1]})
+            return zip(indices, outputs, strict=True)
+
+        batches = equal_length_batches([len(ids) for ids, _ in inputs], _SUBWORDS_AT_A_TIME)
+        outputs = dict(row for rows in in_threads(run_batch, batches) for row in rows)
+        return [outputs[index] for index in range(len(inputs))]
+
+
+def equal_length_batches(lengths: Iterable[int], budget: int) -> Iterator[list[int]]:
+    """Indices in `lengths`, longest first, whose lengths add up to at most `budget`."""
+    by_length = defaultdict(list)
+    for index, length in enumerate(lengths):
+        by_length[length].append(index)
+    for length in sorted(by_length, reverse=True):
+        yield from chunked(by_length[length], max(1, budget // length))
+
+
+def pretrained_config(name: str) -> dict[str, Any]:
+    return hub_file(name, "config.json", lambda file: json.loads(file.read_bytes()))
+
+
+def pretrained_tokenizer(name: str) -> str:
+    return hub_file(name, "tokenizer.json", lambda file: file.read_text(encoding="utf-8"))
+
+
+def pretrained_graph(name: str, classifier: bool, int8: bool) -> bytes:
+    """A pretrained model as ONNX. What comes from the hub is converted once, and kept."""
+    folder = hub_file(name, "config.json", Path.absolute).parent
+    # The hub's cache has a folder for each commit, and removes our file along with it.
+    is_cached = folder.parent.name == "snapshots"
+    kept = folder / (f"dgot{_GRAPH_VERSION}-{classifier:d}{int8:d}.onnx" if is_cached else _GRAPH)
+    if kept.exists():
+        return kept.read_bytes()
+    from safetensors.numpy import load_file
+
+    config = pretrained_config(name)
+    graph = convert(config, hub_file(name, "model.safetensors", load_file), classifier, int8)
+    if is_cached and os.access(folder, os.W_OK):
+        with replacing(kept) as temporary:
+            temporary.write_bytes(graph)
+    return graph
+
+
+def write_network(folder: Path, config: Mapping[str, Any], tokenizer: str, graph: bytes) -> None:
+    """A folder that can then stand for a pretrained model's name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    public = {key: value for key, value in config.items() if not key.startswith("_")}
+    write_json(folder / "config.json", {**public, "checksum": hashlib.sha256(graph).hexdigest()})
+    write_text(folder / "tokenizer.json", tokenizer)
+    (folder / _GRAPH).write_bytes(graph)

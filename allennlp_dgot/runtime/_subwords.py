@@ -1,0 +1,82 @@
+"""Texts as a transformer's subwords, and those subwords as words."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Optional
+
+import numpy as np
+
+# "don't", "3.5" and "1,000" are one word each, and an accent stays with its letter.
+_WORD = re.compile(r"\w+(?:(?:['’]|(?<=\d)[.,:](?=\d))\w+|[\u0300-\u036f]\w*)*|\S")
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of one text that the transformer saw, and where their subwords are."""
+
+    words: list[str]
+    subwords: list[int]
+    """Indices in the sequence."""
+    owners: list[int]
+    """For each of `subwords`, its index in `words`."""
+    truncated: bool
+
+    @classmethod
+    def of(cls, text: str, encoding: Any, side: int = 0) -> "Words":
+        """`side` is 1 for the second text of a pair that was encoded together."""
+        matches = list(_WORD.finditer(text))
+        ends = [match.end() for match in matches]
+        numbers: dict[int, int] = {}
+        subwords, owners = [], []
+        spans = enumerate(zip(encoding.sequence_ids, encoding.offsets, strict=True))
+        for index, (sequence, (start, _)) in spans:
+            if sequence == side:
+                word = min(bisect_right(ends, start), len(ends) - 1)
+                subwords.append(index)
+                owners.append(numbers.setdefault(word, len(numbers)))
+        truncated = bool(encoding.overflowing)
+        if not subwords:
+            # The tokenizer dropped every character, so the sequence's start stands for the text.
+            return cls([text], [0], [0], truncated)
+        return cls([matches[word].group() for word in numbers], subwords, owners, truncated)
+
+    def summed(self, states: np.ndarray) -> np.ndarray:
+        """From a row for each subword of the sequence to a row for each word."""
+        starts = np.searchsorted(self.owners, np.arange(len(self.words)))
+        return np.add.reduceat(states[self.subwords], starts)
+
+
+class SubwordTokenizer:
+    """The tokenizer that a tokenizer.json describes. It cuts a sequence after `max_subwords`."""
+
+    def __init__(self, description: str, max_subwords: int) -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_str(description)
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(max_subwords)
+        # A user's "[SEP]" or "</s>" is text.
+        self._tokenizer.encode_special_tokens = True
+        self.max_subwords = max_subwords
+
+    def description(self) -> str:
+        return self._tokenizer.to_str()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.description(), self.max_subwords)
+
+    def __call__(self, texts: Sequence[str], seconds: Optional[Sequence[str]] = None) -> list[Any]:
+        """An encoding of each text, joined with its partner in `seconds` if that is given."""
+        if seconds is None:
+            return self._tokenizer.encode_batch(list(texts))
+        pairs = zip(map(self._cut, texts), map(self._cut, seconds), strict=True)
+        return self._tokenizer.encode_batch(list(pairs))
+
+    def _cut(self, text: str) -> str:
+        """The tokenizer keeps what overflows, and of a pair every combination of the two rests."""
+        if len(text) <= self.max_subwords:
+            return text
+        [encoding] = self([text])
+        return text[: max(end for _, end in encoding.offsets)] if encoding.overflowing else text
