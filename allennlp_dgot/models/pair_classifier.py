@@ -46,8 +46,7 @@ class PairClassifier(Model):
         if rank_within_domains:
             if loss is not None:
                 raise ConfigurationError("give loss or rank_within_domains, not both")
-            # By its full name AllenNLP finds the class even where the plugin is not imported.
-            loss = Loss.by_name("allennlp_dgot.training.RankingLoss")()
+            loss = Loss.by_name("ranking")()
         self._loss = loss or HeadLoss()
         self.backbone = backbone
         self.head = head.construct(

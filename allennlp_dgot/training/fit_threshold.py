@@ -9,7 +9,7 @@ from allennlp_dgot.modules.metrics import PairMetrics
 from allennlp_dgot.training._unused_keys import refuse_unused_keys
 
 
-def _set_fitting(model: torch.nn.Module, is_fitting: bool) -> None:
+def set_fitting(model: torch.nn.Module, is_fitting: bool) -> None:
     for module in model.modules():
         if isinstance(module, PairMetrics):
             module.is_fitting = is_fitting
@@ -28,7 +28,7 @@ class FitThreshold(TrainerCallback):
     ) -> None:
         super().on_start(trainer, is_primary, **kwargs)
         refuse_unused_keys(self.serialization_dir)
-        _set_fitting(trainer.model, True)
+        set_fitting(trainer.model, True)
 
     def on_end(self, trainer: GradientDescentTrainer, *args: Any, **kwargs: Any) -> None:
-        _set_fitting(trainer.model, False)
+        set_fitting(trainer.model, False)

@@ -3,7 +3,7 @@
 from allennlp.training import Trainer
 from allennlp.training.util import evaluate
 
-from allennlp_dgot.training.fit_threshold import _set_fitting
+from allennlp_dgot.training.fit_threshold import set_fitting
 from allennlp_dgot.training.fitting_trainer import FittingTrainer
 
 
@@ -12,8 +12,8 @@ class ThresholdTrainer(FittingTrainer):
     """One pass over the validation data, as for the Word Mover's Distance."""
 
     def fit(self) -> dict[str, float]:
-        _set_fitting(self.model.to(self.cuda_device), True)
+        set_fitting(self.model.to(self.cuda_device), True)
         try:
             return evaluate(self.model, self._validation_data_loader, self.cuda_device)
         finally:
-            _set_fitting(self.model, False)
+            set_fitting(self.model, False)

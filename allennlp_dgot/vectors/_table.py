@@ -49,8 +49,8 @@ class VectorTable:
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The row of each key, or -1."""
-        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, self.rows[places], -1)
+        indices = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[indices] == keys, self.rows[indices], -1)
 
     def hashed_vector(self, key: int) -> np.ndarray:
         """A vector of ordinary length for a word that the table lacks, fixed by its key."""

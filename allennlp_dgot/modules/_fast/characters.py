@@ -18,7 +18,7 @@ class _DistinctWordsEncoder(TokenCharactersEncoder):
         # One opaque value a row sorts many times faster than `unique(dim=0)` does.
         rows = spellings.cpu().numpy()
         keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-        examples, places = (
+        examples, inverse = (
             torch.from_numpy(indices).to(spellings.device)
             for indices in numpy.unique(keys, return_index=True, return_inverse=True)[1:]
         )
@@ -26,7 +26,7 @@ class _DistinctWordsEncoder(TokenCharactersEncoder):
         packing = Packing(words != 0)
         rnn = self._encoder._module._module
         states = run_recurrent(rnn, self._embedding._module(packing.pack(words)), packing)
-        encoded = final_states(rnn, states, packing).index_select(0, places)
+        encoded = final_states(rnn, states, packing).index_select(0, inverse)
         return self._dropout(encoded.unflatten(0, token_characters.shape[:-1]))
 
 

@@ -21,7 +21,7 @@ from allennlp_dgot.modules._fast.packing import Packing
 from allennlp_dgot.modules._fast.recurrent import final_states, run_recurrent
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
 
-# Training takes about 100 kB a token. A larger batch goes in pieces of half this size, which the
+# Training takes about 100 kB a token. A larger batch goes in chunks of half this size, which the
 # backward pass computes again one by one.
 _TOKENS_AT_ONCE = 3200
 
@@ -104,10 +104,10 @@ class BiMpmBackbone(Backbone):
 
         tokens = int(mask.sum())
         if tokens > _TOKENS_AT_ONCE and torch.is_grad_enabled():
-            pieces = math.ceil(2 * tokens / _TOKENS_AT_ONCE)
+            chunks = math.ceil(2 * tokens / _TOKENS_AT_ONCE)
             parts = [
-                checkpoint(self._aggregate, *piece, use_reentrant=False)
-                for piece in zip(words.chunk(pieces, 1), mask.chunk(pieces, 1), strict=True)
+                checkpoint(self._aggregate, *chunk, use_reentrant=False)
+                for chunk in zip(words.chunk(chunks, 1), mask.chunk(chunks, 1), strict=True)
             ]
             vectors, summaries = (torch.cat(each, dim=1) for each in zip(*parts, strict=True))
         else:
