@@ -98,6 +98,7 @@ def test_predicting_keeps_nothing(predictor, sample_data):
     assert predictor._model.get_metrics(reset=True).keys() == {"threshold"}
 
 
+@pytest.mark.slow
 def test_the_real_command_in_an_ascii_locale_with_no_extra_installed(archive, tmp_path):
     for extra in ("sentence_transformers", "ot", "geomloss", "hypothesis"):
         (tmp_path / f"{extra}.py").write_text("raise ModuleNotFoundError(name=__name__)")
