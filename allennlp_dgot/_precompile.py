@@ -3,9 +3,7 @@
 import torch
 from allennlp.modules.bimpm_matching import BiMpmMatching
 
-from allennlp_dgot.modules._fast.matching import match
-from allennlp_dgot.modules._fast.packing import Packing
-from allennlp_dgot.modules._fast.recurrent import run_recurrent
+from allennlp_dgot.modules import Packing, match, run_recurrent
 from allennlp_dgot.ot import sinkhorn
 
 

@@ -13,6 +13,11 @@ def python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
 
 
+def test_imports_keep_their_contracts():
+    result = python("from importlinter.cli import lint_imports; exit(lint_imports(no_cache=True))")
+    assert result.returncode == 0 and "2 kept" in result.stdout, result.stdout + result.stderr
+
+
 @pytest.mark.parametrize(
     ("code", "heavy"),
     [

@@ -114,7 +114,7 @@ def _source_splits(source: PathLike, columns: Optional[Choices], seed: int) -> l
 
 def _trained(
     data: Path, device: int, config: Config, train: Sequence[Pair], validation: Sequence[Pair]
-) -> "Scorer":
+) -> Scorer:
     from allennlp_dgot.experiments._training import TrainedModel
 
     if not validation:
@@ -126,6 +126,6 @@ def _trained(
         return TrainedModel(config, data, Path(folder, "model"), device, ()).scorer
 
 
-def _auroc(scorer: "Scorer", test: Sequence[Pair]) -> float:
+def _auroc(scorer: Scorer, test: Sequence[Pair]) -> float:
     labels = [int(pair.label == 1) for pair in test]
     return 100 * classification_metrics(scorer.score(test), labels, 0.5)["auroc"]

@@ -15,11 +15,10 @@ from allennlp_dgot.experiments._model_configs import load_config, validation_rea
 from allennlp_dgot.experiments._setting import Setting
 from allennlp_dgot.experiments._untrained import UNTRAINED
 from allennlp_dgot.gapx import Detector, Ensemble, KeptPart, pairs_key, part_config
-from allennlp_dgot.inference import load
+from allennlp_dgot.inference import Scorer, load
 
 if TYPE_CHECKING:
     from allennlp_dgot.experiments._training import TrainedModel
-    from allennlp_dgot.inference._scorer import Scorer
 
 # The shipped variant whose discriminator is an archive, and what a grid trains in its place.
 _TRAINED_DISCRIMINATORS = {"gapx_dg_ot": "decatt_ot"}
@@ -60,7 +59,7 @@ class SystemBuilder:
         )
 
     def _untrained_scores(self, name: str, pairs: Sequence[Pair]) -> list[float]:
-        system, device = UNTRAINED[name], "cpu" if self.device < 0 else f"cuda:{self.device}"
+        system, device = UNTRAINED[name], self.device
         texts = [(pair.text1, pair.text2) for pair in pairs]
         # All folds score the same pairs, so one computes them while the others wait.
         with FileLock(self.setting.work / "locks" / fingerprint([name, pairs_key(pairs)])):
@@ -97,7 +96,7 @@ class SystemBuilder:
         cue = self.setting.protocol.cues[0]
         return [pair for d in domains for pair in self.setting.pairs(d, "validation", count, cue)]
 
-    def _discriminator(self, name: str, archive: str) -> "Scorer":
+    def _discriminator(self, name: str, archive: str) -> Scorer:
         if name not in _TRAINED_DISCRIMINATORS:
             return load(archive, device=self.device)
         folder = self.setting.data.subfolder

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Optional
+from typing import Any, Optional
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from allennlp_dgot.corpora import Pair
 from allennlp_dgot.gapx._detector import Detector
 from allennlp_dgot.gapx._distance_measures import Numbers
 from allennlp_dgot.gapx._source_fit import SourceFit
+from allennlp_dgot.inference import Scorer
 from allennlp_dgot.scoring import hard_labels
-
-if TYPE_CHECKING:
-    from allennlp_dgot.inference._scorer import Scorer
 
 PARTS = ("positive", "negative", "distribution", "discriminator")
 PART_OUTPUTS = ("nll", "total_nll", "score", "logits", "features")
@@ -65,7 +63,7 @@ class Ensemble:
 
     detector: Detector
     parts: Mapping[str, Part]
-    stand_in: Optional["Scorer"] = None
+    stand_in: Optional[Scorer] = None
     """Any model, whose scores replace the discriminator's."""
 
     def run(self, pairs: Sequence[Pair]) -> tuple[Numbers, dict[str, Any]]:

@@ -10,8 +10,7 @@ from allennlp.models import Model
 from more_itertools import chunked
 from torch.nn.utils.rnn import pad_sequence
 
-from allennlp_dgot.modules._fast import FastDropout
-from allennlp_dgot.modules._pretrained import load_pretrained, load_tokenizer, raw_texts
+from allennlp_dgot.modules import FastDropout, load_pretrained, load_tokenizer, raw_texts
 from allennlp_dgot.modules.precision import TrainingPrecision
 from allennlp_dgot.runtime import Words
 

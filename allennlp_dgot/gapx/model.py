@@ -11,7 +11,7 @@ import torch
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
-from allennlp.models import Model, load_archive
+from allennlp.models import Model
 
 from allennlp_dgot.corpora import Pair, tidy
 from allennlp_dgot.errors import InputError
@@ -19,7 +19,7 @@ from allennlp_dgot.gapx._detector import Combination, Detector, score_of
 from allennlp_dgot.gapx._distance_measures import Numbers
 from allennlp_dgot.gapx._ensemble import PARTS, Ensemble
 from allennlp_dgot.gapx._source_fit import SourceFit
-from allennlp_dgot.inference._scorer import Scorer
+from allennlp_dgot.inference import Scorer, load
 from allennlp_dgot.modules.metrics import PairMetrics
 
 _STORED_DISCRIMINATOR = "discriminator.tar.gz"
@@ -82,8 +82,7 @@ class Gapx(Model):
                 raise InputError("no such archive to be the discriminator; train one first", path)
             is_training = self.serialization_dir and not any(stored.parent.glob("*.th"))
             stored = shutil.copyfile(path, stored) if is_training else Path(path)
-        archive = load_archive(stored)
-        return Scorer(archive.model, archive.validation_dataset_reader)
+        return load(stored)
 
     @property
     def threshold(self) -> float:

@@ -207,7 +207,15 @@ def test_a_mistake_is_refused_before_any_run(flags, message, sample_data, tmp_pa
 
 def test_overlap_is_jaccards_index():
     texts = [("The cat sat.", "the CAT, the dog"), ("?", "?"), ("a", "!")]
-    assert UNTRAINED["overlap"].score(texts, "cpu") == [2 / 4, 1, 0]
+    assert UNTRAINED["overlap"].score(texts, -1) == [2 / 4, 1, 0]
+
+
+def test_a_peer_is_pinned_and_gives_its_librarys_scores(tiny_models):
+    library = pytest.importorskip("sentence_transformers")
+    peer, texts = UNTRAINED["cross-encoder/stsb-roberta-base"], [("How so?", "Why"), ("a", "b")]
+    expected = library.CrossEncoder(str(tiny_models / "stsb-roberta-base")).predict(texts)
+    assert peer.score(texts, -1) == pytest.approx(expected.tolist(), abs=1e-5)
+    assert peer.revision == "d576534b67143e2c70ee9966d7fdbf5835728d13"
 
 
 def test_the_cue_predicts_the_label_until_it_is_flipped():
