@@ -5,15 +5,18 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Optional, Union
+from typing import Any, Optional, TypeVar, Union
 
 from allennlp_dgot.errors import InputError
 
 PathLike = Union[str, os.PathLike]
+Built = TypeVar("Built")
+
+_MAX_DESCRIPTION_BYTES = 10_000_000
 
 
 @contextmanager
@@ -79,6 +82,21 @@ def json_text(value: Any, indent: Optional[int] = None) -> str:
 
 def _for_json(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def read_versioned(
+    path: PathLike, newest: int, build: Callable[..., Built], kind: str, remedy: str
+) -> Built:
+    """`build` of the fields of a small JSON file whose `format_version` is at most `newest`."""
+    try:
+        with open(path, "rb") as file:
+            fields = json.loads(file.read(_MAX_DESCRIPTION_BYTES))
+        version = fields.pop("format_version")
+        if version <= newest:
+            return build(**fields)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"not a {kind}; {remedy}", path, getattr(error, "lineno", None)) from None
+    raise InputError(f"{kind} format {version} needs a newer allennlp_dgot", path)
 
 
 def sha256(path: PathLike) -> str:

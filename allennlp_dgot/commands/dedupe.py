@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--against", metavar="BANK", help="compare the texts with these, not with each other")
     add("--min-score", type=float, metavar="X", help="default: the model's threshold")
     add("--candidates", type=int, default=20, metavar="N", help="a text, on average (default: 20)")
+    add("--rereads", type=float, metavar="N", help="pairs a text that fast rereads (default: 0.5)")
     add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
     add_format_argument(parser)
     add_model_arguments(parser, "text or id")
@@ -56,6 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
         min_score=arguments.min_score,
         candidates=arguments.candidates,
         against_columns=assignments(arguments.against_column, "--against-column KEY=NAME", False),
+        rereads=arguments.rereads,
         lines=arguments.lines,
         **options,
     )

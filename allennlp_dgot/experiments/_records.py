@@ -7,8 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Optional, TypedDict
 
-from allennlp_dgot._files import PathLike, replacing, write_json, write_text
-from allennlp_dgot.errors import InputError
+from allennlp_dgot._files import PathLike, read_versioned, replacing, write_json, write_text
 
 _FORMAT_VERSION = 1
 
@@ -56,15 +55,9 @@ class Record:
 
     @classmethod
     def load(cls, path: Path) -> "Record":
-        try:
-            fields = json.loads(path.read_text(encoding="utf-8-sig"))
-            version = fields.pop("format_version")
-            if version <= _FORMAT_VERSION:
-                return cls(**fields)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            line = getattr(error, "lineno", None)
-            raise InputError("not a run's record; delete it to redo the run", path, line) from error
-        raise InputError(f"record format {version} needs a newer allennlp_dgot", path)
+        return read_versioned(
+            path, _FORMAT_VERSION, cls, "run's record", "delete it to redo the run"
+        )
 
 
 def record_path(directory: PathLike, model: str, heldout: str, seed: int) -> Path:

@@ -17,7 +17,6 @@ from allennlp_dgot._configs import Config
 from allennlp_dgot.corpora import Pair
 from allennlp_dgot.experiments._model_configs import relocated
 from allennlp_dgot.gapx import PART_OUTPUTS, pairs_key
-from allennlp_dgot.gapx.generator import Generator
 from allennlp_dgot.inference import Scorer, load
 from allennlp_dgot.training import train_once
 from allennlp_dgot.vectors import VectorTable
@@ -52,8 +51,7 @@ class TrainedModel:
         """The outputs that GAPX's rules read. They are cached, for every variant to use."""
 
         def compute(_keys: Sequence[str]) -> list[np.ndarray]:
-            absent = "score" if isinstance(self.scorer.model, Generator) else None
-            arrays = self.scorer.arrays(pairs, [key for key in PART_OUTPUTS if key != absent])
+            arrays = self.scorer.arrays(pairs, PART_OUTPUTS)
             columns = [(key, array.dtype, array.shape[1:]) for key, array in arrays.items()]
             return [np.rec.fromarrays(list(arrays.values()), dtype=np.dtype(columns))]
 

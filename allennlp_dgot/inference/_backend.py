@@ -1,7 +1,7 @@
 """What a model must offer to be used."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Optional, Protocol
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class Backend(Protocol):
     """Whether it was made for short English texts, so that others deserve a warning."""
     is_separable: bool
     """Whether `encode` and `compare` work."""
+    rereads: Optional[float]
+    """If it can score a pair without rereading it: how many to reread for each text of a list."""
 
     def outputs(self, pairs: Sequence[Pair], keys: Sequence[str]) -> Arrays:
         """Those of the outputs `keys` that the model has, a row a pair. Each model has `score`."""
@@ -29,5 +31,5 @@ class Backend(Protocol):
     def encode(self, texts: Sequence[str]) -> Encoding:
         """All that `compare` needs to know of each text."""
 
-    def compare(self, texts: EncodedTexts, pairs: np.ndarray, least: float) -> np.ndarray:
-        """Scores for pairs of indices. One that cannot reach `least` may be too low."""
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
+        """Scores for pairs of indices. Those that score under `reread_from` unread stay so."""

@@ -1,17 +1,15 @@
 """A threshold for one model in one domain, and its file."""
 
 import copy
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Optional
 
-from allennlp_dgot._files import PathLike, write_json
+from allennlp_dgot._files import PathLike, read_versioned, write_json
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._scorer import Scorer
 
 _FORMAT_VERSION = 1
-_MAX_BYTES = 100_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,10 @@ class Calibration:
     estimates: dict[str, dict[str, float]]
     """For accuracy, f1, precision and recall: `value`, and `low` and `high` of a 95% interval."""
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise InputError(f"a threshold lies between 0 and 1, and {self.threshold} does not")
+
     def save(self, path: PathLike) -> None:
         write_json(path, {"format_version": _FORMAT_VERSION, **asdict(self)})
 
@@ -34,19 +36,9 @@ class Calibration:
     def load(cls, path: PathLike) -> "Calibration":
         if not Path(path).exists():
             raise InputError("there is no such file; `dgot calibrate` makes one", path)
-        try:
-            with open(path, "rb") as file:
-                fields = json.loads(file.read(_MAX_BYTES))
-            version = fields.pop("format_version")
-            if version <= _FORMAT_VERSION:
-                calibration = cls(**fields)
-                if not 0 <= calibration.threshold <= 1:
-                    raise ValueError
-                return calibration
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            line = getattr(error, "lineno", None)
-            raise InputError("not a calibration; `dgot calibrate` makes one", path, line) from None
-        raise InputError(f"calibration format {version} needs a newer allennlp_dgot", path)
+        return read_versioned(
+            path, _FORMAT_VERSION, cls, "calibration", "`dgot calibrate` makes one"
+        )
 
     def applied_to(self, scorer: Scorer) -> Scorer:
         """A scorer that shares the model, and decides by this threshold."""

@@ -96,14 +96,18 @@ def dedupe(
     lines: bool = False,
     device: int = -1,
     encoding: Optional[str] = None,
+    rereads: Optional[float] = None,
 ) -> Duplicates:
     """Duplicates among `texts`, or between them and the bank `against`.
 
-    Each is a file, a list whose places from 0 are the ids, or a mapping from ids. `candidates`
+    Each is a file, a list whose indices are the ids, a mapping from ids, or a frame. `candidates`
     near pairs are scored for each text, on average. `min_score` replaces the model's threshold.
+    Of those pairs `fast` rereads the closest: `rereads` for each text, and at least 2,000.
     """
     if candidates < 1 or not 0 <= (min_score or 0) <= 1:
         raise InputError("--candidates must be at least 1, and --min-score between 0 and 1")
+    if not 0 <= (rereads or 0) < 1e6:
+        raise InputError("--rereads is a number of pairs for each text, such as 5")
     reading = {"lines": lines, "encoding": encoding}
     new = _List(texts, columns, **reading)
     bank = None if against is None else _List(against, against_columns or columns, **reading)
@@ -111,7 +115,7 @@ def dedupe(
     least = scorer.threshold if min_score is None else min_score
     size, copies = len(new.texts), new.copies + (bank.copies if bank else [])
     everything = new.texts + (bank.texts if bank else [])
-    scored = Candidates(scorer, everything, size if bank else None, candidates, least)
+    scored = Candidates(scorer, everything, size if bank else None, candidates, least, rereads)
     if scored.capped:
         logger.warning("%d texts may have more duplicates; raise --candidates.", scored.capped)
     if max(map(len, copies)) > candidates:

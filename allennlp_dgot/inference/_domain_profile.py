@@ -1,4 +1,4 @@
-"""Whether texts look unlike the four training corpora, by their letters and their length.
+"""Whether texts look unlike those that the English models learned from, by letters and length.
 
 This finds other languages, code, identifiers and long documents. A new topic in plain English is
 what the models are for, and passes.

@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -13,7 +14,10 @@ from allennlp_dgot.runtime import DESCRIPTION, READY_DIRECTORY, FolderBackend, p
 
 READY_MODELS = {
     "fast": "fast@1",
-    "accurate": "accurate@1",
+    "accurate": "accurate@2",
+    "multilingual": "multilingual@1",
+    "accurate@2": "accurate@2",
+    "multilingual@1": "multilingual@1",
     "fast@1": "fast@1",
     "accurate@1": "accurate@1",
 }
@@ -55,7 +59,7 @@ def _on_torch(kind: str, source: Any, device: int) -> Backend:
     # Importing AllenNLP's dependencies warns of things that no user can mend.
     with needing_full_install(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        resolve_name("allennlp_dgot.plugin")
+        import_module("allennlp_dgot.plugin")
         open_it = resolve_name(_ON_TORCH[kind])
     if device >= resolve_name("torch.cuda:device_count")():
         raise InputError(f"there is no GPU {device} here; use the CPU")

@@ -37,7 +37,7 @@ class ScoreSummary:
     metrics: dict[str, float]
     """Of the labelled rows; empty if there are none."""
     strange_share: Optional[float]
-    """The share of texts unlike the four corpora, for a model that was trained on those."""
+    """The share of texts unlike short English ones, for a model that was trained on those."""
 
 
 def score_file(
@@ -93,8 +93,7 @@ def score_file(
     if share is not None and share >= _FAR_SHARE:
         logger.warning(
             "Warning: %.0f%% of the texts look far from the training domains, which are short "
-            "English news, tweets, questions and definitions. Label some pairs, and run "
-            "`dgot calibrate`.",
+            "English texts. Label some pairs, and run `dgot calibrate`.",
             100 * share,
         )
     metrics = classification_metrics(scores, labels, scorer.threshold)

@@ -1,9 +1,9 @@
 """One way to use any model: pairs in, scores out."""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._backend import Backend
-from allennlp_dgot.inference._open import open_backend
+from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._progress import counted
 from allennlp_dgot.inference._rows import as_pairs
 from allennlp_dgot.runtime import FOREIGN_CHARACTER, EncodedTexts, batches_by_length, in_order
@@ -48,7 +48,8 @@ class Scorer:
         self._has_warned = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "backend": None} if self.origin else vars(self)
+        state = {key: value for key, value in vars(self).items() if key != "model"}
+        return {**state, "backend": None} if self.origin else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, backend=state["backend"] or open_backend(*state["origin"]))
@@ -60,14 +61,13 @@ class Scorer:
         vars(copied).update(vars(self))
         return copied
 
-    @property
+    @cached_property
     def model(self) -> Any:
         """The AllenNLP model of an archive or a ready model. It needs the full install."""
-        if not hasattr(self.backend, "model"):
-            if self.origin is None or os.path.isabs(self.origin[0]):
-                raise AttributeError(f"{self.name} has no AllenNLP model")
-            self.backend = open_backend(*self.origin, on_torch=True)
-        return self.backend.model  # type: ignore[attr-defined]
+        backend: Any = self.backend
+        if self.origin and self.origin[0] in READY_MODELS and not hasattr(backend, "model"):
+            backend = open_backend(*self.origin, on_torch=True)
+        return backend.model
 
     def score(self, pairs: Iterable[PairLike], show_progress: Any = False) -> list[float]:
         """For each pair a number in [0, 1], higher for a paraphrase.
@@ -107,11 +107,15 @@ class Scorer:
         return EncodedTexts([pair.text1 for pair in checked], encodings)
 
     def score_encoded(
-        self, texts: EncodedTexts, pairs: ArrayLike, show_progress: bool = False, least: float = 0.0
+        self,
+        texts: EncodedTexts,
+        pairs: ArrayLike,
+        show_progress: bool = False,
+        reread_from: float = 0.0,
     ) -> np.ndarray:
         """Scores for pairs of indices in `texts`, within 0.005 of those that `score` gives.
 
-        A pair that cannot reach `least` is not reread, and may score lower than it otherwise would.
+        A model that rereads pairs spares those that score under `reread_from` without that.
         """
         indices = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
         if indices.size and not 0 <= indices.min() <= indices.max() < len(texts):
@@ -119,7 +123,7 @@ class Scorer:
         scores = np.zeros(len(indices))
         batches = batches_by_length(texts.lengths[indices].max(axis=1), 4 * _AT_A_TIME, _CHARACTERS)
         for batch in counted(batches, show_progress, "Comparing", "pairs", len(indices)):
-            scores[batch] = self.backend.compare(texts, indices[batch], least)
+            scores[batch] = self.backend.compare(texts, indices[batch], reread_from)
         return scores
 
     def _batches(

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 import torch
@@ -42,6 +42,8 @@ _CHARACTERS = 80_000
 
 class ArchiveBackend:
     """Any model whose outputs have a `score`, or class probabilities as allennlp-models' do."""
+
+    rereads: Optional[float] = None
 
     def __init__(self, model: Model, reader: DatasetReader, config: dict[str, Any]) -> None:
         self.model, self.config, self._reader = model.eval(), config, reader
@@ -94,7 +96,7 @@ class ArchiveBackend:
 
     def outputs(self, pairs: Sequence[Pair], keys: Sequence[str]) -> Arrays:
         def arrays(outputs: dict[str, Any]) -> Arrays:
-            if "score" in keys:
+            if list(keys) == ["score"]:
                 outputs = {**outputs, "score": _paraphrase_scores(outputs)}
             return {key: outputs[key].cpu().numpy() for key in keys if key in outputs}
 
@@ -118,7 +120,7 @@ class ArchiveBackend:
         return Encoding(mask.sum(axis=1), {k: rows[mask] for k, rows in arrays.items()}, by_text)
 
     @torch.no_grad()
-    def compare(self, texts: EncodedTexts, pairs: np.ndarray, least: float) -> np.ndarray:
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
         scores, device = np.zeros(len(pairs)), next(self.model.buffers()).device
         for batch in texts.pair_batches(pairs):
             sides = (

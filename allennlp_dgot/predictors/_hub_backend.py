@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class HubBackend:
     """A bi-encoder's score is (1 + cosine) / 2. Its own pooling and default prompt apply."""
 
     english = False
+    rereads: Optional[float] = None
 
     def __init__(self, name: str, device: int = -1) -> None:
         try:
@@ -76,7 +77,7 @@ class HubBackend:
         vectors = self._model.encode(list(map(tidy, texts)), show_progress_bar=False)
         return Encoding(np.ones(len(texts), np.int64), {}, {"summary": vectors})
 
-    def compare(self, texts: EncodedTexts, pairs: np.ndarray, least: float) -> np.ndarray:
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
         return _score(*texts.summaries[pairs.T])
 
     def align(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:

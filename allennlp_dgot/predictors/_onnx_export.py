@@ -62,9 +62,14 @@ def export_folder(
             config = network.config.to_dict()
             write_network(folder / name, config, tokenizer.description(), network.graph())
     _trace_head(model, folder / HEAD)
-    gate = {key: getattr(backbone, key) for key in ("min_cosine", "otherwise", "nfkc") if is_judged}
+    settings = {
+        key: getattr(backbone, key) for key in ("min_cosine", "otherwise", "nfkc") if is_judged
+    }
+    settings["split_unspaced"] = encoder.split_unspaced
     terms = list(model.head.terms)
-    Description(model.threshold, fingerprints, parts, terms, english=english, **gate).save(folder)
+    Description(model.threshold, fingerprints, parts, terms, english=english, **settings).save(
+        folder
+    )
     # A trace keeps one way through the code, which for a user's own part may not be the only one.
     pairs = [Pair("", *texts, None, "") for texts in zip(*_CHECKED, strict=True)]
     with torch.no_grad():
@@ -89,7 +94,7 @@ def _trace_head(model: Any, path: Path) -> None:
             path,
             input_names=list(inputs),
             output_names=outputs,
-            dynamic_axes={n: dict(enumerate(_AXES.get(n, ["batch"]))) for n in [*inputs, *outputs]},  # type: ignore[arg-type]
+            dynamic_axes={n: dict(enumerate(_AXES.get(n, ["batch"]))) for n in [*inputs, *outputs]},
             opset_version=17,
             dynamo=False,
         )

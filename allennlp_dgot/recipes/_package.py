@@ -1,19 +1,45 @@
-"""Writing a fitted model into the package."""
+"""Writing fitted models, and the networks that ship with them, into the package."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from allennlp_dgot._files import write_json
 from allennlp_dgot.predictors import ArchiveBackend
-from allennlp_dgot.runtime import RECIPE, Description
+from allennlp_dgot.runtime import (
+    READY_DIRECTORY,
+    RECIPE,
+    Description,
+    pretrained_config,
+    pretrained_graph,
+    pretrained_tokenizer,
+    write_network,
+)
 
 _FORMAT_VERSION = 1
 
 
-def write_ready(model: ArchiveBackend, folder: Path, english: bool) -> None:
+def write_encoder(ready: Path = READY_DIRECTORY) -> None:
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    graph = pretrained_graph(name, classifier=False, int8=True)
+    folder = ready / "networks/all-MiniLM-L6-v2"
+    write_network(folder, pretrained_config(name), pretrained_tokenizer(name), graph)
+
+
+def write_reader(student: ArchiveBackend, ready: Path = READY_DIRECTORY) -> None:
+    reader = student.model.backbone._judges["reader"]
+    config, graph = reader._network.config.to_dict(), reader._network.graph(int8=True)
+    write_network(ready / "networks/reader", config, reader.tokenizer.description(), graph)
+
+
+def write_ready(
+    model: ArchiveBackend, name: str, ready: Path = READY_DIRECTORY, **described: Any
+) -> None:
     """A model folder that names its networks, and the recipe for the same model under AllenNLP."""
-    weights = {name: value.tolist() for name, value in model.model.state_dict().items()}
-    recipe = {"format_version": _FORMAT_VERSION, "weights": weights, "config": model.config}
+    folder, config = ready / name, {**model.config, "model": dict(model.config["model"])}
+    config["model"].pop("initializer", None)  # It names a file of the training.
+    weights = {key: value.tolist() for key, value in model.model.state_dict().items()}
+    recipe = {"format_version": _FORMAT_VERSION, "weights": weights, "config": config}
     write_json(folder / RECIPE, recipe)
-    model.export(folder, with_networks=False)
-    replace(Description.load(folder), english=english).save(folder)
+    ArchiveBackend.of_recipe(folder).export(folder, with_networks=False)
+    replace(Description.load(folder), **described).save(folder)

@@ -1,9 +1,11 @@
 """A model folder, run on ONNX Runtime."""
 
+import logging
 import shutil
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Optional
 
@@ -27,8 +29,7 @@ from allennlp_dgot.runtime._network import (
 from allennlp_dgot.runtime._spelling import key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
 
-# Log-odds that no judge's verdict can better.
-_CERTAIN = 30.0
+logger = logging.getLogger(__name__)
 
 
 class FolderBackend:
@@ -41,6 +42,8 @@ class FolderBackend:
         self.threshold = self.description.threshold
         self.fingerprints = self.description.fingerprints
         self.english = self.description.english
+        self.rereads = self.description.rereads
+        self._has_warned = False
         self.networks: dict[str, tuple[SubwordTokenizer, OnnxNetwork]] = {}
         for name, part in self.description.parts.items():
             with _whole(source := self._source(name)):
@@ -79,7 +82,12 @@ class FolderBackend:
         """A word's state is the sum of its subwords' states, and the summary is their mean."""
         tokenizer, network = self.networks[ENCODER]
         encodings = tokenizer(texts)
-        states, words = network(encodings), list(map(Words.of, texts, encodings))
+        as_words = partial(Words.of, split_unspaced=self.description.split_unspaced)
+        states, words = network(encodings), list(map(as_words, texts, encodings))
+        if not self._has_warned and any(each.truncated for each in words):
+            self._has_warned = True
+            limit = tokenizer.max_subwords
+            logger.warning("Some texts are long; only their first %d subwords count.", limit)
         by_token = {
             "vectors": np.concatenate(list(map(Words.summed, words, states))),
             "spelling": np.array([word for each in words for word in spelled(each.words)]),
@@ -90,11 +98,14 @@ class FolderBackend:
         }
         return Encoding(np.array([len(each.words) for each in words]), by_token, by_text), words
 
-    def compare(self, texts: EncodedTexts, pairs: np.ndarray, least: float) -> np.ndarray:
-        wanted = np.ones(len(pairs), bool)
-        if least and self.description.otherwise:
-            best = {name: np.full(len(pairs), _CERTAIN, np.float32) for name in self._judges}
-            wanted = self._outputs(texts, pairs, best, ["score"])["score"] >= least
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
+        wanted = np.full(len(pairs), not reread_from)
+        scores = self._scores(texts, pairs, wanted)
+        if reread_from and (wanted := scores >= reread_from).any():
+            scores[wanted] = self._scores(texts, pairs[wanted], wanted[wanted])
+        return scores
+
+    def _scores(self, texts: EncodedTexts, pairs: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         return self._outputs(texts, pairs, self._judged(texts, pairs, wanted), ["score"])["score"]
 
     def outputs(
@@ -176,7 +187,8 @@ def in_order(batches: Sequence[tuple[np.ndarray, Mapping[str, np.ndarray]]]) -> 
         widths = np.max([outputs[key].shape for _, outputs in batches], axis=0)[1:]
         arrays[key] = np.zeros((size, *widths), first.dtype)
         for indices, outputs in batches:
-            arrays[key][(indices, *map(slice, outputs[key].shape[1:]))] = outputs[key]
+            cells: Any = (indices, *map(slice, outputs[key].shape[1:]))
+            arrays[key][cells] = outputs[key]
     return arrays
 
 

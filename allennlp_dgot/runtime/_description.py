@@ -1,13 +1,11 @@
 """model.json, which says what a model folder holds."""
 
-import json
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Optional
 
-from allennlp_dgot._files import write_json
-from allennlp_dgot.errors import InputError
+from allennlp_dgot._files import read_versioned, write_json
 from allennlp_dgot.runtime._judges import Judging
 
 DESCRIPTION, HEAD, ENCODER = "model.json", "head.onnx", "encoder"
@@ -42,7 +40,10 @@ class Description:
     min_cosine: Optional[float] = None
     otherwise: dict[str, float] = field(default_factory=dict)
     """Judges read only pairs of at least `min_cosine`. The others get these log-odds."""
+    rereads: Optional[float] = None
+    """Where `otherwise` is a fair estimate: how many pairs a text of a list are worth rereading."""
     nfkc: bool = False
+    split_unspaced: bool = False
     english: bool = False
     """Whether to warn of texts that are unlike short English ones."""
 
@@ -52,19 +53,15 @@ class Description:
     @classmethod
     def load(cls, folder: Path) -> "Description":
         path = folder / DESCRIPTION
-        try:
-            fields = json.loads(path.read_bytes())
-            version = fields.pop("format_version")
-            if version <= _FORMAT_VERSION:
-                parts = {name: _part(name, **part) for name, part in fields.pop("parts").items()}
-                described = cls(parts=parts, **fields)
-                if ENCODER not in parts or not 0 <= described.threshold <= 1:
-                    raise ValueError
-                return described
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            line = getattr(error, "lineno", None)
-            raise InputError("not a model's description; export it again", path, line) from None
-        raise InputError(f"model format {version} needs a newer allennlp_dgot", path)
+
+        def build(parts: dict[str, Any], **fields: Any) -> "Description":
+            if ENCODER not in parts or not 0 <= fields["threshold"] <= 1:
+                raise ValueError
+            return cls(parts={name: _part(name, **part) for name, part in parts.items()}, **fields)
+
+        return read_versioned(
+            path, _FORMAT_VERSION, build, "model's description", "export it again"
+        )
 
 
 def _part(name: str, judging: Optional[dict[str, Any]], **fields: Any) -> Part:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, Optional, TypeVar
 
@@ -30,11 +31,13 @@ sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 e8f8c211226b894fcb81
 _REVISIONS = dict(map(str.split, _PINS.strip().splitlines()))
 # transformers raises the last where a model's config is in the cache and its weights are not.
 _NOT_FOUND = (OSError, ValueError, TypeError, AttributeError)
+_CONNECT = f"connect to huggingface.co once, or set {_FOLDER_VARIABLE} to a folder that holds it"
 # By the name of an error's class or of its cause, since those classes move between versions.
 _CAUSES = {
     "GatedRepoError": "it is gated; accept its terms on huggingface.co, and set HF_TOKEN",
     "RevisionNotFoundError": "huggingface.co has no such revision; check what follows the @",
     "RepositoryNotFoundError": "huggingface.co has no public model of this name; check it",
+    "LocalEntryNotFoundError": f"it is not cached, and cannot be fetched; {_CONNECT}",
 }
 
 Loaded = TypeVar("Loaded")
@@ -65,6 +68,11 @@ def _local_folder(name: str) -> Optional[Path]:
     )
 
 
+@cache
+def _announce(repository: str) -> None:
+    logger.info("Fetching %s from huggingface.co", repository)
+
+
 def from_hub(name: str, load: Callable[..., Loaded]) -> Loaded:
     """`load(source, **options)` of the hub's libraries, which asks only for what is not cached."""
     folder = _local_folder(name)
@@ -75,7 +83,7 @@ def from_hub(name: str, load: Callable[..., Loaded]) -> Loaded:
         try:
             return load(source, local_files_only=True, **options)
         except _NOT_FOUND:
-            logger.info("Fetching %s from huggingface.co", name)
+            _announce(source)
             return load(source, **options)
         except Exception as error:
             if type(error).__name__ != "SafetensorError":
@@ -85,7 +93,9 @@ def from_hub(name: str, load: Callable[..., Loaded]) -> Loaded:
     except InputError:
         raise
     except Exception as error:  # The hub's libraries have no common class of errors.
-        raise InputError(f"cannot load {folder or name}: {_cause(error, bool(folder))}") from error
+        raise InputError(
+            f"cannot load {folder or source}: {_cause(error, bool(folder))}"
+        ) from error
 
 
 def _cause(error: BaseException, is_local: bool) -> str:
@@ -93,12 +103,7 @@ def _cause(error: BaseException, is_local: bool) -> str:
         if kind in _CAUSES:
             return _CAUSES[kind]
     said = str(error).strip().partition("\n")[0][:160].rstrip(".")
-    if is_local:
-        return f"{said}; copy the model's files there again"
-    return (
-        f"{said}; connect to huggingface.co once, or set {_FOLDER_VARIABLE} to a folder that "
-        "holds the model"
-    )
+    return f"{said}; copy the model's files there again" if is_local else f"{said}; {_CONNECT}"
 
 
 def hub_file(name: str, file: str, read: Callable[[Path], Loaded]) -> Loaded:

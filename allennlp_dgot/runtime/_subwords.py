@@ -4,12 +4,17 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Optional
 
 import numpy as np
 
+from allennlp_dgot.errors import InputError
+
 # "don't", "3.5" and "1,000" are one word each, and an accent stays with its letter.
 _WORD = re.compile(r"\w+(?:(?:['’]|(?<=\d)[.,:](?=\d))\w+|[\u0300-\u036f]\w*)*|\S")
+# Thai, Lao, Burmese, Khmer, kana and Chinese characters are written without spaces.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 @dataclass(frozen=True)
@@ -24,10 +29,15 @@ class Words:
     truncated: bool
 
     @classmethod
-    def of(cls, text: str, encoding: Any, side: int = 0) -> "Words":
-        """`side` is 1 for the second text of a pair that was encoded together."""
-        matches = list(_WORD.finditer(text))
-        ends = [match.end() for match in matches]
+    def of(cls, text: str, encoding: Any, side: int = 0, split_unspaced: bool = False) -> "Words":
+        """`side` is 1 for the second text of a pair that was encoded together.
+
+        With `split_unspaced`, each subword of a script that has no spaces is a word.
+        """
+        bounds = [match.span() for match in _WORD.finditer(text)]
+        if split_unspaced and _UNSPACED.search(text):
+            bounds = _subwords_as_words(text, encoding)
+        ends = [end for _, end in bounds]
         numbers: dict[int, int] = {}
         subwords, owners = [], []
         spans = enumerate(zip(encoding.sequence_ids, encoding.offsets, strict=True))
@@ -40,12 +50,23 @@ class Words:
         if not subwords:
             # The tokenizer dropped every character, so the sequence's start stands for the text.
             return cls([text], [0], [0], truncated)
-        return cls([matches[word].group() for word in numbers], subwords, owners, truncated)
+        return cls([text[slice(*bounds[word])] for word in numbers], subwords, owners, truncated)
 
     def summed(self, states: np.ndarray) -> np.ndarray:
         """From a row for each subword of the sequence to a row for each word."""
         starts = np.searchsorted(self.owners, np.arange(len(self.words)))
         return np.add.reduceat(states[self.subwords], starts)
+
+
+def _subwords_as_words(text: str, encoding: Any) -> list[tuple[int, int]]:
+    cuts = {at for s, e in encoding.offsets if _UNSPACED.search(text, s, e) for at in (s, e)}
+    bounds = []
+    for start, end in pairwise(sorted({0, *cuts, len(text)})):
+        if _UNSPACED.search(text, start, end):
+            bounds.append((end - len(text[start:end].lstrip()), end))
+        else:
+            bounds += [match.span() for match in _WORD.finditer(text, start, end)]
+    return bounds
 
 
 class SubwordTokenizer:
@@ -54,6 +75,11 @@ class SubwordTokenizer:
     def __init__(self, description: str, max_subwords: int) -> None:
         from tokenizers import Tokenizer
 
+        if not hasattr(Tokenizer, "encode_special_tokens"):
+            raise InputError(
+                "this version of tokenizers cannot run the model; use the light install, or the "
+                "full one on Python 3.11"
+            )
         self._tokenizer = Tokenizer.from_str(description)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_subwords)

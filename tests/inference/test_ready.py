@@ -30,7 +30,7 @@ def pairs(sample_data):
     return [p for d in ("qqp", "mrpc") for p in read_pairs(sample_data / d / "test.jsonl")]
 
 
-@pytest.mark.parametrize("name", ["fast", "accurate"])
+@pytest.mark.parametrize("name", ["fast", pytest.param("accurate", marks=pytest.mark.slow)])
 def test_a_ready_model_decides_plain_cases_in_either_order(name):
     scorer = allennlp_dgot.load(name)
     scores = scorer.score(SAME + DIFFERENT)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -120,13 +121,14 @@ def test_a_calibration_moves_the_decisions_of_its_own_model_only(dgot, fast, arc
     status, out, _ = dgot("calibrate", labelled, "--objective", "f1", "--prevalence", 0.05)
     calibration = Calibration.load("calibration.json")
     assert status == 0 and f"Threshold {calibration.threshold:.3f} for f1, from 62 labels" in out
-    assert calibration.threshold > 0.55
+    assert calibration.threshold > allennlp_dgot.calibrate(labelled, fast).threshold
     triples = [(p.text1, p.text2, p.label) for p in read_pairs(labelled)]
     assert allennlp_dgot.calibrate(triples, fast, objective="f1", prevalence=0.05) == calibration
 
+    replace(calibration, threshold=0.9).save("calibration.json")
     rows = records(dgot("score", labelled, "--calibration", "calibration.json")[1])
-    assert all(row["paraphrase"] == (row["score"] >= calibration.threshold) for row in rows)
-    assert any(0.5 < row["score"] < calibration.threshold for row in rows) and fast.threshold == 0.5
+    assert all(row["paraphrase"] == (row["score"] >= 0.9) for row in rows)
+    assert any(0.5 < row["score"] < 0.9 for row in rows) and fast.threshold == 0.5
     status, _, err = dgot(
         "score", labelled, "--calibration", "calibration.json", "--model", archive
     )

@@ -18,7 +18,7 @@ OTHER_CONFIGS = [
     for path in sorted(config_directory().rglob("*.jsonnet"))
     if path.stem.partition("_heldout_")[0] not in PAPER_MODELS
     and path.stem.partition("_heldout_")[2] in ("", "C")
-    and "gapx" not in path.relative_to(config_directory()).parts
+    and path.relative_to(config_directory()).parts[0] not in ("gapx", "ready")
     and not path.stem.startswith(("fast", "accurate", "minilm"))
 ]
 CONFIGS = [f"{name}_heldout_{fold}" for name in PAPER_MODELS for fold in "NTQC"] + OTHER_CONFIGS

@@ -127,9 +127,13 @@ class Network(torch.nn.Module):
 
     def _batches(self, inputs: Sequence[_Input]) -> Iterable[Any]:
         lengths = [len(ids) for ids, _ in inputs]
+        is_cpu = self._place.device.type == "cpu"
+        if self.training and self.tuning == "layers" and is_cpu:
+            # In parts there is less padding, and no large gradient of the embeddings to add up.
+            return batches_by_length(lengths, len(inputs), _CPU_SUBWORDS // 2)
         if self.training and self.tuning != "frozen":
             return [range(len(inputs))]
-        if self._place.device.type == "cpu":  # There, padding costs more than a small batch does.
+        if is_cpu:  # There, padding costs more than a small batch does.
             return equal_length_batches(lengths, _CPU_SUBWORDS)
         return batches_by_length(lengths, len(inputs), _GPU_SUBWORDS)
 

@@ -1,9 +1,11 @@
 """Pretrained transformers as backbones. They take raw text, and give one state for each word."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
+from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, SeparableBackbone, TokenStates
@@ -19,8 +21,10 @@ class _Transformer(Backbone):
         int8: bool = False,
         adapter_rank: int = 8,
         max_pieces: int = 256,
+        split_unspaced: bool = False,
     ) -> None:
         super().__init__()
+        self.split_unspaced = split_unspaced
         self.tokenizer = load_tokenizer(model_name, max_pieces)
         self._network = Network(model_name, tuning, int8, adapter_rank)
 
@@ -33,13 +37,15 @@ class TransformerBackbone(_Transformer, SeparableBackbone):
     """Encodes each text alone. The summary is the mean state, as in sentence-transformers.
 
     `tuning` is `frozen`, `adapters` (of rank `adapter_rank`), `layers` (all but the embeddings of
-    the subwords) or `full`. `int8` speeds up a frozen network on a CPU.
+    the subwords) or `full`. `int8` speeds up a frozen network on a CPU. With
+    `split_unspaced`, each subword of Chinese, Japanese or Thai counts as a word.
     """
 
     def _read(self, texts: Sequence[str]) -> dict[str, tuple[torch.Tensor, Words]]:
         distinct = list(dict.fromkeys(texts))
         encodings = self.tokenizer(distinct)
-        read = zip(self._network(encodings), map(Words.of, distinct, encodings), strict=True)
+        as_words = partial(Words.of, split_unspaced=self.split_unspaced)
+        read = zip(self._network(encodings), map(as_words, distinct, encodings), strict=True)
         return dict(zip(distinct, read, strict=True))
 
     def _states(self, texts: Sequence[str], read: dict[str, Any]) -> TokenStates:
@@ -63,6 +69,8 @@ class JointTransformerBackbone(_Transformer):
 
     def __init__(self, symmetric: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        if self.split_unspaced:
+            raise ConfigurationError("split_unspaced is for the backbone transformer only")
         self._symmetric = symmetric
 
     def forward(self, first: Any, second: Any) -> tuple[TokenStates, TokenStates]:

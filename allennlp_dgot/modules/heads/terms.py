@@ -1,5 +1,6 @@
 """Reasons why two texts are far apart. A transport head can add them up."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -46,7 +47,9 @@ class Match:
     def lacked_shapes(self) -> list[torch.Tensor]:
         """For each text the shapes of the words that the other lacks, and 0 for the rest."""
         sides = zip(self.spellings, self._is_lacked, strict=True)
-        return [side.shapes * is_lacked for side, is_lacked in sides]
+        return [
+            is_lacked * (0 if side.shapes is None else side.shapes) for side, is_lacked in sides
+        ]
 
     def lacked(self, kind: WordKind) -> torch.Tensor:
         """How many words of a kind each text has that the other lacks. Shape: (batch, 2)"""
@@ -106,17 +109,30 @@ class LengthTerm(Term):
 
 @Term.register("judgement")
 class JudgementTerm(Term):
-    """1 - p for the probability p that the backbone's `judge` gives, or with `surprisal` -log p."""
+    """1 - p for the probability p that the backbone's `judge` gives, or with `surprisal` -log p.
 
-    def __init__(self, judge: str, surprisal: bool = False, **kwargs: Any) -> None:
+    `midpoint` is taken from the judge's log-odds first. With `within` the term fades by 1/e for
+    each such step of the transport distance, and so counts only where the wording is close.
+    """
+
+    def __init__(
+        self,
+        judge: str,
+        surprisal: bool = False,
+        midpoint: float = 0.0,
+        within: float = math.inf,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
         self._judge, self._surprisal = judge, surprisal
+        self._midpoint, self._within = midpoint, within
 
     def value(self, match: Match) -> torch.Tensor:
         if self._judge not in match.first.judgements:
             raise ConfigurationError(f"The backbone has no judge named {self._judge!r}.")
-        against = -match.first.judgements[self._judge]
-        return torch.nn.functional.softplus(against) if self._surprisal else against.sigmoid()
+        against = self._midpoint - match.first.judgements[self._judge]
+        value = torch.nn.functional.softplus(against) if self._surprisal else against.sigmoid()
+        return value * (-match.distance / self._within).exp()
 
 
 class _Conflict(Term):

@@ -72,3 +72,25 @@ def test_edits_change_one_thing():
     assert edits["word order"] == "Last year Oslo was flying from Maria with 3 bags."
     assert " 3 " not in edits["number"] and "Maria" not in edits["name"]
     assert edits_of("Never mind Oslo and Lima").keys() == {"name"}
+
+
+@pytest.mark.parametrize(
+    ("text1", "text2", "expected"),
+    [
+        ("order 10001", "order 10002", 1),
+        ("tv kdl40w", "tv KDL46W", 1),
+        ("at 3", "at 15:00", 0),
+        ("order 17 now", "order 17", 0),
+        ("from 10 to 20", "from 20 to 10", 0),
+    ],
+)
+def test_digits_count_only_between_words_of_one_shape(text1, text2, expected):
+    assert value("digits", text1, text2) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text1", "text2", "expected"),
+    [("👍", "👎", 1), ("a b c да", "нет", 0.5), ("да ok", "да", 0), ("café €", "naïve ™", 0)],
+)
+def test_foreign_words_count_where_each_text_has_its_own(text1, text2, expected):
+    assert value("foreign", text1, text2) == pytest.approx(expected)

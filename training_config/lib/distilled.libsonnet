@@ -1,0 +1,146 @@
+// The recipes of the ready models. `make ready` writes their data to data/ready, and trains them in
+// the order of this file. docs/ready.md says how the designs were chosen.
+local experiment = import 'experiment.libsonnet';
+
+local minilm = 'allennlp_dgot/all-MiniLM-L6-v2';
+local frozen(name) = { type: 'transformer', model_name: name, int8: true };
+
+// Exact checks, for differences that no encoder sees reliably.
+local checks = {
+  digits: { type: 'digits', weight: 0.6, reach: 20 },
+  serial_number: { type: 'digits', weight: 4, reach: 1 },
+  word_order: { type: 'word_order', weight: 2.6, reach: 3 },
+};
+local english = checks {
+  cosine: { type: 'cosine', weight: 3 },
+  transport: { type: 'transport', weight: 2 },
+  length: { type: 'length', weight: 0.6 },
+  foreign: { type: 'foreign', weight: 12 },
+};
+local judgement(judge, weight, midpoint) =
+  { type: 'judgement', judge: judge, surprisal: true, weight: weight, midpoint: midpoint };
+
+local config(backbone, terms) = experiment.config('C', {
+  type: 'dg_ot',
+  backbone: { type: 'judged', nfkc: true, judges: {} } + backbone,
+  head: {
+    vectors: 'static',
+    weights: 'norm',
+    cost_power: 3,
+    solver: { type: 'relaxed', epsilon: 0.0005 },
+    terms: terms,
+    link: { type: 'logistic', slope: 1.2, midpoint: 4.75 },
+  },
+}) + {
+  dataset_reader: { type: 'multi_domain', raw_text: true },
+  validation_dataset_reader: { type: 'multi_domain', raw_text: true },
+  train_data_path: 'data/ready/labelled.jsonl',
+  validation_data_path: 'data/ready/held_out.jsonl',
+  datasets_for_vocab_creation: [],
+  data_loader: { batch_size: 512 },
+  validation_data_loader: { batch_size: 512 },
+  trainer: { type: 'fit_terms', penalty: 1 },
+  include_in_archive: [],
+};
+
+// One pass over the teacher's scores.
+local taught(config, pairs, rate) = config {
+  dataset_reader+: { soft_labels: true, pairs_per_file: pairs },
+  train_data_path: 'data/ready/taught.jsonl',
+  model+: {
+    precision: 'bfloat16',
+    loss: 'distillation',
+    head+: { weights: { bound: 1, prior: 'norm' } },
+    initializer: { regexes: [['head._weights._logit', 'zero']] },
+  },
+  data_loader: { batch_sampler: { type: 'pair_bucket', batch_size: 64, padding_noise: 0.1 } },
+  trainer: {
+    optimizer: {
+      type: 'adam',
+      lr: rate,
+      parameter_groups: [[['^head'], { lr: 2e-3, fused: true }], [['^backbone'], { fused: true }]],
+    },
+    learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.05 },
+    num_epochs: 1,
+    grad_norm: 1,
+    callbacks: ['fit_threshold'],
+    run_confidence_checks: false,
+    checkpointer: { keep_most_recent_by_count: 1, save_every_num_seconds: 300 },
+  },
+};
+
+// A taught head over networks that are now frozen. Its link is fitted again on people's labels.
+local finished(student, run) = config(student.model.backbone, student.model.head.terms) {
+  model+: {
+    head: student.model.head,
+    initializer: {
+      regexes: [['^head', { type: 'pretrained', weights_file_path: 'runs/ready/%s/best.th' % run }]],
+    },
+  },
+  trainer+: { penalty: 10 },
+};
+
+{
+  accurate:: config({
+    backbone: frozen(minilm),
+    judges: {
+      similarity: { model_name: 'cross-encoder/stsb-roberta-base', int8: true },
+      entailment: {
+        model_name: 'MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli',
+        label: 'entailment',
+        against: 'contradiction',
+        both_ways: true,
+        settled_below: -2,
+        int8: true,
+      },
+    },
+    min_cosine: 0.3,
+    otherwise: { similarity: -2, entailment: -3 },
+  }, english {
+    similarity: judgement('similarity', 1.2, 1),
+    entailment: judgement('entailment', 0.14, 6),
+    // Where the wording is close, similarity says little and entailment decides.
+    difference: judgement('entailment', 0.7, 0) { within: 0.12 },
+  }),
+
+  // The frozen encoder, and a small cross-encoder that rereads close pairs.
+  rereading(pairs=null):: taught(config({
+    backbone: frozen(minilm),
+    judges: { reader: { model_name: 'data/ready/reader', tuning: 'layers', max_pieces: 256 } },
+    min_cosine: 0.6,
+    otherwise: { reader: -1 },
+  }, english {
+    cosine+: { weight: 3.5 },
+    transport+: { weight: 3 },
+    reader: judgement('reader', 0.4, 3),
+    difference: judgement('reader', 0.7, 0) { within: 0.12 },
+  }), pairs, rate=1.5e-4),
+
+  fast:: finished(self.rereading(), 'student') { model+: { backbone+: {
+    judges: { reader: { model_name: 'allennlp_dgot/reader', int8: true, max_pieces: 256 } },
+  } } },
+
+  // Only the head is taught, in English; the encoder gives all its languages one space.
+  multilingual_student:: taught(config({
+    backbone: frozen('sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2') {
+      split_unspaced: true,
+    },
+  }, checks {
+    cosine: { type: 'cosine', weight: 6 },
+    transport: { type: 'transport', weight: 10 },
+    length: { type: 'length', weight: 0.3 },
+  }), pairs=6000, rate=2e-3) { model+: { precision: 'float32', head+: { link+: { slope: 0.8, midpoint: 6.5 } } } },
+
+  multilingual:: finished(self.multilingual_student, 'multilingual_student'),
+
+  // The encoder itself is taught, and reads each text alone.
+  encoding(pairs=null):: taught(config({
+    backbone: { type: 'transformer', model_name: 'sentence-transformers/all-MiniLM-L6-v2', tuning: 'layers' },
+  }, english { cosine+: { weight: 5 }, transport+: { weight: 5 } }), pairs, rate=6e-5),
+
+  // The same student without the terms that read the plan or its distance.
+  with_cosine_head(student):: student { model+: {
+    head+: { weights: 'norm', terms+: { transport:: null, word_order:: null, difference:: null } },
+    initializer:: null,
+  } },
+}

@@ -1,0 +1,2 @@
+local distilled = import '../lib/distilled.libsonnet';
+distilled.encoding(pairs=15000)
