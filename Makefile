@@ -11,11 +11,11 @@ SEEDS ?= 3
 JOBS ?= 1
 OUT ?= runs/table3
 
-.PHONY: install demo test lint data table3 ready tables bench
+.PHONY: install lite demo test test-slow lint data table3 ready tables bench
 
 install: $(INSTALLED)
 
-$(INSTALLED): setup.cfg constraints.txt
+$(INSTALLED): setup.cfg setup.py constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --no-compile -c constraints.txt -e ".[dev,peers]"
 	$(BIN)/pip install --no-compile --no-deps allennlp==2.10.1 allennlp-models==2.10.1
@@ -23,11 +23,21 @@ $(INSTALLED): setup.cfg constraints.txt
 	$(BIN)/python -W ignore -m allennlp_dgot._precompile
 	touch $@
 
+# The same source with only the light dependencies. It needs nothing but Python and pip.
+lite:
+	rm -rf build
+	DGOT_LITE=1 $(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir dist .
+	rm -rf build allennlp_dgot_lite.egg-info
+
 demo: $(INSTALLED)
 	$(BIN)/dgot demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(BIN)/pytest -m "not slow" $(PYTEST_FLAGS)
+
+# Tests that download large models, or take long.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow $(PYTEST_FLAGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -43,13 +53,14 @@ data/manifest.json: | $(INSTALLED)
 table3: $(INSTALLED) data/manifest.json
 	$(BIN)/dgot benchmark --protocol dgot --models $(MODELS) --seeds $(SEEDS) --jobs $(JOBS) --out $(OUT)
 
-# Fits fast and accurate on all four domains, and rewrites allennlp_dgot/ready/.
+# make ready POOL=folder/of/pairs rewrites allennlp_dgot/ready/; see docs/ready.md.
 ready: $(INSTALLED) data/manifest.json
-	$(BIN)/python -m allennlp_dgot.experiments._fit_ready data $(OUT)/work
+	$(BIN)/python -m allennlp_dgot.recipes "$(POOL)"
 
-# The tables of docs/results.md, from the records in results/.
+# The tables of the docs, from the records in results/, and the API reference.
 tables: $(INSTALLED)
 	$(BIN)/python docs/update_tables.py
+	$(BIN)/python docs/update_api.py
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(PARTS)

@@ -3,12 +3,25 @@
 import os
 
 from setuptools import find_packages, setup
-from setuptools.config.setupcfg import read_configuration
 
-lite = {}
-if os.environ.get("DGOT_LITE"):
-    extras = read_configuration("setup.cfg")["options"]["extras_require"]
-    lite = {"name": "allennlp_dgot_lite", "install_requires": extras["lite"]}
+LITE = {
+    "name": "allennlp_dgot_lite",
+    "install_requires": [
+        "faiss-cpu",
+        "huggingface_hub",
+        "matplotlib",
+        "more-itertools",
+        "numpy",
+        "onnx",
+        "onnxruntime",
+        "openpyxl",
+        "python-calamine",
+        "safetensors",
+        # 1.0 gives no offsets, which lead from subwords to words.
+        "tokenizers>=0.19,<1",
+        "tqdm",
+    ],
+}
 
 setup(
     # training_config lies outside the package, and is installed inside it.
@@ -17,5 +30,5 @@ setup(
         "allennlp_dgot": "allennlp_dgot",
         "allennlp_dgot.training_config": "training_config",
     },
-    **lite,
+    **(LITE if os.environ.get("DGOT_LITE") else {}),
 )
