@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import logging
+import os
 import platform
 import sys
 import warnings
@@ -27,6 +28,7 @@ def main() -> None:
 
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
+    os.environ["OMP_NUM_THREADS"] = str(arguments.threads)  # The light runtime reads this.
     torch.set_num_threads(arguments.threads)
     print(f"{_processor()}, torch {torch.__version__}, threads: {arguments.threads}")
     for part in arguments.parts or PARTS:

@@ -1,6 +1,7 @@
 """Timing rivals fairly, measuring memory, and printing a figure beside its target."""
 
 import multiprocessing
+import os
 import resource
 import statistics
 import sys
@@ -9,8 +10,6 @@ import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any, Optional
-
-import torch
 
 
 def seconds(work: Callable[[], Any], clock: Callable[[], float] = time.perf_counter) -> float:
@@ -33,6 +32,8 @@ def peak_megabytes() -> float:
 
 def in_new_process(work: Callable, *arguments: Any) -> Any:
     """Run `work` where `peak_megabytes` starts afresh. A spawned process would inherit ours."""
+    import torch
+
     context = multiprocessing.get_context("forkserver")
     threads = (torch.get_num_threads(),)
     with ProcessPoolExecutor(1, context, _start_process, threads) as process:
@@ -41,7 +42,10 @@ def in_new_process(work: Callable, *arguments: Any) -> Any:
 
 def _start_process(threads: int) -> None:
     warnings.simplefilter("ignore")
-    torch.set_num_threads(threads)
+    # For torch, if the work imports it, and for the light runtime.
+    os.environ["OMP_NUM_THREADS"] = str(threads)
+    if "torch" in sys.modules:
+        sys.modules["torch"].set_num_threads(threads)
 
 
 def show(

@@ -11,13 +11,12 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import torch
 from scipy.cluster.hierarchy import DisjointSet
 
 import allennlp_dgot
 from allennlp_dgot.corpora import read_pairs, tidy
-from benchmarks._folds import fold_model, record
 from benchmarks._measure import in_new_process, peak_megabytes
+from benchmarks._results import record
 
 _CANDIDATES = 20
 # The peer keeps only its best pairs, so ours are cut to as many.
@@ -38,7 +37,7 @@ def _texts_and_clusters(files: list[Path], size: int) -> tuple[list[str], np.nda
     return texts, np.array([numbers.setdefault(linked[text], len(numbers)) for text in texts])
 
 
-def _ours(texts: list[str], model: Path) -> tuple[np.ndarray, dict, list[int]]:
+def _ours(texts: list[str], model: str) -> tuple[np.ndarray, dict, list[int]]:
     scorer = allennlp_dgot.load(model)
     scorer.score([("warm", "up")])
     start = time.perf_counter()
@@ -75,22 +74,21 @@ def main() -> None:
     parser.add_argument("domain", choices=("qqp", "parade"))
     parser.add_argument("size", type=int, help="the most texts")
     parser.add_argument("files", type=Path, nargs="+", help="the corpus")
-    parser.add_argument("--benchmark", type=Path, default="runs/table3")
-    parser.add_argument("--work", type=Path, default="runs/table3/work")
-    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--model", default="fast")
     arguments = parser.parse_args()
-    torch.set_num_threads(arguments.threads)
-    model = fold_model(arguments.benchmark, arguments.work, "fast", arguments.domain)
     texts, clusters = _texts_and_clusters(arguments.files, arguments.size)
 
-    pairs, ours, groups = in_new_process(_ours, texts, model)
+    pairs, ours, groups = in_new_process(_ours, texts, arguments.model)
     true_pairs = _pairs_within(clusters.tolist())
     grouped_and_true = _pairs_within(zip(groups, clusters.tolist(), strict=True))
     ours["average_precision"] = _average_precision(pairs[:_PEERS_MOST_PAIRS], clusters)
     ours["candidate_recall"] = (clusters[pairs[:, 0]] == clusters[pairs[:, 1]]).sum() / true_pairs
     ours["group_precision"] = grouped_and_true / _pairs_within(groups)
     ours["group_recall"] = grouped_and_true / true_pairs
-    key, figures = f"{arguments.domain} {len(texts)}", {"true_pairs": true_pairs, "fast": ours}
+    key, figures = (
+        f"{arguments.domain} {len(texts)}",
+        {"true_pairs": true_pairs, arguments.model: ours},
+    )
     record("dedupe", key, figures)
 
     mined, peer = in_new_process(_peer, texts)

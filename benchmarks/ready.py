@@ -24,18 +24,17 @@ def _pairs(per_domain: int) -> list[tuple[str, str]]:
     return pairs
 
 
-def _compare(name: str, peer_name: str, peer, pairs: list, at_least: float) -> None:
-    scorer = allennlp_dgot.load(name)
-    times = race({"ours": partial(scorer.score, pairs), "peer": partial(peer, pairs)}, rounds=2)
+def _compare(models: dict[str, float], peer_name: str, peer, pairs: list) -> None:
+    """`models` are named with the least ratio that each should reach."""
+    rivals = {name: partial(allennlp_dgot.load(name).score, pairs) for name in models}
+    times = race({**rivals, "peer": partial(peer, pairs)}, rounds=3)
     rates = {side: len(pairs) / taken for side, taken in times.items()}
-    beside = f"{rates['ours']:.1f} and {rates['peer']:.1f} pairs/s"
-    show(f"{name} / {peer_name}", rates["ours"] / rates["peer"], "x", beside, at_least=at_least)
-    # Where the processor lacks bfloat16 this is very slow, so it gets fewer pairs.
-    is_native = torch.cpu._is_avx512_bf16_supported()
-    some = pairs if is_native else pairs[:: len(pairs) // 16]
-    with torch.autocast("cpu", torch.bfloat16):
-        rate = len(some) / seconds(partial(peer, some))
-    show(f"{peer_name}, bfloat16", rate, "pairs/s", "" if is_native else "emulated")
+    for name, at_least in models.items():
+        beside = f"{rates[name]:.1f} and {rates['peer']:.1f} pairs/s"
+        show(f"{name} / {peer_name}", rates[name] / rates["peer"], "x", beside, at_least=at_least)
+    if torch.cpu._is_avx512_bf16_supported():
+        with torch.autocast("cpu", torch.bfloat16):
+            show(f"{peer_name}, bfloat16", len(pairs) / seconds(partial(peer, pairs)), "pairs/s")
 
 
 def run() -> None:
@@ -46,7 +45,7 @@ def run() -> None:
         return torch.cosine_similarity(vectors[::2], vectors[1::2])
 
     pairs = _pairs(200)
-    _compare("fast", "all-MiniLM-L6-v2", cosines, pairs, at_least=1)
+    _compare({"fast": 2, "fast@1": 2.5}, "all-MiniLM-L6-v2", cosines, pairs)
 
     fast = allennlp_dgot.load("fast")
     encoded = fast.encode([text for pair in pairs for text in pair])
@@ -56,4 +55,4 @@ def run() -> None:
     show("fast, once the texts are encoded", len(numbers) / taken, "pairs/s", at_least=10_000)
 
     cross_encoder = CrossEncoder("cross-encoder/stsb-roberta-base", device="cpu")
-    _compare("accurate", "stsb-roberta-base", cross_encoder.predict, _pairs(48), at_least=0.5)
+    _compare({"accurate": 0.7}, "stsb-roberta-base", cross_encoder.predict, _pairs(32))
