@@ -54,7 +54,7 @@ def _fitted_for(calibration: Calibration, model: ModelLike) -> Optional[str]:
     if isinstance(model, Scorer) and calibration.model_fingerprint in model.backend.fingerprints:
         return None
     asked = model.name if isinstance(model, Scorer) else model
-    for name, folder in reversed(READY_MODELS.items()):
+    for name, folder in READY_MODELS.items():
         is_meant = asked in (None, name.partition("@")[0])
         known = Description.load(READY_DIRECTORY / folder).fingerprints if is_meant else []
         if calibration.model_fingerprint in known:

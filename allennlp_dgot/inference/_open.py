@@ -13,9 +13,10 @@ from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.runtime import DESCRIPTION, READY_DIRECTORY, FolderBackend, pinned_revision
 
 READY_MODELS = {
-    "fast": "fast@1",
+    "fast": "fast@2",
     "accurate": "accurate@2",
     "multilingual": "multilingual@1",
+    "fast@2": "fast@2",
     "accurate@2": "accurate@2",
     "multilingual@1": "multilingual@1",
     "fast@1": "fast@1",

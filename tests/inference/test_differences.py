@@ -1,0 +1,87 @@
+"""What the ready models must tell apart, and what they must not. The pairs are model-written."""
+
+import pytest
+
+import allennlp_dgot
+from allennlp_dgot.runtime import Judging
+
+SLOW = pytest.mark.slow
+ENGLISH = ["fast", pytest.param("accurate", marks=SLOW)]
+
+
+@pytest.fixture(scope="module")
+def scorer(request):
+    return allennlp_dgot.load(request.param)
+
+
+def accepted(scorer, pairs):
+    return [
+        p for p, score in zip(pairs, scorer.score(pairs), strict=True) if score >= scorer.threshold
+    ]
+
+
+@pytest.mark.parametrize("scorer", ENGLISH, indirect=True)
+def test_unreadable_texts_are_not_alike_and_point_to_multilingual(scorer, caplog):
+    pairs = [
+        ("👍", "👎"),
+        ("Great job 😀", "Great job 😡"),
+        ("今天天气很好", "我想退款"),
+        ("ฉันหิวข้าว", "รถไฟมาสาย"),
+        ("Где моя посылка?", "Как сменить пароль?"),
+        ("ＡＰＰＬＥ", "ＴＲＡＩＮ"),
+    ]
+    assert accepted(scorer, pairs) == [] and caplog.text.count("multilingual") == 1
+    assert scorer.score([("ＡＰＰＬＥ pie", "APPLE pie"), ("👍", "👍")]) == [1, 1]
+    assert accepted(scorer, [("Thanks a lot 👍", "Thanks a lot")])
+
+
+@pytest.mark.parametrize("scorer", ENGLISH, indirect=True)
+def test_one_word_can_decide(scorer):
+    same = [("The dog chased the cat.", "The cat was chased by the dog.")]
+    different = [
+        ("Enable dark mode", "Disable dark mode"),
+        ("The dog chased the cat.", "The cat chased the dog."),
+        ("Order 10001 was shipped", "Order 10002 was shipped"),
+    ]
+    assert accepted(scorer, same + different) == same
+
+
+@pytest.mark.parametrize(
+    "scorer",
+    [
+        pytest.param("fast", marks=pytest.mark.xfail(reason="its reader misses this", strict=True)),
+        pytest.param("accurate", marks=SLOW),
+    ],
+    indirect=True,
+)
+def test_one_time_may_be_written_in_two_ways(scorer):
+    assert accepted(scorer, [("The call is at 3 pm.", "The call is at 15:00.")])
+
+
+@SLOW
+def test_multilingual_reads_within_and_across_languages():
+    scorer = allennlp_dgot.load("multilingual")
+    same = [
+        ("Where is my parcel?", "Wo ist mein Paket?"),
+        ("我想退款", "I want a refund"),
+        ("¿Cómo cambio mi contraseña?", "¿Cómo puedo cambiar la contraseña?"),
+    ]
+    different = [("今天天气很好", "我想退款"), ("Bestellung 10001", "Bestellung 10002")]
+    assert accepted(scorer, same + different) == same
+    assert scorer.score((b, a) for a, b in same) == pytest.approx(scorer.score(same), abs=1e-5)
+    assert len(scorer.predict(different)[0]["tokens1"]) > 1
+
+
+def test_a_long_list_has_only_its_closest_pairs_reread(fast, monkeypatch):
+    read, stock = [], Judging.__call__
+    monkeypatch.setattr(Judging, "__call__", lambda *given: read.extend(given[3]) or stock(*given))
+    monkeypatch.setattr("allennlp_dgot.inference._candidates._FEWEST_REREADS", 1)
+    texts = [f"Order {number} was shipped" for number in range(10001, 10039)]
+    found = allennlp_dgot.dedupe([*texts, "Enable dark mode", "Disable dark mode"], fast)
+    assert len({row["group"] for row in found.groups}) == 40
+    assert ("Enable dark mode", "Disable dark mode") in read and len(read) <= 20
+
+
+def test_a_text_that_is_cut_short_is_warned_of(caplog):
+    allennlp_dgot.load("fast").score([("word " * 300, "word")])
+    assert "only their first 256 subwords count" in caplog.text

@@ -1,0 +1,120 @@
+"""How the ready models are made, on the sample and on tiny networks."""
+
+import json
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+import torch
+
+import allennlp_dgot
+from allennlp_dgot.corpora import Pair, read_pairs, write_pairs
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.modules.heads import HeadOutput
+from allennlp_dgot.recipes._data import write_labelled
+from allennlp_dgot.recipes._package import write_ready
+from allennlp_dgot.recipes._pairs import training_pairs
+from allennlp_dgot.recipes._rewrites import framed_pair, rewritten
+from allennlp_dgot.recipes._teacher import Teacher
+from allennlp_dgot.runtime import Judging
+from allennlp_dgot.training import DistillationLoss
+from allennlp_dgot.vectors import VectorTable
+
+TINY_READER = {"model.backbone.judges.reader.model_name": "stsb-roberta-base"}
+
+
+@pytest.fixture(scope="module")
+def pool(sample_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pool")
+    write_pairs(folder / "questions.jsonl", read_pairs(sample_data / "qqp/train.jsonl"))
+    write_pairs(folder / "match_songs.jsonl", read_pairs(sample_data / "mrpc/train.jsonl"))
+    texts = (pair.text1 for pair in read_pairs(sample_data / "pit2015/train.jsonl"))
+    (folder / "texts_a.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))
+    return folder
+
+
+def test_pairs_are_distinct_repeatable_and_spare_the_held_out_sources(pool, sample_data, tmp_path):
+    vectors = VectorTable.load(sample_data / "vectors.npz")
+    pairs = training_pairs(pool, vectors, 100)
+    assert pairs == training_pairs(pool, vectors, 100)
+    assert len({frozenset((pair.text1, pair.text2)) for pair in pairs}) == len(pairs) > 90
+    assert {pair.domain for pair in pairs} == {"given", "mined", "rewritten", "framed"}
+    write_labelled(pool, tmp_path)
+    held_out = list(read_pairs(tmp_path / "held_out.jsonl"))
+    assert {pair.domain for pair in held_out} == {"match_songs", "everyday"}
+    taught = {text for pair in pairs for text in (pair.text1, pair.text2)}
+    assert taught.isdisjoint(pair.text1 for pair in held_out)
+
+
+def test_rules_change_a_text_and_fill_every_slot():
+    text = "Enable the alarm at 7 in the morning"
+    results = {rewritten(text, {"alarm": ["siren"]}, Random(seed)) for seed in range(300)}
+    assert results >= {
+        "Disable the alarm at 7 in the morning",
+        "Enable the siren at 7 in the morning",
+        "Enable the alarm at seven in the morning",
+    }
+    assert not any("{" in "".join(framed_pair(Random(seed))) for seed in range(500))
+
+
+def test_the_teacher_reads_a_pair_once_and_keeps_no_text(fast, tmp_path, monkeypatch):
+    pairs = [Pair("1", "Turn it on", "Turn it off", None, ""), Pair("2", "Hi", "Hello", None, "")]
+    store = tmp_path / "scores.npz"
+    labels = [pair.label for pair in Teacher(fast.backend, store).labelled(pairs)]
+    assert labels == pytest.approx(fast.score(pairs), abs=2e-3)
+    assert {array.dtype.kind for key, array in np.load(store).items() if key != "judges"} == {
+        *"iuf"
+    }
+
+    monkeypatch.setattr(Judging, "logits", None)
+    swapped = [replace(pair, text1=pair.text2, text2=pair.text1) for pair in pairs]
+    again = Teacher(fast.backend, store).labelled(swapped)
+    assert [pair.label for pair in again] == pytest.approx(labels, abs=1e-5)
+    with pytest.raises(InputError, match="other judges"):
+        Teacher(allennlp_dgot.load("fast@1").backend, store)
+
+
+def test_distillation_is_cross_entropy_at_a_temperature():
+    score, label = torch.tensor([0.9]), torch.tensor([0.2])
+    # At temperature 2, odds of 9 and 1/4 become 3 and 1/2.
+    expected = -(np.log(3 / 4) / 3 + 2 * np.log(1 / 4) / 3)
+    assert DistillationLoss()(HeadOutput(score), label, [""]).item() == pytest.approx(expected)
+
+
+@pytest.fixture(scope="module")
+def data(fast, sample_data, tmp_path_factory):
+    pairs = list(read_pairs(sample_data / "qqp/train.jsonl"))
+    data = tmp_path_factory.mktemp("taught") / "data"
+    taught = [replace(p, label=s) for p, s in zip(pairs, fast.score(pairs), strict=True)]
+    write_pairs(data / "ready/taught.jsonl", taught)
+    write_pairs(data / "ready/held_out.jsonl", pairs)
+    return data
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "has_plan"), [("cosine", TINY_READER, False), ("encoding", {}, True)]
+)
+def test_the_other_students_train(train, tiny_models, data, tmp_path, name, overrides, has_plan):
+    archive = train(f"ready/student_small_{name}", tmp_path, overrides, data=data)
+    [prediction] = allennlp_dgot.load(archive).predict([("Turn it on", "Turn it off")])
+    assert ("transport" in prediction["terms"], "reader" in prediction["terms"]) == (
+        has_plan,
+        not has_plan,
+    )
+
+
+def test_a_student_trains_and_is_packaged(train, tiny_models, fast, data, tmp_path):
+    pairs = list(read_pairs(data / "ready/held_out.jsonl"))
+    student = allennlp_dgot.load(train("ready/student", tmp_path / "run", TINY_READER, data=data))
+    start = allennlp_dgot.load(tiny_models / "stsb-roberta-base").backend._model.model.state_dict()
+    tuned = student.model.backbone._judges["reader"]._network.tuned.state_dict()
+    moved = {key for key in start if not torch.equal(start[key], tuned[key])}
+    assert "classifier.dense.weight" in moved and not any("word_embeddings" in key for key in moved)
+
+    overrides = {"model.initializer": None, "train_data_path": "data/ready/held_out.jsonl"}
+    fitted = allennlp_dgot.load(train("ready/fast_2", tmp_path / "fit", overrides, data=data))
+    write_ready(fitted.backend, "fast", tmp_path, english=True)
+    packaged = allennlp_dgot.load(tmp_path / "fast")
+    assert packaged.score(pairs) == pytest.approx(fitted.score(pairs), abs=1e-5)
+    assert packaged.fingerprint != fast.fingerprint
