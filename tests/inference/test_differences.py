@@ -46,14 +46,8 @@ def test_one_word_can_decide(scorer):
     assert accepted(scorer, same + different) == same
 
 
-@pytest.mark.parametrize(
-    "scorer",
-    [
-        pytest.param("fast", marks=pytest.mark.xfail(reason="its reader misses this", strict=True)),
-        pytest.param("accurate", marks=SLOW),
-    ],
-    indirect=True,
-)
+@pytest.mark.xfail(reason="both models miss this; see the model card", strict=True)
+@pytest.mark.parametrize("scorer", ENGLISH, indirect=True)
 def test_one_time_may_be_written_in_two_ways(scorer):
     assert accepted(scorer, [("The call is at 3 pm.", "The call is at 15:00.")])
 

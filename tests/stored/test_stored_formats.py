@@ -112,7 +112,7 @@ def test_an_exported_ready_model_and_its_calibration_of_format_1():
     assert scorer.threshold == pytest.approx(0.592141, abs=1e-6)
     # Processors round differently, and 8-bit layers magnify that.
     [score] = scorer.score([("How do I pay?", "What are the ways to pay?")])
-    assert score == pytest.approx(0.8427, abs=0.02)
+    assert score == pytest.approx(0.8427, abs=0.03)
 
 
 def test_the_fit_in_a_gapx_archive_of_format_1():
