@@ -8,7 +8,11 @@ LITE = {
     "name": "allennlp_dgot_lite",
     "install_requires": [
         "faiss-cpu",
+        "fastapi",
+        "filelock",
         "huggingface_hub",
+        "lap",
+        "loky",
         "matplotlib",
         "more-itertools",
         "numpy",
@@ -20,6 +24,7 @@ LITE = {
         # 1.0 gives no offsets, which lead from subwords to words.
         "tokenizers>=0.19,<1",
         "tqdm",
+        "uvicorn",
     ],
 }
 

@@ -40,8 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot._files import check_outputs
+    from allennlp_dgot.duplicates import dedupe
     from allennlp_dgot.errors import InputError
-    from allennlp_dgot.inference import dedupe
     from allennlp_dgot.tables import format_of, write_table
 
     options = model_options(arguments)

@@ -1,9 +1,11 @@
 """Using a model on your own texts. torch is imported only for a model that needs it."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._calibrate import calibrate
 from allennlp_dgot.inference._calibration import Calibration
-from allennlp_dgot.inference._dedupe import Duplicates, dedupe
 from allennlp_dgot.inference._domain_profile import PROFILE, Profile
 from allennlp_dgot.inference._explain import (
     as_text,
@@ -14,13 +16,22 @@ from allennlp_dgot.inference._explain import (
 )
 from allennlp_dgot.inference._explanation import Explanation
 from allennlp_dgot.inference._export import export
-from allennlp_dgot.inference._load import load
+from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._open import READY_MODELS
-from allennlp_dgot.inference._rows import BadRows
+from allennlp_dgot.inference._progress import progress
+from allennlp_dgot.inference._rows import BadRows, as_pair, with_cells
 from allennlp_dgot.inference._score_file import ScoreSummary, score_file
 from allennlp_dgot.inference._scorer import Scorer
 
+if TYPE_CHECKING:
+    from allennlp_dgot.duplicates import Duplicates, dedupe
+
 __all__ = [
+    "CalibrationLike",
+    "ModelLike",
+    "as_pair",
+    "progress",
+    "with_cells",
     "PROFILE",
     "READY_MODELS",
     "Backend",
@@ -42,3 +53,10 @@ __all__ = [
     "save_explanations",
     "score_file",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # Released import paths, of what now lives in a package that imports this one.
+    if name in ("Duplicates", "dedupe"):
+        return getattr(import_module("allennlp_dgot.duplicates"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import allennlp_dgot
-from allennlp_dgot.inference._groups import complete_groups
-from allennlp_dgot.inference._neighbours import near_pairs
+from allennlp_dgot.duplicates._groups import complete_groups
+from allennlp_dgot.duplicates._neighbours import near_pairs
 
 TEXTS = [
     "How do I reset my password?",
@@ -89,7 +89,7 @@ def test_every_two_texts_of_a_group_are_duplicates_and_no_groups_could_merge(see
 def test_the_graph_index_finds_what_exact_search_does(monkeypatch):
     vectors = np.random.default_rng(0).normal(size=(500, 8)).astype(np.float32)
     exact = near_pairs(vectors, 5)
-    monkeypatch.setattr("allennlp_dgot.inference._neighbours._MOST_FOR_EXACT_SEARCH", 10)
+    monkeypatch.setattr("allennlp_dgot.duplicates._neighbours._MOST_FOR_EXACT_SEARCH", 10)
     assert np.isin(exact, near_pairs(vectors, 5)).mean() > 0.98
     assert 2250 <= len(exact) <= 2500
 

@@ -12,11 +12,10 @@ import numpy as np
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import BadRow, Choices, Text, frame_texts, scan_texts, tidy
+from allennlp_dgot.duplicates._candidates import Candidates
+from allennlp_dgot.duplicates._groups import complete_groups
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference._candidates import Candidates
-from allennlp_dgot.inference._groups import complete_groups
-from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
-from allennlp_dgot.inference._rows import BadRows, as_pair, with_cells
+from allennlp_dgot.inference import BadRows, CalibrationLike, ModelLike, as_pair, load, with_cells
 
 logger = logging.getLogger(__name__)
 

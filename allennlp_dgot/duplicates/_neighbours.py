@@ -6,7 +6,7 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference._progress import progress
+from allennlp_dgot.inference import progress
 
 # Exact search takes quadratic time, and passes the graph's at about this many vectors.
 _MOST_FOR_EXACT_SEARCH = 20_000

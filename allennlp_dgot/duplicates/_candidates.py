@@ -7,9 +7,8 @@ from typing import Optional
 
 import numpy as np
 
-from allennlp_dgot.inference._load import load
-from allennlp_dgot.inference._neighbours import near_pairs
-from allennlp_dgot.inference._scorer import Scorer
+from allennlp_dgot.duplicates._neighbours import near_pairs
+from allennlp_dgot.inference import Scorer, load
 
 logger = logging.getLogger(__name__)
 
