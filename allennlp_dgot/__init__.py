@@ -10,21 +10,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from allennlp_dgot.inference import (
-        Backend,
-        Scorer,
-        calibrate,
-        dedupe,
-        explain,
-        load,
-        score_file,
-    )
+    from allennlp_dgot.duplicates import Index, dedupe
+    from allennlp_dgot.inference import Backend, Scorer, calibrate, explain, load, score_file
 
 __version__ = "0.2.0"
-__all__ = ["Backend", "Scorer", "calibrate", "dedupe", "explain", "load", "score_file"]
+__all__ = ["Backend", "Index", "Scorer", "calibrate", "dedupe", "explain", "load", "score_file"]
 
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        return getattr(import_module("allennlp_dgot.inference"), name)
+        package = "duplicates" if name in ("Index", "dedupe", "match") else "inference"
+        return getattr(import_module(f"allennlp_dgot.{package}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -42,6 +42,8 @@ _KEYS = ("text", "id")
 _TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}
 # Further down, a line such as "question" is more likely a text than a header.
 _LAST_ROW_OF_UNSURE_HEADER = 4
+# Shared, since a long list would hold millions of empty ones.
+_NO_CELLS: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,17 @@ class Text:
     id: str
     text: str
     line: Optional[int] = None
-    cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    cells: Mapping[str, Any] = field(default_factory=lambda: _NO_CELLS, compare=False, repr=False)
     """The row's other columns."""
-    own_cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """The same, with the text and the id too where they have other headers than those."""
+    all_cells: Mapping[str, Any] = field(
+        default_factory=lambda: _NO_CELLS, compare=False, repr=False
+    )
+    """The whole row, under the user's headers."""
+
+    @property
+    def own_cells(self) -> Mapping[str, Any]:
+        """`cells`, with the text and the id too where they have other headers than those."""
+        return {k: v for k, v in self.all_cells.items() if k in self.cells or k not in _KEYS}
 
 
 def scan_texts(
@@ -224,11 +233,6 @@ def _texts(
         others = {
             column: cell for column, cell in cells.items() if not column or column not in ours
         }
-        own = {
-            column: cell
-            for column, cell in cells.items()
-            if column in others or column not in _KEYS
-        }
         try:
             identifier = id_of(row) or identifier
             if not ours[0]:
@@ -237,6 +241,6 @@ def _texts(
             if is_empty(text):
                 raise InputError("the text is empty; fill it in or remove the row")
         except InputError as error:
-            yield BadRow(identifier, row.line, error.cause, others, own)
+            yield BadRow(identifier, row.line, error.cause, others, cells)
         else:
-            yield Text(identifier, text, row.line, others, own)
+            yield Text(identifier, text, row.line, others or _NO_CELLS, cells)

@@ -1,5 +1,8 @@
 """Finding the duplicates in a list, and between lists. Nothing here needs torch."""
 
-from allennlp_dgot.duplicates._dedupe import Duplicates, dedupe
+from allennlp_dgot.duplicates._corrections import Answer
+from allennlp_dgot.duplicates._dedupe import dedupe
+from allennlp_dgot.duplicates._index import Entry, Index, Match
+from allennlp_dgot.duplicates._result import Duplicates
 
-__all__ = ["Duplicates", "dedupe"]
+__all__ = ["Answer", "Duplicates", "Entry", "Index", "Match", "dedupe"]

@@ -1,71 +1,94 @@
-"""Groups in which every two texts are duplicates, so that no chain joins unrelated ones."""
+"""Agglomerative clustering of a sparse graph of scores."""
 
-from collections.abc import Callable
-from itertools import product
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Optional
 
 import numpy as np
 
-# Of a larger group, this many members speak for it.
-_WITNESSES = 25
-# Every 29th pair is checked first. Primes do not keep meeting the same member.
-_STRIDES = (29, 7, 3, 1)
 
-_Judge = Callable[[np.ndarray], np.ndarray]
+@dataclass(frozen=True)
+class Graph:
+    """Scored pairs of `size` texts. Each pair stands once, with its lower number first."""
 
+    size: int
+    pairs: np.ndarray
+    scores: np.ndarray
+    complete: bool = False
+    """Whether two groups are as alike as their worst pair, and not as their average one."""
 
-def complete_groups(size: int, links: np.ndarray, are_duplicates: _Judge) -> np.ndarray:
-    """For each of `size` texts, the lowest number in its group.
+    def ranked(self, least: float) -> tuple[np.ndarray, np.ndarray]:
+        chosen = np.flatnonzero(self.scores >= least)
+        order = chosen[np.argsort(-self.scores[chosen], kind="stable")]
+        return self.pairs[order], self.scores[order]
 
-    `links` are the known pairs of duplicates, best first. In each round every group proposes to its
-    best free neighbour, and the pairs that the proposals depend on are checked in a few batches.
-    """
-    group = np.arange(size)
-    members: dict[int, list[int]] = {}
-    refused = np.empty((0, 2), np.int64)
-    while len(links := _open_links(links, refused, group)):
-        busy: set[int] = set()
-        proposals = []
-        for one, other in group[links].tolist():
-            if one not in busy and other not in busy:
-                busy.update((one, other))
-                proposals.append((min(one, other), max(one, other)))
-        sides = [[_witnesses(members, each) for each in pair] for pair in proposals]
-        agreed = _all_agree([list(product(*each)) for each in sides], are_duplicates)
-        for (one, other), is_agreed in zip(proposals, agreed.tolist(), strict=True):
-            if is_agreed:
-                joining = members.pop(other, [other])
-                members.setdefault(one, [one]).extend(joining)
-                group[joining] = one
-        refused = np.concatenate([refused, np.array(proposals)[~agreed]])
-    return group
+    @cached_property
+    def floors(self) -> np.ndarray:
+        """Each text's lowest score, which stands in for those of its pairs that were not scored."""
+        floors = np.ones(self.size, self.scores.dtype)
+        for side in self.pairs.T:
+            np.minimum.at(floors, side, self.scores)
+        return floors
 
+    def groups(
+        self, least: float, start: Optional[np.ndarray] = None, apart: Optional[np.ndarray] = None
+    ) -> np.ndarray:
+        """For each text, the number of one text of its group.
 
-def _all_agree(checks: list[list[tuple[int, ...]]], are_duplicates: _Judge) -> np.ndarray:
-    """For each list of pairs, whether all are duplicates. A sample settles most of them."""
-    agreed = np.ones(len(checks), bool)
-    owners = np.repeat(np.arange(len(checks)), list(map(len, checks)))
-    pairs = np.array([pair for check in checks for pair in check])
-    is_asked = np.zeros(len(pairs), bool)
-    for stride in _STRIDES:
-        due = np.arange(0, len(pairs), stride)
-        due = due[agreed[owners[due]] & ~is_asked[due]]
-        is_asked[due] = True
-        agreed[owners[due[~are_duplicates(pairs[due])]]] = False
-    return agreed
+        `start` holds groups of that form to begin with, and `apart` pairs that may share none.
+        In each round, all groups that are each other's best merge.
+        """
+        group = np.arange(self.size) if start is None else start.copy()
+        apart = np.empty((0, 2), np.int64) if apart is None else apart
+        is_open = np.zeros(self.size, bool)
+        is_open[group[self.pairs[self.scores >= least]]] = True
+        kept = is_open[group][self.pairs].all(axis=1)
+        links = np.concatenate([self.pairs[kept], apart])
+        values = np.concatenate([self.scores[kept], np.full(len(apart), -np.inf)])
+        counts = np.ones(len(links))
+        while len(links):
+            links, values, counts = self._merged(group[links], values, counts)
+            alike = self._linkage(group, links, values, counts)
+            strong = np.flatnonzero(alike >= least)
+            # Ties fall as if by chance, so that a crowd of equals halves in each round.
+            chance = (links[strong] @ [0x9E3779B1, 0x85EBCA77]) ** 2 % 1_000_003
+            ranked = links[strong[np.lexsort((chance, -alike[strong]))]]
+            best = np.full(self.size, len(ranked))
+            np.minimum.at(best, ranked.ravel(), np.arange(len(ranked)).repeat(2))
+            mutual = ranked[best[ranked[:, 0]] == best[ranked[:, 1]]]
+            renamed = np.arange(self.size)
+            renamed[mutual[:, 1]] = mutual[:, 0]
+            group = renamed[group]
+            # A group with no strong link now will never have one.
+            kept = (best[links] < len(ranked)).all(axis=1)
+            links, values, counts = links[kept], values[kept], counts[kept]
+        return group
 
+    def _merged(
+        self, links: np.ndarray, values: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """One link between each two groups, with the sum or the least of its scores."""
+        low, high = np.minimum(*links.T), np.maximum(*links.T)
+        between = low != high
+        keys, owners = np.unique((low * self.size + high)[between], return_inverse=True)
+        totals = np.full(len(keys), np.inf if self.complete else 0.0)
+        (np.minimum if self.complete else np.add).at(totals, owners, values[between])
+        links = np.stack(np.divmod(keys, self.size), axis=1)
+        return links, totals, np.bincount(owners, counts[between], len(keys))
 
-def _witnesses(members: dict[int, list[int]], group: int) -> list[int]:
-    everyone = members.get(group, [group])
-    return everyone[:: -(-len(everyone) // _WITNESSES)]
+    def _linkage(
+        self, group: np.ndarray, links: np.ndarray, values: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        sizes = np.bincount(group, minlength=self.size)[links]
+        floors = (np.bincount(group, self.floors, self.size)[links] / sizes).min(axis=1)
+        missing = (sizes.prod(axis=1) - counts).clip(min=0)
+        if self.complete:
+            return np.where(missing > 0, np.minimum(values, floors), values)
+        return (values + missing * np.minimum(floors, values / counts).clip(0)) / (counts + missing)
 
-
-def _open_links(links: np.ndarray, refused: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """The best link between each two groups that could still be joined."""
-
-    def keys(pairs: np.ndarray) -> np.ndarray:
-        one, other = group[pairs].T
-        return np.minimum(one, other) * len(group) + np.maximum(one, other)
-
-    links = links[group[links[:, 0]] != group[links[:, 1]]]
-    distinct, first = np.unique(keys(links), return_index=True)
-    return links[np.sort(first[~np.isin(distinct, keys(refused))])]
+    def centrality(self, group: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Each text's summed score with the rows of its group, where text i has `counts[i]`."""
+        within = group[self.pairs[:, 0]] == group[self.pairs[:, 1]]
+        pairs, scores = self.pairs[within], self.scores[within]
+        weights = scores[:, None] * counts[pairs[:, ::-1]]
+        return counts + np.bincount(pairs.ravel(), weights.ravel(), self.size)

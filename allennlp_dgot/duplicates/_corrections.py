@@ -1,0 +1,153 @@
+"""A person's answers about pairs of texts, and those among them that contradict each other."""
+
+import logging
+import os
+from collections import defaultdict, deque
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Optional, Union
+
+from allennlp_dgot._files import PathLike
+from allennlp_dgot.corpora import BadRow, frame_records, scan_with_cells, tidy
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import as_pair
+from allennlp_dgot.tables import shown_name
+
+logger = logging.getLogger(__name__)
+
+CorrectionsLike = Union[PathLike, Iterable[Mapping[str, Any]], None]
+
+_IDS = ("id1", "id2")
+
+
+@dataclass(frozen=True)
+class Answer:
+    text1: str
+    text2: str
+    label: int
+    line: int
+    id1: Optional[str] = None
+    id2: Optional[str] = None
+
+    def __str__(self) -> str:
+        first, second = (t if len(t) <= 40 else f"{t[:39]}…" for t in (self.text1, self.text2))
+        return f"line {self.line} ({first!r} {'=' if self.label else '≠'} {second!r})"
+
+
+class Corrections:
+    """`answers` can all be obeyed. Each list of `contradictions` cannot, and is set aside."""
+
+    def __init__(self, given: CorrectionsLike = None) -> None:
+        self.name = shown_name(given) if isinstance(given, (str, os.PathLike)) else "corrections"
+        self.answers = list(_answers(given))
+        self.contradictions: list[list[Answer]] = []
+        self.set_aside(_contradictions(self.answers), "these answers contradict each other")
+
+    def set_aside(self, contradictions: list[list[Answer]], cause: str) -> None:
+        for answers in contradictions:
+            listed = ", ".join(map(str, answers))
+            logger.warning("%s: %s, and are not used: %s", self.name, cause, listed)
+        self.contradictions += contradictions
+        unused = {answer for answers in contradictions for answer in answers}
+        self.answers = [answer for answer in self.answers if answer not in unused]
+
+    def warn_of_strangers(self, *lists: Container[str]) -> None:
+        count = sum(
+            not all(any(text in each for each in lists) for text in (answer.text1, answer.text2))
+            for answer in self.answers
+        )
+        if count:
+            logger.warning("%s: %d answers name a text that is not here.", self.name, count)
+
+    def classes(self) -> dict[str, str]:
+        """For each text of an answer, one text that stands for all that yeses join it to."""
+        return _classes(self.answers)
+
+    def between(
+        self, ours: Mapping[str, int], theirs: Mapping[str, int]
+    ) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+        """The pairs of numbers, one of each list, that the answers join and that they part."""
+        classes, sides = self.classes(), (defaultdict(list), defaultdict(list))
+        for text, head in classes.items():
+            for side, numbers in zip(sides, (ours, theirs), strict=True):
+                side[head] += [numbers[text]] if text in numbers else []
+        noes, yeses = set[tuple[int, int]](), set[tuple[int, int]]()
+        for answer in self.answers:
+            heads = classes[answer.text1], classes[answer.text2]
+            for one, other in (heads, heads[::-1]):
+                (yeses if answer.label else noes).update(product(sides[0][one], sides[1][other]))
+        return yeses - noes, noes
+
+
+def _answers(given: Any) -> Iterable[Answer]:
+    rows: Iterable[tuple[Any, Any]]
+    if isinstance(given, (str, os.PathLike)):
+        rows = scan_with_cells(given, None, None)
+    elif given is None or isinstance(given, Iterable):
+        records = frame_records(given) if hasattr(given, "columns") else given or ()
+        rows = ((as_pair(record, place), record) for place, record in enumerate(records, 1))
+    else:
+        raise InputError("give corrections as a file, or as records of text1, text2 and label")
+    count = place = 0
+    for place, (pair, cells) in enumerate(rows, 1):
+        if isinstance(pair, BadRow):
+            raise InputError(pair.error, shown_name(given), pair.line)
+        if pair.label is not None:
+            count += 1
+            named = cells if isinstance(cells, Mapping) else {}
+            ids = (None if named.get(key) in (None, "") else str(named[key]) for key in _IDS)
+            yield Answer(tidy(pair.text1), tidy(pair.text2), pair.label, pair.line or place, *ids)
+    if place and not count and isinstance(given, (str, os.PathLike)):
+        logger.warning("%s has no answers; write 1 or 0 under label.", shown_name(given))
+
+
+def _yeses(answers: list[Answer]) -> dict[str, list[tuple[str, Answer]]]:
+    links = defaultdict(list)
+    for answer in answers:
+        if answer.label:
+            links[answer.text1].append((answer.text2, answer))
+            links[answer.text2].append((answer.text1, answer))
+    return links
+
+
+def _paths(start: str, links: Mapping[str, list[tuple[str, Answer]]]) -> dict[str, Any]:
+    """The texts that yeses lead to, each with the step before it on a shortest way."""
+    reached: dict[str, Any] = {start: None}
+    waiting = deque([start])
+    while waiting:
+        for other, answer in links.get(text := waiting.popleft(), ()):
+            if other not in reached:
+                reached[other] = text, answer
+                waiting.append(other)
+    return reached
+
+
+def _classes(answers: list[Answer]) -> dict[str, str]:
+    links, classes = _yeses(answers), dict[str, str]()
+    for text in sorted({text for answer in answers for text in (answer.text1, answer.text2)}):
+        if text not in classes:
+            classes |= dict.fromkeys(_paths(text, links), text)
+    return classes
+
+
+def _contradictions(answers: list[Answer]) -> list[list[Answer]]:
+    """Each no whose texts a chain of yeses joins, with the shortest such chain."""
+    links, classes, found = _yeses(answers), _classes(answers), []
+    for no in answers:
+        if no.label or classes[no.text1] != classes[no.text2]:
+            continue
+        if no.text1 == no.text2:
+            # Copies can be told apart only by their ids.
+            rows = {no.id1, no.id2}
+            chain = [yes for _, yes in links.get(no.text1, ()) if {yes.id1, yes.id2} == rows]
+            if not chain and len(rows - {None}) == 2:
+                continue
+        else:
+            chain, text, steps = [], no.text2, _paths(no.text1, links)
+            while steps[text]:
+                before = steps[text][0]
+                chain += [yes for other, yes in links[text] if other == before]
+                text = before
+        found.append(sorted({no, *chain}, key=lambda answer: answer.line))
+    return found

@@ -1,0 +1,118 @@
+"""A user's list, read from a file or from Python, with each distinct text numbered once."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Optional, Union
+
+import numpy as np
+
+from allennlp_dgot._files import PathLike
+from allennlp_dgot.corpora import BadRow, Choices, Text, frame_texts, scan_texts, tidy
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import BadRows, as_pair, with_cells
+
+logger = logging.getLogger(__name__)
+
+Texts = Union[PathLike, Iterable[str], Mapping[Any, str]]
+Record = dict[str, Any]
+
+
+class TextList:
+    """The distinct texts are sorted, so that nothing computed from them knows the rows' order."""
+
+    def __init__(
+        self, texts: Any, columns: Optional[Choices] = None, allow_empty: bool = False, **how: Any
+    ) -> None:
+        self.frame = texts if hasattr(texts, "columns") or hasattr(texts, "to_frame") else None
+        self.rows: list[Union[Text, BadRow]]
+        if isinstance(texts, (str, os.PathLike)):
+            self.rows = list(BadRows(texts).noted(scan_texts(texts, columns=columns, **how)))
+        elif self.frame is not None:
+            self.rows = list(BadRows("the frame").noted(frame_texts(texts, columns)))
+        elif not isinstance(texts, Iterable):
+            raise InputError("give a file, a list of texts, or a frame")
+        else:
+            items = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
+            self.rows = [
+                Text(str(key), as_pair((text, text), place).text1)
+                for place, (key, text) in enumerate(items, 1)
+            ]
+        tidied = [_tidied(row.text) if isinstance(row, Text) else "" for row in self.rows]
+        self.texts = sorted(set(tidied) - {""}, key=lambda text: (len(text), text))
+        if not self.texts and not allow_empty:
+            raise InputError("give at least one text")
+        self.numbers = {text: number for number, text in enumerate(self.texts)}
+        self.of_row = np.array([self.numbers.get(text, -1) for text in tidied], np.int64)
+        """The number of each row's text, and -1 for a bad row."""
+        self.good = [row for row in self.rows if isinstance(row, Text)]
+        self.shares_ids = len({row.id for row in self.good}) < len(self.good)
+        if self.shares_ids:
+            logger.warning("Some texts share an id; --column id= numbers them by line instead.")
+
+    @cached_property
+    def _places(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.of_row, kind="stable")
+        return order, np.searchsorted(self.of_row[order], np.arange(len(self.texts) + 1))
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How many rows hold each text."""
+        return np.diff(self._places[1])
+
+    @property
+    def is_copy(self) -> np.ndarray:
+        """For each row, whether an earlier one has the same text."""
+        order, starts = self._places
+        is_copy = self.of_row >= 0
+        is_copy[order[starts[:-1]]] = False
+        return is_copy
+
+    def original(self, place: int) -> Record:
+        """A row under the user's own headers, and with nothing of ours."""
+        row = self.rows[place]
+        if isinstance(row, BadRow):
+            return dict(row.own_cells)
+        return dict(row.all_cells) or {"id": row.id, "text": row.text}
+
+    def places(self, number: int) -> list[int]:
+        """Where in `rows` a text stands."""
+        order, starts = self._places
+        return order[starts[number] : starts[number + 1]].tolist()
+
+    def copies(self, number: int) -> list[Any]:
+        return [self.rows[place] for place in self.places(number)]
+
+    def records(self, answers: Iterable[Record], ours: set[str], own: bool) -> Iterator[Record]:
+        """Each row with its answer. `own` keeps the text and the id under their own headers too."""
+        ours = ours | {"text", "line", "error"}
+        for row, answer in zip(self.rows, answers, strict=True):
+            cells = row.own_cells if own else row.cells
+            if isinstance(row, BadRow):
+                # A bad row's own cells are all that it has.
+                cells = {
+                    k: v for k, v in cells.items() if k in row.cells or k not in ("id", "text")
+                }
+                yield with_cells(row.as_record(), cells, ours)
+            else:
+                start = {"id": row.id, "text": row.text}
+                yield start | (with_cells(start | answer, cells, ours) if cells else answer)
+
+    def as_frame(self, records: Sequence[Record], places: Optional[Sequence[int]] = None) -> Any:
+        """A frame of the library that the texts came in, else of pandas, with their index."""
+        if hasattr(self.frame, "lazy") or hasattr(self.frame, "rechunk"):
+            import polars
+
+            return polars.DataFrame(records, infer_schema_length=None, strict=False)
+        try:
+            import pandas
+        except ModuleNotFoundError:
+            raise InputError("a frame needs pandas: pip install pandas") from None
+        index = None if self.frame is None or places is None else self.frame.index[list(places)]
+        return pandas.DataFrame(records, index=index)
+
+
+def _tidied(text: str) -> str:
+    """The same object where nothing changes, which saves a copy of the list."""
+    return text if (tidied := tidy(text)) == text else tidied
