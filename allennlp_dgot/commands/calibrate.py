@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="the share of paraphrases in real use, such as 0.01 (default: that of the labels)",
     )
-    add_model_arguments(parser, "text1, text2 or label", calibration=False)
+    add_model_arguments(parser, "text1, text2, label or weight", calibration=False)
 
 
 def run(arguments: argparse.Namespace) -> None:

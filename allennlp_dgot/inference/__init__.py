@@ -7,6 +7,8 @@ from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._calibrate import calibrate
 from allennlp_dgot.inference._calibration import Calibration
 from allennlp_dgot.inference._domain_profile import PROFILE, Profile
+from allennlp_dgot.inference._evaluate import evaluate
+from allennlp_dgot.inference._evaluation import Evaluation, check_report_names
 from allennlp_dgot.inference._explain import (
     as_text,
     explain,
@@ -38,13 +40,16 @@ __all__ = [
     "BadRows",
     "Calibration",
     "Duplicates",
+    "Evaluation",
     "Explanation",
     "Profile",
     "ScoreSummary",
     "Scorer",
     "as_text",
     "calibrate",
+    "check_report_names",
     "dedupe",
+    "evaluate",
     "explain",
     "explain_pairs",
     "explanation_format",

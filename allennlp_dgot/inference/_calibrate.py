@@ -1,24 +1,28 @@
 """Fitting the threshold to a few of a user's labels."""
 
 import logging
-import os
-from collections.abc import Iterable
-from typing import Any, Optional, Union
+from typing import Optional
 
-from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import Choices, Pair, scan_pairs
+import numpy as np
+
+from allennlp_dgot.corpora import Choices
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._calibration import Calibration
+from allennlp_dgot.inference._labels import Labels, LabelsLike, read_labels
 from allennlp_dgot.inference._load import ModelLike, load
-from allennlp_dgot.inference._rows import BadRows, as_pairs
-from allennlp_dgot.scoring import Goal, estimates_for, threshold_for
-from allennlp_dgot.tables import shown_name
+from allennlp_dgot.scoring import (
+    Estimates,
+    Goal,
+    classification_metrics,
+    estimates_for,
+    threshold_for,
+)
 
 logger = logging.getLogger(__name__)
 
 
 def calibrate(
-    pairs: Union[PathLike, Iterable[Any]],
+    pairs: LabelsLike,
     model: ModelLike = None,
     *,
     objective: Optional[str] = None,
@@ -32,32 +36,17 @@ def calibrate(
 
     `objective` is `accuracy` (the default) or `f1`; `precision` asks instead for the most recall at
     that precision. `prevalence` is the share of paraphrases in use, if the labels have another.
+    A column `weight` says for how many pairs each label stands. Labels that cannot support a
+    threshold raise `InputError`.
     """
     goal = Goal(
         objective or ("accuracy" if precision is None else "precision"), precision, prevalence
     )
-    if isinstance(pairs, (str, os.PathLike)):
-        name: Optional[PathLike] = shown_name(pairs)
-        rows = BadRows(pairs).noted(scan_pairs(pairs, columns=columns, encoding=encoding))
-        given = [row for row in rows if isinstance(row, Pair)]
-    else:
-        name, given = None, as_pairs(pairs)
-    labelled = [pair for pair in given if pair.label is not None]
-    labels = [int(pair.label == 1) for pair in labelled]
-    if min(labels.count(0), labels.count(1)) < 1:
-        raise InputError(
-            f"{labels.count(1)} pairs are labelled as paraphrases and {labels.count(0)} as not; "
-            "label some of each in a column named label, or choose one with --column label=NAME",
-            name,
-        )
-    if len(labelled) < len(given):
-        logger.warning("%d pairs have no label, and are not used.", len(given) - len(labelled))
-
+    given = read_labels(pairs, columns, encoding).random()
+    given.check_classes()
     scorer = load(model, device=device)
-    sample = scorer.score(labelled, show_progress=True), labels, scorer.threshold
-    threshold, estimates = threshold_for(goal, *sample), estimates_for(goal, *sample)
-    if precision is not None and estimates["precision"]["low"] < precision:
-        logger.warning("These labels are too few to confirm precision %g.", precision)
+    scores = np.array(scorer.score(given.pairs, show_progress=True))
+    threshold, estimates = supported_threshold(goal, given, scores, scorer.threshold)
     return Calibration(
         threshold=threshold,
         model=scorer.name,
@@ -65,7 +54,37 @@ def calibrate(
         objective=goal.objective,
         precision=precision,
         prevalence=prevalence,
-        labels=len(labels),
-        paraphrases=sum(labels),
+        labels=len(given.pairs),
+        paraphrases=int(given.labels.sum()),
         estimates=estimates,
     )
+
+
+def supported_threshold(
+    goal: Goal, given: Labels, scores: np.ndarray, default: float
+) -> tuple[float, Estimates]:
+    """The threshold and what to expect of it, or an `InputError` if it would be of no use."""
+    labels, same = given.labels, int(given.labels.sum())
+    auroc = classification_metrics(scores, labels, default)["auroc"]
+    # Mann and Whitney's test, one-sided at 5%.
+    chance = 1.645 * np.sqrt((len(labels) + 1) / (12 * same * (len(labels) - same)))
+    if auroc < 0.5 + chance:
+        remedy = "label more pairs, or try another --model"
+        raise InputError(
+            f"paraphrases do not score clearly above the other pairs (AUROC {auroc:.2f}), so no "
+            "threshold separates them; "
+            + ("check that 1 means the same and 0 different" if auroc < 0.5 - chance else remedy),
+            given.name,
+        )
+    sample = scores, labels, default, given.weights
+    threshold, estimates = threshold_for(goal, *sample), estimates_for(goal, *sample)
+    if not (estimates["recall"]["value"] and (scores[labels] >= threshold).any()):
+        other = "a lower --precision" if goal.precision else "--objective f1"
+        raise InputError(
+            f"the best threshold for {goal.objective} would find none of the {same:,} paraphrases; "
+            + ("label more of them" if goal.objective == "f1" else f"label more, or give {other}"),
+            given.name,
+        )
+    if goal.precision is not None and estimates["precision"]["low"] < goal.precision:
+        logger.warning("These labels are too few to confirm precision %g.", goal.precision)
+    return threshold, estimates

@@ -12,7 +12,7 @@ _HEAD = f"""<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Why these texts match or differ</title>
+<title>TITLE</title>
 <style>
 body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 46rem; margin: 2rem auto; padding: 0 1rem;
   color: #1a1a1a; background: #fff; overflow-wrap: anywhere }}
@@ -21,11 +21,14 @@ h2 {{ font-size: 1.1rem }}
 .yes {{ color: {MATCHED} }}
 .no {{ color: {UNMATCHED} }}
 .note {{ color: #555; font-size: .9rem }}
+table {{ border-collapse: collapse; width: 100%; font-size: .85rem }}
+th, td {{ text-align: start; padding: .2rem .5rem; border-bottom: 1px solid #eee;
+  overflow-wrap: break-word }}
 svg {{ max-width: 100%; height: auto }}
 </style>
 </head>
 <body>
-<h1>Why these texts match or differ</h1>
+<h1>TITLE</h1>
 """
 _LEGENDS = {
     True: "A bar is a word's weight. Lines join aligned words, and are fainter where the words are "
@@ -39,7 +42,11 @@ def page(explanations: Iterable[Explanation]) -> str:
     for explanation in explanations:
         sections.append(_section(explanation))
         legend = f'<p class="note">{_LEGENDS[explanation.value is None]}</p>\n'
-    return "".join([_HEAD, legend, *sections, "</body>\n</html>\n"])
+    return document("Why these texts match or differ", [legend, *sections])
+
+
+def document(title: str, parts: Iterable[str]) -> str:
+    return "".join([_HEAD.replace("TITLE", title), *parts, "</body>\n</html>\n"])
 
 
 def _unmatched(words: list[Word]) -> str:

@@ -22,6 +22,7 @@ _PRECISION_CONFIDENCE = 0.8
 _GRID = 400
 _FOLDS = 10
 _DRAWS = 20_000
+_SCORE_BANDS = 10
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,13 @@ class Goal:
                 raise InputError(f"{name} is a fraction between 0 and 1, such as 0.9, not {value}")
 
 
-def _logit(scores: ArrayLike) -> np.ndarray:
+def logit(scores: ArrayLike) -> np.ndarray:
     # Identical texts score 1, which must not set the scale.
     clipped = np.clip(np.asarray(scores, dtype=np.float64), 1e-4, 1 - 1e-4)
     return np.log(clipped / (1 - clipped))
 
 
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
+def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.maximum(logits, -700)))
 
 
@@ -71,7 +72,27 @@ def _rates(hits: np.ndarray, alarms: np.ndarray, share: ArrayLike) -> dict[str, 
     }
 
 
-def _posterior(x: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _effective_size(weights: np.ndarray) -> float:
+    """Kish's: so many pairs of equal weight would say as much."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.size else 0.0
+
+
+def fitting_weights(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What each label should count in fitting the chance of a paraphrase, given the score.
+
+    Drawing pairs by their score does not bias that, so a weight counts only against those of like
+    scores (Pfeffermann and Sverchkov). A label of weight 0 counts as an ordinary one.
+    """
+    drawn, counts = np.flatnonzero(weights), np.ones(len(weights))
+    for band in np.array_split(drawn[scores[drawn].argsort()], _SCORE_BANDS):
+        if band.size:
+            counts[band] = weights[band] / weights[band].sum() * _effective_size(weights[band])
+    return counts
+
+
+def _posterior(
+    x: np.ndarray, labels: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The slopes, midpoints and probabilities of the curves that the labels leave plausible."""
     log_slopes, midpoints = (axis.ravel() for axis in np.meshgrid(_LOG_SLOPES, _MIDPOINTS))
     slopes = np.exp(log_slopes)
@@ -79,7 +100,8 @@ def _posterior(x: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarra
     log_odds -= 0.5 * ((log_slopes - np.log(_USUAL_SLOPE)) / _SLOPE_SPREAD) ** 2
     # Counting the labels at each value bounds the work, however many they are.
     for sign, label in ((1, 1), (-1, 0)):
-        values, counts = np.unique(x[labels == label].round(2), return_counts=True)
+        values, indices = np.unique(x[labels == label].round(2), return_inverse=True)
+        counts = np.bincount(indices, sizes[labels == label])
         logits = slopes[:, None] * (values - midpoints[:, None])
         log_odds -= np.logaddexp(0, -sign * logits) @ counts
     weights = np.exp(log_odds - log_odds.max())
@@ -87,21 +109,31 @@ def _posterior(x: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return slopes[kept], midpoints[kept], weights[kept] / weights[kept].sum()
 
 
-def threshold_for(goal: Goal, scores: ArrayLike, labels: ArrayLike, default: float) -> float:
-    """`default` is the model's own threshold. A precision out of reach raises `InputError`."""
+def threshold_for(
+    goal: Goal,
+    scores: ArrayLike,
+    labels: ArrayLike,
+    default: float,
+    weights: Optional[np.ndarray] = None,
+) -> float:
+    """`default` is the model's own threshold. A precision out of reach raises `InputError`.
+
+    `weights` are positive, and say for how many pairs each label stands.
+    """
     labels = np.asarray(labels)
-    logits = _logit(scores)
-    centre = _logit(default)
+    sizes = np.ones(len(labels)) if weights is None else weights
+    logits = logit(scores)
+    centre = logit(default)
     scale = max(np.sqrt(np.pi / 2) * np.abs(logits - np.median(logits)).mean(), 1e-3)
     x = np.clip((logits - centre) / scale, -8, 8)
-    slopes, midpoints, weights = _posterior(x, labels)
+    slopes, midpoints, beliefs = _posterior(x, labels, fitting_weights(x, sizes))
 
     # The scores to come are taken to lie like these, slightly blurred.
     blur = 0.5 * len(x) ** -0.2
-    counts, edges = np.histogram(x, _GRID, (x.min() - 3 * blur, x.max() + 3 * blur))
-    density = _blurred(counts / len(x), blur / (edges[1] - edges[0]))
+    counts, edges = np.histogram(x, _GRID, (x.min() - 3 * blur, x.max() + 3 * blur), weights=sizes)
+    density = _blurred(counts / sizes.sum(), blur / (edges[1] - edges[0]))
     # Shape: (curves, grid)
-    chance = _sigmoid(slopes[:, None] * ((edges[1:] + edges[:-1]) / 2 - midpoints[:, None]))
+    chance = sigmoid(slopes[:, None] * ((edges[1:] + edges[:-1]) / 2 - midpoints[:, None]))
     hits, alarms = (
         np.maximum(density * part, 1e-300)[:, ::-1].cumsum(axis=1)[:, ::-1]
         for part in (chance, 1 - chance)
@@ -110,54 +142,77 @@ def threshold_for(goal: Goal, scores: ArrayLike, labels: ArrayLike, default: flo
     rates = _rates(hits / hits[:, :1], alarms / alarms[:, :1], goal.prevalence or share)
 
     if goal.precision is None:
-        best = int((weights @ rates[goal.objective]).argmax())
+        best = int((beliefs @ rates[goal.objective]).argmax())
     else:
         # Above the highest score there is no evidence.
         seen = edges[:-1] <= x.max()
         is_enough = seen & (
-            weights @ (rates["precision"] >= goal.precision) >= _PRECISION_CONFIDENCE
+            beliefs @ (rates["precision"] >= goal.precision) >= _PRECISION_CONFIDENCE
         )
         if not is_enough.any():
-            reachable = (weights @ rates["precision"])[seen].max()
+            reachable = (beliefs @ rates["precision"])[seen].max()
             raise InputError(
                 f"these labels show no threshold that reaches precision {goal.precision:g} "
                 f"reliably (at best about {reachable:.2f}); lower it, or label more pairs"
             )
         best = int(is_enough.argmax())
-    return float(_sigmoid(centre + scale * edges[best]))
+    return float(sigmoid(centre + scale * edges[best]))
 
 
-def estimates_for(
-    goal: Goal, scores: ArrayLike, labels: ArrayLike, default: float
-) -> dict[str, dict[str, float]]:
-    """Each metric of `threshold_for`'s choice, with a 95% interval.
-
-    Each pair is decided by a threshold fitted without it, and the interval comes from those counts
-    alone, as Clopper and Pearson's does; the curve plays no part.
-    """
-    scores, labels = np.asarray(scores, dtype=np.float64), np.asarray(labels)
+def held_out_decisions(
+    goal: Goal, scores: np.ndarray, labels: np.ndarray, default: float, weights: np.ndarray
+) -> np.ndarray:
+    """Whether each pair is accepted by a threshold that was fitted without it."""
     folds = np.empty(len(labels), int)
     folds[np.lexsort((scores, labels))] = np.arange(len(labels)) % _FOLDS
     accepted = np.zeros(len(labels), bool)
     for fold in np.unique(folds):
         out = folds == fold
         try:
-            accepted[out] = scores[out] >= threshold_for(goal, scores[~out], labels[~out], default)
+            fitted = threshold_for(goal, scores[~out], labels[~out], default, weights[~out])
         except InputError:
             continue  # No threshold is safe, so none of these is accepted.
+        accepted[out] = scores[out] >= fitted
+    return accepted
 
+
+def estimates_for(
+    goal: Goal,
+    scores: ArrayLike,
+    labels: ArrayLike,
+    default: float,
+    weights: Optional[np.ndarray] = None,
+) -> dict[str, dict[str, float]]:
+    """Each metric of `threshold_for`'s choice, with a 95% interval.
+
+    Each pair is decided by a threshold fitted without it, and the interval comes from those counts
+    alone; the curve plays no part. Each weighted count gets Fay and Feuer's gamma distribution,
+    which with equal weights gives Clopper and Pearson's interval.
+    """
+    scores, labels = np.asarray(scores, dtype=np.float64), np.asarray(labels) == 1
+    sizes = np.ones(len(labels)) if weights is None else weights / weights.mean()
+    accepted = held_out_decisions(goal, scores, labels, default, sizes)
     draw = np.random.default_rng(0)
 
-    def plausible(outcomes: np.ndarray, lean: int) -> np.ndarray:
-        """Draws of a rate, as if one more outcome had been `lean`."""
-        yes, no = outcomes.sum() + lean, (~outcomes).sum() + 1 - lean
-        return draw.beta(max(yes, 1e-9), max(no, 1e-9), _DRAWS)
+    def count(label: bool, decision: bool, lean: Optional[bool]) -> np.ndarray:
+        """If `lean` is given, draws of it, as if one more such decision had been right or wrong."""
+        own = sizes[(labels == label) & (accepted == decision)]
+        if lean is None:
+            return own.sum()
+        if lean == (label == decision):
+            alike = sizes[accepted == decision] if decision in accepted else sizes
+            own = np.append(own, alike @ alike / alike.sum())
+        scale = own @ own / own.sum() if own.size else 0
+        return draw.gamma(_effective_size(own), scale, _DRAWS)
 
-    hits, alarms, classes = accepted[labels == 1], accepted[labels == 0], labels == 1
-    share = goal.prevalence or draw.beta(classes.sum() + 0.5, (~classes).sum() + 0.5, _DRAWS)
-    value = _rates(hits.mean(), alarms.mean(), goal.prevalence or classes.mean())
-    low = _rates(plausible(hits, 0), plausible(alarms, 1), share)
-    high = _rates(plausible(hits, 1), plausible(alarms, 0), share)
+    def rates(lean: Optional[bool]) -> dict[str, np.ndarray]:
+        hit, missed, alarm, refused = (
+            count(label, decision, lean) for label in (True, False) for decision in (True, False)
+        )
+        same, other = hit + missed, alarm + refused
+        return _rates(hit / same, alarm / other, goal.prevalence or same / (same + other))
+
+    value, low, high = rates(None), rates(False), rates(True)
     return {
         name: {
             "value": float(value[name]),

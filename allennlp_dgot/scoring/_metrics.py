@@ -21,7 +21,7 @@ def weighted_metrics(
     wrong = counts @ (labels != decisions)
     # Shape: (classes, rows)
     right = np.stack([counts @ (labels & decisions), counts @ (~labels & ~decisions)])
-    f1 = 2 * right / np.maximum(2 * right + wrong, 1)
+    f1 = 2 * right / np.maximum(2 * right + wrong, 1e-300)
     order = scores.argsort()
     ties = np.unique(scores[order], return_index=True)[1]
     # Shape: (rows, distinct scores)
