@@ -7,11 +7,19 @@ import argparse
 
 from allennlp_dgot.commands._arguments import add_model_arguments, model_options
 
+GOAL = "objective", "precision", "prevalence"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a table of labelled pairs; - is standard input")
     add("-o", "--out", default="calibration.json", metavar="OUT", help="default: %(default)s")
+    add_goal_arguments(parser)
+    add_model_arguments(parser, "text1, text2, label or weight", calibration=False)
+
+
+def add_goal_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     add("--objective", choices=("accuracy", "f1", "precision"), help="default: accuracy")
     add("--precision", type=float, metavar="P", help="find the most at this precision, such as 0.9")
     add(
@@ -20,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="the share of paraphrases in real use, such as 0.01 (default: that of the labels)",
     )
-    add_model_arguments(parser, "text1, text2, label or weight", calibration=False)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -28,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot.inference import calibrate
 
     check_outputs([arguments.out], [arguments.file, arguments.model])
-    goal = {key: getattr(arguments, key) for key in ("objective", "precision", "prevalence")}
+    goal = {key: getattr(arguments, key) for key in GOAL}
     result = calibrate(arguments.file, **goal, **model_options(arguments))
     result.save(arguments.out)
     print(

@@ -8,7 +8,7 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a ready model, or an archive")
+    parser.add_argument("model", metavar="MODEL", help="a ready model, a folder or an archive")
     parser.add_argument("-o", "--out", default="model.tar.gz", help="default: %(default)s")
 
 

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from allennlp_dgot.inference._adapt import adapt
+from allennlp_dgot.inference._adaptation import Adaptation
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._calibrate import calibrate
 from allennlp_dgot.inference._calibration import Calibration
@@ -36,6 +38,7 @@ __all__ = [
     "with_cells",
     "PROFILE",
     "READY_MODELS",
+    "Adaptation",
     "Backend",
     "BadRows",
     "Calibration",
@@ -45,6 +48,7 @@ __all__ = [
     "Profile",
     "ScoreSummary",
     "Scorer",
+    "adapt",
     "as_text",
     "calibrate",
     "check_report_names",

@@ -39,9 +39,7 @@ def calibrate(
     A column `weight` says for how many pairs each label stands. Labels that cannot support a
     threshold raise `InputError`.
     """
-    goal = Goal(
-        objective or ("accuracy" if precision is None else "precision"), precision, prevalence
-    )
+    goal = Goal.of(objective, precision, prevalence)
     given = read_labels(pairs, columns, encoding).random()
     given.check_classes()
     scorer = load(model, device=device)

@@ -66,6 +66,8 @@ class Explanation:
     truncated: bool
     value: Optional[float] = None
     """GAPX's value, which is below 0 for a paraphrase. Such a model has no links."""
+    base_score: Optional[float] = None
+    """An adapted model's score before its correction. The terms account for this one."""
 
     @classmethod
     def of(
@@ -96,6 +98,7 @@ class Explanation:
             terms=prediction.get("terms", {}),
             truncated=prediction["truncated"],
             value=prediction.get("value"),
+            base_score=prediction.get("base_score"),
         )
 
     @property
@@ -106,6 +109,8 @@ class Explanation:
     def verdict(self) -> str:
         decision = "Paraphrase" if self.paraphrase else "Not a paraphrase"
         value = "" if self.value is None else f", value {self.value:+.2f}"
+        if self.base_score is not None:
+            value += f"; {self.base_score:.2f} before adapting"
         cut = "; a text was cut short" if self.truncated else ""
         return f"{decision}: score {self.score:.2f}, threshold {self.threshold:.2f}{value}{cut}"
 

@@ -1,11 +1,15 @@
 """Writing a model to be used elsewhere."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from allennlp_dgot._files import PathLike, check_outputs
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference._adapted import ADAPTED
 from allennlp_dgot.inference._load import ModelLike, load
 from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.runtime import DESCRIPTION
@@ -25,17 +29,32 @@ def export(name: ModelLike, out: PathLike) -> None:
         check_outputs([out], [])
         open_backend(str(name), on_torch=True).write_archive(out)  # type: ignore[attr-defined]
         return
-    target = Path(out).resolve()
+    target = Path(out)
     if target.exists() and (target.is_file() or any(target.iterdir())):
-        what = "a model" if (target / DESCRIPTION).exists() else "something else"
+        is_model = (target / DESCRIPTION).exists() or (target / ADAPTED).exists()
+        what = "a model" if is_model else "something else"
         raise InputError(f"{what} is here already; remove it, or name a new folder", out)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=target.parent) as temporary:
+    with staged_folder(out) as staged:
         backend = load(name).backend
         if not hasattr(backend, "export"):
             raise InputError("only a ready model, a model folder or an archive can be exported")
-        (staged := Path(temporary, "model")).mkdir()
         backend.export(staged)
-        if target.exists():
-            target.rmdir()
-        staged.rename(target)
+
+
+@contextmanager
+def staged_folder(out: PathLike) -> Iterator[Path]:
+    """Yield an empty folder that replaces `out` only if the block ends without an error."""
+    target = Path(out).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=target.parent) as temporary:
+        staged, earlier = Path(temporary, "model"), Path(temporary, "earlier")
+        staged.mkdir()
+        yield staged
+        try:
+            if target.exists():
+                shutil.copymode(target, staged)
+                target.rename(earlier)
+            staged.rename(target)
+        finally:
+            if earlier.exists() and not target.exists():
+                earlier.rename(target)

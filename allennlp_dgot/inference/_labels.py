@@ -73,6 +73,14 @@ class Labels:
         pairs = [self.pairs[index] for index in kept]
         return replace(self, pairs=pairs, weights=self.weights[kept], clusters=self.clusters[kept])
 
+    def at_prevalence(self, share: Optional[float]) -> "Labels":
+        """Weighted as if paraphrases had that share."""
+        if share is None:
+            return self
+        now = np.average(self.labels, weights=self.weights)
+        factors = np.where(self.labels, share / now, (1 - share) / (1 - now))
+        return replace(self, weights=self.weights * factors)
+
     def check_classes(self) -> None:
         same, other = int(self.labels.sum()), int((~self.labels).sum())
         if min(same, other) < _FEWEST_OF_A_CLASS:

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from allennlp_dgot.errors import InputError, needing_full_install
+from allennlp_dgot.inference._adapted import ADAPTED, AdaptedBackend
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.runtime import DESCRIPTION, READY_DIRECTORY, FolderBackend, pinned_revision
 
@@ -38,10 +39,10 @@ def open_backend(name: str, device: int = -1, on_torch: bool = False) -> Backend
     path = READY_DIRECTORY / READY_MODELS[name] if name in READY_MODELS else Path(name)
     if name in READY_MODELS and (on_torch or device >= 0):
         return _on_torch("recipe", path, device)
-    if (path / DESCRIPTION).is_file():
+    if (is_adapted := (path / ADAPTED).is_file()) or (path / DESCRIPTION).is_file():
         if device >= 0:
             raise InputError("a model folder runs on the CPU; give its archive for a GPU", name)
-        return FolderBackend(path)
+        return AdaptedBackend.open(path) if is_adapted else FolderBackend(path)
     if path.exists():
         is_pretrained = (path / "config.json").exists() and not (path / "vocabulary").exists()
         return _on_torch("hub" if is_pretrained else "archive", name, device)

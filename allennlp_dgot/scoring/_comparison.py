@@ -57,6 +57,9 @@ class Resampled:
         """Those of one sample and seed are paired. A metric that is undefined is left out."""
         parts = [_metrics(scores, sample.labels, threshold, w) for w in sample.resamples(seed)]
         draws = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        # Noise adds to every gap, so resamples overstate this one; only their spread is kept.
+        gaps = draws["calibration_error"]
+        gaps[1:] = (gaps[1:] - np.median(gaps[1:]) + gaps[0]).clip(min=0)
         return cls({name: values for name, values in draws.items() if not np.isnan(values[0])})
 
     @classmethod
@@ -69,9 +72,11 @@ class Resampled:
         shared = (name for name in self.draws if name in other.draws)
         return Resampled({name: self.draws[name] - other.draws[name] for name in shared})
 
-    def estimates(self) -> Estimates:
+    def estimates(self, coverage: float = 0.95) -> Estimates:
         def estimate(values: np.ndarray) -> dict[str, float]:
-            low, high = np.quantile(values[1:], [0.025, 0.975]).round(8).tolist()
+            low, high = (
+                np.quantile(values[1:], 0.5 + coverage * np.array([-0.5, 0.5])).round(8).tolist()
+            )
             return {"value": float(values[0]), "low": low, "high": high}
 
         return {name: estimate(values) for name, values in self.draws.items()}

@@ -42,6 +42,13 @@ class Goal:
             if value is not None and not 0 < value < 1:
                 raise InputError(f"{name} is a fraction between 0 and 1, such as 0.9, not {value}")
 
+    @classmethod
+    def of(
+        cls, objective: Optional[str], precision: Optional[float], prevalence: Optional[float]
+    ) -> "Goal":
+        usual = "accuracy" if precision is None else "precision"
+        return cls(objective or usual, precision, prevalence)
+
 
 def logit(scores: ArrayLike) -> np.ndarray:
     # Identical texts score 1, which must not set the scale.
@@ -159,7 +166,7 @@ def threshold_for(
     return float(sigmoid(centre + scale * edges[best]))
 
 
-def held_out_decisions(
+def _held_out_decisions(
     goal: Goal, scores: np.ndarray, labels: np.ndarray, default: float, weights: np.ndarray
 ) -> np.ndarray:
     """Whether each pair is accepted by a threshold that was fitted without it."""
@@ -191,7 +198,7 @@ def estimates_for(
     """
     scores, labels = np.asarray(scores, dtype=np.float64), np.asarray(labels) == 1
     sizes = np.ones(len(labels)) if weights is None else weights / weights.mean()
-    accepted = held_out_decisions(goal, scores, labels, default, sizes)
+    accepted = _held_out_decisions(goal, scores, labels, default, sizes)
     draw = np.random.default_rng(0)
 
     def count(label: bool, decision: bool, lean: Optional[bool]) -> np.ndarray:

@@ -1,0 +1,37 @@
+"""Learn from your labelled pairs or corrected groups, and write a model folder.
+
+Give the folder to any command with --model. What is learned is kept only if cross-validation shows
+a gain; otherwise only the threshold changes.
+"""
+
+import argparse
+
+from allennlp_dgot.commands._arguments import add_model_arguments, model_options
+from allennlp_dgot.commands.calibrate import GOAL, add_goal_arguments
+from allennlp_dgot.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "file",
+        metavar="LABELS",
+        help="a table of labelled pairs, or of texts with a group; - is standard input",
+    )
+    add("-o", "--out", required=True, metavar="DIR", help="a new folder, or an earlier adapted one")
+    add("--tune", action="store_true", help="also tune the encoder: minutes, and the full install")
+    add_goal_arguments(parser)
+    add("--group-pairs", type=int, metavar="N", help="the most drawn from groups (default: 2000)")
+    add_model_arguments(parser, "text1, text2, label, weight, text or group", calibration=False)
+    add("--model", help="fast (default), accurate, multilingual, a model folder or an archive")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from allennlp_dgot.inference import adapt
+
+    options = model_options(arguments)
+    if options.pop("device") >= 0:
+        raise InputError("adapt runs on the CPU; leave out --device")
+    options |= {key: getattr(arguments, key) for key in (*GOAL, "tune", "group_pairs")}
+    print(adapt(arguments.file, arguments.out, **options))
+    print(f"Written to {arguments.out}; give it to any command with --model.")

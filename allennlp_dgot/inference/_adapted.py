@@ -1,0 +1,130 @@
+"""The folder that `adapt` writes: a model folder, with a correction and a threshold beside it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Optional
+
+import numpy as np
+
+from allennlp_dgot._files import json_text, read_versioned, write_text
+from allennlp_dgot.corpora import Pair
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference._backend import Backend
+from allennlp_dgot.inference._pair_features import pair_features
+from allennlp_dgot.runtime import DESCRIPTION, Arrays, EncodedTexts, Encoding, FolderBackend
+from allennlp_dgot.scoring import Correction, Features
+
+ADAPTED, BASE = "adapted.json", "base"
+
+_FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Learned:
+    threshold: float
+    correction: Optional[Correction]
+    """None where only the threshold changed."""
+    base_fingerprint: str
+    report: dict[str, Any]
+    """What `adapt` returned."""
+
+    def save(self, folder: Path) -> None:
+        stored = {"format_version": _FORMAT_VERSION, **asdict(self)}
+        write_text(folder / ADAPTED, json_text(stored) + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Learned":
+        def build(correction: Optional[dict[str, Any]], **fields: Any) -> "Learned":
+            arrays = {key: np.array(each, float) for key, each in (correction or {}).items()}
+            is_finite = all(np.isfinite(each).all() for each in arrays.values())
+            if not (is_finite and 0 <= fields["threshold"] <= 1 and fields["report"]["model"]):
+                raise ValueError
+            return cls(correction=None if correction is None else Correction(**arrays), **fields)
+
+        return read_versioned(
+            folder / ADAPTED,
+            _FORMAT_VERSION,
+            build,
+            "whole adapted model",
+            "run `dgot adapt` again",
+        )
+
+
+def features_of(backend: Backend, pairs: Sequence[Pair]) -> Features:
+    numbers: dict[str, int] = {}
+    indices = np.array(
+        [[numbers.setdefault(text, len(numbers)) for text in (p.text1, p.text2)] for p in pairs]
+    )
+    encoding = backend.encode(list(numbers))
+    texts = EncodedTexts(list(numbers), [(np.arange(len(numbers)), encoding)], np.float32)
+    return Features(backend.compare(texts, indices, 0.0), *pair_features(texts, indices))
+
+
+class AdaptedBackend:
+    """Encodes and aligns as its base does, and corrects the scores."""
+
+    is_separable = True
+
+    def __init__(self, base: Any, learned: Learned) -> None:
+        self.base, self.learned, self._correction = base, learned, learned.correction
+        self.threshold, self.rereads, self.english = learned.threshold, base.rereads, base.english
+        self.fingerprints: list[str] = base.fingerprints
+        if learned.correction is not None:
+            content = json_text([base.fingerprints[0], asdict(learned.correction)])
+            self.fingerprints = [hashlib.sha256(content.encode()).hexdigest()]
+
+    @classmethod
+    def open(cls, folder: Path) -> "AdaptedBackend":
+        learned = Learned.load(folder)
+        if not (folder / BASE / DESCRIPTION).is_file():
+            raise InputError(
+                f"its subfolder {BASE} is missing; copy the whole folder again", folder
+            )
+        backend = cls(base := FolderBackend(folder / BASE), learned)
+        if learned.base_fingerprint not in base.fingerprints:
+            raise InputError(f"{BASE} holds another model; copy the whole folder again", folder)
+        try:
+            backend.outputs([Pair("", "a", "b", None, "")], ["score"])
+        except ValueError:
+            raise InputError("it is damaged; run `dgot adapt` again", folder / ADAPTED) from None
+        return backend
+
+    def export(self, folder: Path) -> None:
+        self.learned.save(folder)
+        (folder / BASE).mkdir()
+        self.base.export(folder / BASE)
+
+    def encode(self, texts: Sequence[str]) -> Encoding:
+        return self.base.encode(texts)
+
+    def outputs(self, pairs: Sequence[Pair], keys: Sequence[str]) -> Arrays:
+        if self._correction is None or "score" not in keys:
+            return self.base.outputs(pairs, keys)
+        others = [key for key in keys if key != "score"]
+        scores = self._correction.scores(features_of(self.base, pairs))
+        return {"score": scores, **(self.base.outputs(pairs, others) if others else {})}
+
+    def align(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+        """With `base_score`, which is what the alignment and the terms account for."""
+        predictions = self.base.align(pairs)
+        if self._correction is None:
+            return predictions
+        scores = self.outputs(pairs, ["score"])["score"].tolist()
+        return [
+            {**fields, "score": score, "base_score": fields["score"]}
+            for fields, score in zip(predictions, scores, strict=True)
+        ]
+
+    def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
+        if self._correction is None:
+            return self.base.compare(texts, pairs, reread_from)
+        # `reread_from` is on the corrected scale, so the base cannot be left to apply it.
+        own = self.base.compare(texts, pairs, np.inf if reread_from else 0.0)
+        features = Features(own, *pair_features(texts, pairs))
+        scores = self._correction.scores(features)
+        if reread_from and (wanted := scores >= reread_from).any():
+            own[wanted] = self.base.compare(texts, pairs[wanted], 0.0)
+            scores[wanted] = self._correction.scores(features[wanted])
+        return scores
