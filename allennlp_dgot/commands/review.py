@@ -1,0 +1,111 @@
+"""Check and correct groups or pairs in a browser.
+
+The answers are saved as labelled pairs, for --corrections, calibrate, adapt and evaluate.
+"""
+
+import argparse
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from allennlp_dgot.commands._arguments import add_model_arguments, model_options
+from allennlp_dgot.commands._listening import access_of, add_listening_arguments
+from allennlp_dgot.errors import InputError
+
+if TYPE_CHECKING:
+    from allennlp_dgot.inference import Scorer
+    from allennlp_dgot.web import Review
+
+logger = logging.getLogger(__name__)
+
+_PORT, _LIMIT, _MOST_EXPORTED = 8001, 200, 100_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a list of texts, or the output of dedupe, match or score")
+    add("--labels", metavar="FILE", help="the answers (default: NAME.labels.csv beside FILE)")
+    add(
+        "--export", metavar="SHEET", help="write the queue to fill in, such as check.xlsx, and stop"
+    )
+    add("--limit", type=int, metavar="N", help=f"pairs to export (default: {_LIMIT})")
+    add("--min-score", type=float, metavar="X", help="the cut-off to start from")
+    add("--level", choices=("same", "topic"), help="for a list, as in dedupe")
+    add("--candidates", type=int, metavar="N", help="for a list, as in dedupe")
+    add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
+    add("--no-browser", action="store_true", help="only print the page's address")
+    add_listening_arguments(parser, _PORT)
+    add_model_arguments(parser, "text or id; or text1 or text2")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    (_export if arguments.export is not None else _show)(arguments)
+
+
+def _open(arguments: argparse.Namespace) -> tuple["Review", "Scorer"]:
+    from allennlp_dgot._files import check_outputs
+    from allennlp_dgot.inference import load
+    from allennlp_dgot.tables import format_of
+    from allennlp_dgot.web import Review, open_source
+
+    file, options = Path(arguments.file), model_options(arguments)
+    if "-" in (arguments.labels, arguments.export) or (str(file) == "-" and not arguments.labels):
+        raise InputError(
+            "the answers need a file; name it with --labels, and a sheet with --export"
+        )
+    stem = Path(file.name.removesuffix(".gz")).stem
+    labels = arguments.labels or file.parent / f"{stem}.labels.csv"
+    format_of(labels)
+    if arguments.export is None:
+        check_outputs([labels], [file, *options.values()])
+    else:
+        format_of(arguments.export)
+        check_outputs([arguments.export], [file, labels, *options.values()])
+    given = {key: vars(arguments)[key] for key in ("min_score", "level", "candidates", "lines")}
+    given |= {key: options.pop(key) for key in ("columns", "encoding")}
+    source = open_source(file, **{key: value for key, value in given.items() if value is not None})
+    return Review(source, labels), load(**options)
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from allennlp_dgot.web import read_labels
+
+    if arguments.port is not None or arguments.host or arguments.allow_host:
+        raise InputError("--export opens no page; leave out --port, --host and --allow-host")
+    limit = _LIMIT if arguments.limit is None else arguments.limit
+    if not 1 <= limit <= _MOST_EXPORTED:
+        raise InputError(f"--limit must lie between 1 and {_MOST_EXPORTED:,}")
+    review, scorer = _open(arguments)
+    if any(row.label is not None for row in read_labels(Path(arguments.export))):
+        raise InputError("this sheet holds answers; export under another name", arguments.export)
+    review.compare(scorer)
+    count = review.export(arguments.export, limit)
+    logger.info("%s has %d pairs to answer with yes or no, from the top.", arguments.export, count)
+
+
+def _show(arguments: argparse.Namespace) -> None:
+    import threading
+    import webbrowser
+
+    from allennlp_dgot.web import address_of, create_review_app, listen, run_app
+
+    if arguments.limit is not None:
+        raise InputError("--limit is the length of a sheet; give --export too")
+    access = access_of(arguments)
+    with listen(access, _PORT if arguments.port is None else arguments.port) as listener:
+        review, scorer = _open(arguments)
+        app = create_review_app(review, scorer, Path(arguments.file).name, access)
+        address = address_of(listener) + (f"?token={access.token}" if access.token else "")
+        print(f"Review at {address}", flush=True)
+        logger.info("Answers are saved in %s as you give them. Ctrl-C stops.", review.path)
+        if not arguments.no_browser and not access.token and sys.stdout.isatty() and _has_screen():
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        run_app(app, listener)
+
+
+def _has_screen() -> bool:
+    """Without one, Python would start a text browser in this terminal."""
+    import os
+
+    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ))

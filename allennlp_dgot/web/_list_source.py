@@ -1,0 +1,111 @@
+"""A list of texts under review: a plain one, or the output of `dedupe` with its groups."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Optional, Union
+
+import numpy as np
+
+from allennlp_dgot.corpora import BadRow, Text
+from allennlp_dgot.duplicates import Duplicates, dedupe
+from allennlp_dgot.inference import Scorer, with_cells
+from allennlp_dgot.web._source import Answers, Source, answered, best_of_groups, components
+
+_OURS = {"group", "group_size", "representative", "exact_copy", "line", "error"}
+
+
+class ListSource(Source):
+    kind = "list"
+
+    def __init__(self, rows: Iterable[Union[Text, BadRow]], **options: Any) -> None:
+        """`options` are for `dedupe`."""
+        super().__init__()
+        self._rows, self._options = list(rows), options
+        self._good = [row for row in self._rows if isinstance(row, Text)]
+        self._of_row = np.array([self._add(row.id, row.text) for row in self._good])
+        self.counts = np.bincount(self._of_row).tolist()
+        self._first_rows = np.unique(self._of_row, return_index=True)[1]
+        self._found: Optional[Duplicates] = None
+
+        firsts = [self._good[place] for place in self._first_rows]
+        stated = [str(row.cells.get("group", "")).strip() for row in firsts]
+        self.has_groups = all(map(str.isdecimal, stated)) or "group_size" in firsts[0].cells
+        is_head = np.array([str(row.cells.get("representative")) == row.id for row in firsts])
+        names = [name if self.has_groups and name else f"#{n}" for n, name in enumerate(stated)]
+        self._stated = best_of_groups(np.unique(names, return_inverse=True)[1], is_head * 1)
+
+    def compare(self, scorer: Scorer) -> None:
+        found = dedupe([row.text for row in self._good], scorer, **self._options)
+        listed = ((int(p["id1"]), int(p["id2"]), p["score"]) for p in found.iter_pairs(0))
+        table = np.fromiter(listed, (np.float64, 3)).reshape(-1, 3)
+        self._set_scores(self._of_row[table[:, :2].astype(np.int64)], table[:, 2])
+        self.min_score, self._found = found.min_score, found
+
+    def heads(self, cut: Optional[float], answers: Answers) -> np.ndarray:
+        if self._found is None or (cut is None and self.has_groups):
+            return _corrected(self._stated, answers)
+        corrections = [
+            {"text1": self.texts[one], "text2": self.texts[other], "label": label}
+            for (one, other), label in answers.items()
+        ]
+        with _without_warnings():
+            rows = self._found.cut(cut, corrections).iter_groups()
+        return self._of_row[[int(row["representative"]) for row in rows]][self._first_rows]
+
+    def table(
+        self, cut: Optional[float], answers: Answers, heads: np.ndarray
+    ) -> Iterator[dict[str, Any]]:
+        sizes, groups = np.bincount(heads[self._of_row]).tolist(), dict[int, int]()
+        numbers = iter(self._of_row.tolist())
+        for row in self._rows:
+            cells = {
+                k: v for k, v in row.own_cells.items() if not self.has_groups or k not in _OURS
+            }
+            if isinstance(row, BadRow):
+                yield with_cells(row.as_record(), cells, _OURS)
+                continue
+            head = int(heads[number := next(numbers)])
+            answer = {
+                "id": row.id,
+                "text": row.text,
+                "group": groups.setdefault(head, len(groups) + 1),
+                "group_size": sizes[head],
+                "representative": self.ids[head],
+                "exact_copy": row is not self._good[self._first_rows[number]],
+            }
+            yield {"id": row.id, "text": row.text} | with_cells(answer, cells, _OURS | {"text"})
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """The page names contradictions. The terminal would get them again at every step."""
+    logger = logging.getLogger("allennlp_dgot.duplicates")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+def _corrected(heads: np.ndarray, answers: Answers) -> np.ndarray:
+    """Groups without scores: a yes joins two of them, and a no splits one."""
+    size, yeses = len(heads), answered(answers, 1)
+    classes = components(size, yeses)
+    groups = components(size, heads[np.array(yeses, np.int64)])[heads]
+    enemies, noes = defaultdict(set), Counter[int]()
+    for one, other in classes[np.array(answered(answers, 0), np.int64)].tolist():
+        if one != other and groups[one] == groups[other]:
+            enemies[one].add(other)
+            enemies[other].add(one)
+            noes.update((one, other))
+    # Those with the most noes come last, so that they are the ones to leave.
+    parts = np.zeros(size, np.int64)
+    placed: dict[int, int] = {}
+    for each in sorted(noes, key=lambda each: (noes[each], heads[each] != each)):
+        taken = {placed.get(enemy) for enemy in enemies[each]}
+        parts[each] = placed[each] = next(p for p in range(size) if p not in taken)
+    merit = np.bincount(heads, minlength=size)
+    return best_of_groups(groups * size + parts[classes], merit)

@@ -1,0 +1,53 @@
+"""From a file to what is under review. Its columns show which command wrote it."""
+
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, Optional
+
+from allennlp_dgot._files import PathLike
+from allennlp_dgot.corpora import Choices, Text, scan_texts, scan_with_cells
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import BadRows
+from allennlp_dgot.tables import rereadable
+from allennlp_dgot.web._list_source import ListSource
+from allennlp_dgot.web._pair_source import MatchSource, PairSource
+from allennlp_dgot.web._source import Source
+
+
+def open_source(
+    path: PathLike,
+    *,
+    columns: Optional[Choices] = None,
+    encoding: Optional[str] = None,
+    lines: bool = False,
+    min_score: Optional[float] = None,
+    **options: Any,
+) -> Source:
+    """Read the file, without scoring anything yet. `options` are `dedupe`'s, for a list."""
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError("--min-score must lie between 0 and 1")
+    source: Source
+    with rereadable(path) as file:
+        if not lines and _has_pairs(file, columns, encoding):
+            pairs = scan_with_cells(file, None, columns, encoding=encoding)
+            source = PairSource(BadRows(path).noted(pairs, lambda row: row[0]), path, min_score)
+        else:
+            scanned = scan_texts(file, columns=columns, lines=lines, encoding=encoding)
+            rows = list(BadRows(path).noted(scanned))
+            names = set(chain.from_iterable(row.cells for row in rows if isinstance(row, Text)))
+            column = next((name for name in MatchSource.COLUMNS if {name, "score"} <= names), None)
+            if column is None:
+                return ListSource(rows, min_score=min_score, **options)
+            source = MatchSource(rows, column, path, min_score)
+    for name in options:
+        raise InputError(f"--{name} is for a list of texts, and this has pairs; leave it out", path)
+    return source
+
+
+def _has_pairs(path: PathLike, columns: Optional[Choices], encoding: Optional[str]) -> bool:
+    if columns and {"text", "text1", "text2"} & set(columns):
+        return "text" not in columns
+    with suppress(InputError):
+        start = islice(scan_with_cells(path, None, None, encoding=encoding), 20)
+        return not any({"text", "group"} <= set(cells) or "match_id" in cells for _, cells in start)
+    return False

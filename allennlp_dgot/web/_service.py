@@ -1,0 +1,165 @@
+"""The app: score and explain with a model, and search and change an index."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import Any, Optional
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from allennlp_dgot import __version__
+from allennlp_dgot.corpora import Pair
+from allennlp_dgot.duplicates import Index
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import Explanation, Scorer, as_pair
+from allennlp_dgot.web import _schemas as schemas
+from allennlp_dgot.web._batcher import Batcher, Overloaded, Work
+from allennlp_dgot.web._guard import Access, Guard, refusal
+
+_REFUSALS = {
+    401: "The token is missing or wrong.",
+    403: "The Host or Origin is not allowed.",
+    413: "The request is past a limit.",
+    422: "The request cannot be used.",
+    503: "Too much is waiting; nothing was done, so try again.",
+}
+
+
+def create_app(
+    scorer: Scorer, index: Optional[Index] = None, access: Optional[Access] = None
+) -> FastAPI:
+    """The service as an ASGI app. By default it answers to loopback names only."""
+    access = access or Access()
+    app = FastAPI(
+        title="dgot",
+        version=__version__,
+        # The stock pages load their scripts from the network.
+        docs_url=None,
+        redoc_url=None,
+        responses={
+            status: {"model": schemas.Refusal, "description": meaning}
+            for status, meaning in _REFUSALS.items()
+        },
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys(
+            (RequestValidationError, InputError, Overloaded, OSError), _refuse
+        ),
+    )
+    app.add_middleware(Guard, access=access)
+    batcher = Batcher()
+
+    def explained(pairs: list[Pair]) -> list[Explanation]:
+        return [
+            Explanation.of((pair.text1, pair.text2), prediction, scorer.threshold)
+            for pair, prediction in zip(pairs, scorer.predict(pairs), strict=True)
+        ]
+
+    @app.post("/score", response_model=schemas.Scores)
+    async def score(body: schemas.ScoreRequest) -> Any:
+        """For each pair a score in [0, 1], and whether that reaches the model's threshold."""
+        scores = await batcher.run(scorer.score, _pairs(map(vars, body.pairs)))
+        return {"results": [{"score": s, "paraphrase": s >= scorer.threshold} for s in scores]}
+
+    @app.post("/explain", response_model=schemas.Alignments)
+    async def explain(body: schemas.ExplainRequest) -> Any:
+        """For each pair its score, its words' weights, and the links between matched words."""
+        found = await batcher.run(explained, _pairs(map(vars, body.pairs)))
+        return {"results": [{**asdict(each), "paraphrase": each.paraphrase} for each in found]}
+
+    @app.get("/health")
+    async def health() -> schemas.Health:
+        """Answers at once, however much waits for the model."""
+        size = None if index is None else len(index)
+        return schemas.Health(
+            version=__version__, model=scorer.name, threshold=scorer.threshold, indexed=size
+        )
+
+    if index is not None:
+        _add_index_routes(app, index, batcher)
+    else:
+        for route in ("/search", "/add", "/remove"):
+            app.add_route(route, _no_index, ["POST"])
+    if access.token:
+        _declare_token(app)
+    return app
+
+
+def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
+    # Requests share a batch if their work is the same function.
+    @cache
+    def searching(k: int) -> Work:
+        return lambda texts: index.search(texts, k)
+
+    def add_named(items: list[tuple[str, str]]) -> Sequence[Any]:
+        if len(named := dict(items)) < len(items):
+            raise InputError("an id comes twice; give each text its own")
+        return index.add(named)
+
+    def remove_each(requests: list[list[str]]) -> list[int]:
+        return list(map(index.remove, requests))
+
+    @app.post("/search", response_model=schemas.Matches)
+    async def search(body: schemas.SearchRequest) -> Any:
+        """For each text its best matches in the index, best first."""
+        return {"results": await batcher.run(searching(body.k), _texts(body.texts))}
+
+    @app.post("/add", response_model=schemas.Entries)
+    async def add(body: schemas.AddRequest) -> Any:
+        """Add texts, each to the group of its duplicates. They are on disk before the answer."""
+        texts = _texts(body.texts)
+        if body.ids is None:
+            return {"results": await batcher.run(index.add, texts)}
+        if len(body.ids) != len(texts):
+            raise InputError(f"there are {len(texts)} texts and {len(body.ids)} ids; give one each")
+        named = list(zip(map(str, body.ids), texts, strict=True))
+        return {"results": await batcher.run(add_named, named)}
+
+    @app.post("/remove", response_model=schemas.Removed)
+    async def remove(body: schemas.RemoveRequest) -> Any:
+        """Remove texts by their ids. That is on disk before the answer."""
+        [count] = await batcher.run(remove_each, [list(map(str, body.ids))])
+        return {"removed": count}
+
+
+def _pairs(pairs: Iterable[Any]) -> list[Pair]:
+    """Checked before they wait, so that a bad one costs its batch nothing."""
+    return [as_pair(pair, place) for place, pair in enumerate(pairs, 1)]
+
+
+def _texts(texts: list[str]) -> list[str]:
+    try:
+        return [pair.text1 for pair in _pairs((text, text) for text in texts)]
+    except InputError as error:
+        raise InputError(error.cause.replace("text1", "the text"), line=error.line) from None
+
+
+async def _no_index(request: Request) -> Response:
+    return refusal(404, "there is no index; start `dgot serve` with --index DIR")
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    """Every refusal is one line, which does not repeat the request."""
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:100]
+        is_past_limit = first["type"] in ("too_long", "string_too_long", "less_than_equal")
+        return refusal(413 if is_past_limit else 422, f"{place}: {first['msg']}")
+    if isinstance(error, InputError):
+        is_item = error.path is None and error.line is not None
+        return refusal(422, f"item {error.line}: {error.cause}" if is_item else str(error))
+    if isinstance(error, OSError):
+        return refusal(507, f"this could not be saved: {error}")
+    return refusal(503, "too many requests are waiting; try again", retry_after="1")
+
+
+def _declare_token(app: FastAPI) -> None:
+    """The guard checks it, so FastAPI does not know of it."""
+    stock = app.openapi
+
+    def with_token() -> dict[str, Any]:
+        document = stock()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return {**document, "security": [{"token": []}]}
+
+    app.openapi = with_token  # type: ignore[method-assign]
