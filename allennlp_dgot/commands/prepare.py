@@ -63,7 +63,9 @@ def _print_summary(manifest: dict[str, Any], out: str) -> None:
     print(f"{'domain':{width}}  train  validation   test  skipped")
     for name, corpus in manifest["corpora"].items():
         train, validation, test = (split["pairs"] for split in corpus["splits"].values())
-        skipped = ", ".join(f"{count} {why}" for why, count in corpus["skipped"].items() if count)
+        spare = corpus["usable_pairs"] - train - validation - test
+        counts = {**corpus["skipped"], "beyond the splits' sizes and balance": spare}
+        skipped = ", ".join(f"{count} {why}" for why, count in counts.items() if count)
         print(f"{name:{width}}  {train:5}  {validation:10}  {test:5}  {skipped or 'none'}")
     if manifest["vectors"]:
         print("vectors: {name}, {rows:,} rows of {dimensions}".format(**manifest["vectors"]))

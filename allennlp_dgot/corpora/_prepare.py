@@ -130,6 +130,14 @@ def _sizes_for(name: str, gathered: Gathered, pairs: list[Pair], fixed: Optional
     total = min(have[0], have[1], sum(full.values()))
     counts = {split: full[split] * total // sum(full.values()) for split in SPLITS[1:]}
     counts["train"] = total - sum(counts.values())
+    if name not in DOMAIN_LETTERS.values() and 2 * total < len(pairs):
+        logger.warning(
+            "%s: keeping %s of %s distinct pairs. Every domain's splits are balanced and at most "
+            "QQP's size, so that accuracies compare, and this one has %s paraphrases and %s other "
+            "pairs. `dgot evaluate` and `dgot adapt` use all of a table.",
+            name,
+            *(f"{count:,}" for count in (2 * total, len(pairs), have[1], have[0])),
+        )
     return {split: (counts[split], counts[split]) for split in SPLITS}
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from allennlp_dgot._configs import Config, config_directory
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._data import letter_of
+from allennlp_dgot.experiments._finished import finished_config, finished_name, is_finished
 from allennlp_dgot.experiments._untrained import UNTRAINED
 
 _FOLD = re.compile(r"_heldout_[NTQC]$")
@@ -20,6 +21,8 @@ def model_name(choice: str) -> str:
     for name in UNTRAINED:
         if choice in (name, name.rpartition("/")[2], f"sentence-transformers/{name}"):
             return name
+    if is_finished(choice):
+        return finished_name(choice)
     return _FOLD.sub("", Path(choice).stem) if Path(choice).is_file() else choice
 
 
@@ -50,6 +53,8 @@ def load_config(choice: str, heldout: str, sources: Sequence[str], subfolder: st
     """The config of one fold. Its paths begin with `data/` wherever the data really is."""
     import _jsonnet
 
+    if is_finished(choice):
+        return finished_config(choice, heldout, sources)
     path = _find(choice, heldout)
     try:
         config = json.loads(_jsonnet.evaluate_file(str(path), ext_vars=_environment()))

@@ -11,6 +11,7 @@ from filelock import FileLock
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot._configs import Config, fingerprint, type_of
 from allennlp_dgot.corpora import Pair
+from allennlp_dgot.experiments._finished import FINISHED
 from allennlp_dgot.experiments._model_configs import load_config, validation_reader, with_seed
 from allennlp_dgot.experiments._setting import Setting
 from allennlp_dgot.experiments._untrained import UNTRAINED
@@ -48,6 +49,8 @@ class SystemBuilder:
     def build(self, name: str, config: Optional[Config]) -> System:
         if config is None:
             return System(partial(self._untrained_scores, name), UNTRAINED[name].threshold)
+        if type_of(config["model"]) == FINISHED:
+            return System(self._finished(config["model"]["path"]).score, threshold=None)
         if type_of(config["model"]) == "gapx":
             return self._detector(name, config)
         model = self._part(config)
@@ -57,6 +60,13 @@ class SystemBuilder:
         return System(
             lambda pairs: model.numbers(pairs)["score"].tolist(), model.threshold, model.summary
         )
+
+    def _finished(self, path: str) -> Scorer:
+        for package in self.setting.packages:
+            from allennlp.common.util import import_module_and_submodules
+
+            import_module_and_submodules(package)
+        return load(path, device=-1 if Path(path).is_dir() else self.device)
 
     def _untrained_scores(self, name: str, pairs: Sequence[Pair]) -> list[float]:
         system, device = UNTRAINED[name], self.device

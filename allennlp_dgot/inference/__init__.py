@@ -21,7 +21,7 @@ from allennlp_dgot.inference._explain import (
 from allennlp_dgot.inference._explanation import Explanation
 from allennlp_dgot.inference._export import export
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
-from allennlp_dgot.inference._open import READY_MODELS
+from allennlp_dgot.inference._open import READY_MODELS, is_model_folder
 from allennlp_dgot.inference._progress import progress
 from allennlp_dgot.inference._rows import BadRows, as_pair, with_cells
 from allennlp_dgot.inference._score_file import ScoreSummary, score_file
@@ -58,6 +58,7 @@ __all__ = [
     "explain_pairs",
     "explanation_format",
     "export",
+    "is_model_folder",
     "load",
     "save_explanations",
     "score_file",

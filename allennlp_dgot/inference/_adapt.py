@@ -195,8 +195,8 @@ def _judged(start: Scorer, learner: _Learner, random: Labels, goal: Goal) -> Ada
         learned = Resampled.of(random.sample, scores[drawn], 0.5)
         # The log loss shows a gain with fewer labels than AUROC does.
         fall = (rescaled - learned).estimates(0.9)["log_loss"]
-        evidence[level] = {**fall, "auroc": float((learned - before).draws["auroc"][0])}
-    shown = [level for level, found in evidence.items() if min(found["low"], found["auroc"]) > 0]
+        evidence[level] = {**fall, "auroc": round(float((learned - before).draws["auroc"][0]), 8)}
+    shown = [level for level, found in evidence.items() if found["low"] > 0 <= found["auroc"]]
     changed = max(shown, key=lambda level: evidence[level]["value"], default="threshold")
     scores, default = (held_out[changed], 0.5) if shown else (own, start.threshold)
 

@@ -9,10 +9,8 @@ from tempfile import TemporaryDirectory
 
 from allennlp_dgot._files import PathLike, check_outputs
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference._adapted import ADAPTED
 from allennlp_dgot.inference._load import ModelLike, load
-from allennlp_dgot.inference._open import READY_MODELS, open_backend
-from allennlp_dgot.runtime import DESCRIPTION
+from allennlp_dgot.inference._open import READY_MODELS, is_model_folder, open_backend
 
 _ARCHIVE_ENDINGS = (".gz", ".tgz", ".tar")
 
@@ -31,8 +29,7 @@ def export(name: ModelLike, out: PathLike) -> None:
         return
     target = Path(out)
     if target.exists() and (target.is_file() or any(target.iterdir())):
-        is_model = (target / DESCRIPTION).exists() or (target / ADAPTED).exists()
-        what = "a model" if is_model else "something else"
+        what = "a model" if is_model_folder(target) else "something else"
         raise InputError(f"{what} is here already; remove it, or name a new folder", out)
     with staged_folder(out) as staged:
         backend = load(name).backend

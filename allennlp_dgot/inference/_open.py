@@ -8,6 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError, needing_full_install
 from allennlp_dgot.inference._adapted import ADAPTED, AdaptedBackend
 from allennlp_dgot.inference._backend import Backend
@@ -34,15 +35,19 @@ _ON_TORCH = {
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(?<!\.gz)(@[\w.-]+)?")
 
 
+def is_model_folder(path: PathLike) -> bool:
+    return any(os.path.isfile(Path(path, name)) for name in (DESCRIPTION, ADAPTED))
+
+
 def open_backend(name: str, device: int = -1, on_torch: bool = False) -> Backend:
     """`on_torch` opens a ready model as the AllenNLP model that it was exported from."""
     path = READY_DIRECTORY / READY_MODELS[name] if name in READY_MODELS else Path(name)
     if name in READY_MODELS and (on_torch or device >= 0):
         return _on_torch("recipe", path, device)
-    if (is_adapted := (path / ADAPTED).is_file()) or (path / DESCRIPTION).is_file():
+    if is_model_folder(path):
         if device >= 0:
             raise InputError("a model folder runs on the CPU; give its archive for a GPU", name)
-        return AdaptedBackend.open(path) if is_adapted else FolderBackend(path)
+        return AdaptedBackend.open(path) if (path / ADAPTED).exists() else FolderBackend(path)
     if path.exists():
         is_pretrained = (path / "config.json").exists() and not (path / "vocabulary").exists()
         return _on_torch("hub" if is_pretrained else "archive", name, device)

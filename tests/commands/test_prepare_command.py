@@ -20,6 +20,15 @@ def test_every_option_reaches_the_manifest(tmp_path, capsys):
     assert "mine 50 10 12 none" in printed and "vectors: tiny, 2 rows of 2" in printed
 
 
+def test_it_says_why_pairs_of_an_added_table_are_left_out(tmp_path, capsys, caplog):
+    rows = "".join(f"left {n},right {n},{int(n < 20)}\n" for n in range(100))
+    (tmp_path / "mine.csv").write_text("text1,text2,label\n" + rows)
+    out, add = tmp_path / "data", f"mine={tmp_path / 'mine.csv'}"
+    assert main(["prepare", "--sample", "--no-vectors", "--out", str(out), "--add", add]) == 0
+    assert "mine: keeping 40 of 100" in caplog.text and "20 paraphrases and 80" in caplog.text
+    assert "60 beyond the splits' sizes and balance" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     "arguments, message",
     [
