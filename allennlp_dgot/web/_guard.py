@@ -117,8 +117,9 @@ class Guard:
             return refusal(403, "requests from pages of another Origin are not allowed")
         if access.token:
             # Browsers share cookies between the ports of a host.
-            cookie = f"dgot-token-{request.url.port}"
-            if request.url.path == "/" and access.accepts(request.query_params.get("token", "")):
+            cookie = "dgot-token-" + re.sub(r"\W", "-", host)
+            is_start = request.scope["path"] == "/"
+            if is_start and access.accepts(request.query_params.get("token", "")):
                 response = RedirectResponse("./", 303)
                 response.set_cookie(cookie, access.token, httponly=True, samesite="lax")
                 return response

@@ -34,9 +34,14 @@ class Label:
 
 def read_labels(path: Path) -> Iterator[Label]:
     """All of the file is written again later, so a row that cannot be read is an error."""
-    if not path.exists() or not path.stat().st_size:
-        return
-    for pair, cells in scan_with_cells(path, None, None):
+    try:
+        rows = list(scan_with_cells(path, None, None)) if path.exists() else []
+    except InputError as error:
+        if "has no rows" in error.cause:
+            return
+        raise
+    for pair, given in rows:
+        cells = respelled(given, COLUMNS)
         if isinstance(pair, BadRow):
             raise InputError(pair.error, path, pair.line)
         if not {"text1", "text2", "label"} <= set(cells):
@@ -45,6 +50,13 @@ def read_labels(path: Path) -> Iterator[Label]:
         if weight is None or weight < 0:
             raise InputError("the weight must be a number from 0, or empty", path, pair.line)
         yield Label({**cells, "text1": pair.text1, "text2": pair.text2}, pair.label, weight)
+
+
+def respelled(cells: Mapping[str, Any], names: Sequence[str]) -> Mapping[str, Any]:
+    """With a header such as "Score" spelled as in `names`, unless that is there too."""
+    usual = {name.lower().replace(" ", ""): name for name in cells}
+    renamed = {usual[name]: name for name in names if name in usual and name not in cells}
+    return {renamed.get(name, name): cell for name, cell in cells.items()} if renamed else cells
 
 
 def as_number(cell: Any) -> Optional[float]:

@@ -142,7 +142,7 @@ def create_review_app(
     @routes.post("/forget")
     def forget(one: Number, other: Number, cut: Cut = None) -> Response:
         with alone():
-            review.forget(cut, (one, other))
+            review.forget((one, other))
         return state(cut)
 
     @routes.post("/move-out")

@@ -10,7 +10,7 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import BadRow, Cells, Pair, Text
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer, with_cells
-from allennlp_dgot.web._labels import as_number
+from allennlp_dgot.web._labels import as_number, respelled
 from allennlp_dgot.web._source import Answers, Source, answered, best_of_groups, components
 
 
@@ -97,6 +97,7 @@ class PairSource(_Rows):
                 cells = cells if is_ours else with_cells(pair.as_record(), cells, {"line", "error"})
                 self._rows.append(_Row(cells))
                 continue
+            cells = respelled(cells, ("id1", "id2", "score"))
             one = self._text(str(cells.get("id1") or f"{pair.id}a"), pair.text1)
             other = self._text(str(cells.get("id2") or f"{pair.id}b"), pair.text2)
             self._rows.append(_Row(cells, one, other, self._score(cells, pair.line)))

@@ -104,4 +104,4 @@ class Queue:
         half = np.sqrt(max(spread * value * (1 - value) + spread**2 / 4, 0)) / (1 + spread)
         unseen = accepted[self._counts(pairs, chosen) == 0].sum() / accepted.sum()
         low, high = (middle - half) * (1 - unseen), (middle + half) * (1 - unseen) + unseen
-        return Precision(*np.clip([value, low, high], 0, 1).tolist(), len(weights))
+        return Precision(float(value), max(float(low), 0), min(float(high), 1), len(weights))

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Optional
 
@@ -90,6 +90,7 @@ class Review:
     def _upcoming(self, cut: Optional[float], labels: Sequence[Label]) -> Iterator[_Pair]:
         if self.queue is None:
             return
+        # Skipped, or drawn and answered.
         done = [row for row in labels if (row.label is None) == (not row.weight)]
         closed = set(self.source.indices(row.pair for row in done if row.pair).tolist())
         cut = self.source.min_score if cut is None else cut
@@ -114,10 +115,15 @@ class Review:
         """A `label` of None skips the pair."""
         pair = _ordered(*pair)
         is_drawn = pair == self.question(cut)
-        self._commit(cut, self._with(self.labels, {pair: label}, is_drawn))
+        labels = self._with(self.labels, {pair: label}, is_drawn)
+        # A pair whose turn has come is not asked again if a move or a merge has answered it.
+        known = {row.pair: place for place, row in enumerate(labels) if row.label is not None}
+        for due in takewhile(known.__contains__, self._upcoming(cut, labels) if is_drawn else ()):
+            labels[known[due]] = replace(labels[known[due]], weight=np.nan)
+        self._commit(labels)
 
-    def forget(self, cut: Optional[float], pair: _Pair) -> None:
-        self._commit(cut, [row for row in self.labels if row.pair != _ordered(*pair)])
+    def forget(self, pair: _Pair) -> None:
+        self._commit([row for row in self.labels if row.pair != _ordered(*pair)])
 
     def move_out(self, cut: Optional[float], text: int) -> None:
         heads, answers = self.heads(cut), self.answers
@@ -127,7 +133,7 @@ class Review:
             raise InputError("this text is alone in its group")
         known = enumerate(zip(pairs, self.source.indices(pairs), strict=True))
         parted = [p for place, (p, at) in known if place < _WITNESSES or at >= 0 or p in answers]
-        self._commit(cut, self._with(self.labels, dict.fromkeys(parted, 0)))
+        self._commit(self._with(self.labels, dict.fromkeys(parted, 0)))
 
     def merge(self, cut: Optional[float], text: int, into: int) -> None:
         """One yes between the representatives if that is enough, and else one for every member."""
@@ -142,7 +148,7 @@ class Review:
         self._grouped = (cut, answers, self.queue), tried
         if len(set(tried[members])) > 1:
             yeses += [_ordered(head, member) for member in members if member != head]
-        self._commit(cut, self._with(self.labels, dict.fromkeys(yeses, 1)))
+        self._commit(self._with(self.labels, dict.fromkeys(yeses, 1)))
 
     def undo(self) -> None:
         if not self.undos:
@@ -199,13 +205,7 @@ class Review:
             labels[place] = replace(labels[place], weight=float(weight))
         return labels
 
-    def _commit(self, cut: Optional[float], labels: list[Label]) -> None:
-        # A pair whose turn has come is not asked again if a move or a merge has answered it.
-        known = {row.pair: place for place, row in enumerate(labels) if row.label is not None}
-        for pair in self._upcoming(cut, labels.copy()):
-            if pair not in known:
-                break
-            labels[known[pair]] = replace(labels[known[pair]], weight=np.nan)
+    def _commit(self, labels: list[Label]) -> None:
         before = self.labels
         self._save(self._weighted(labels))
         self.undos = [*self.undos[1 - _MOST_UNDOS :], before]

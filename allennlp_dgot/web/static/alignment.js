@@ -37,9 +37,9 @@ function sentence(text, words, others) {
     const start = folded.indexOf(wanted, from);
     if (start < 0 || !wanted) return null;
     const shown = text.slice(places[start], places[start + wanted.length]);
-    const span = make("span", { className: "word" }, shown);
-    if (/[\p{L}\p{N}\p{S}]/u.test(shown)) span.classList.add(shared.has(wanted) ? "linked" : "unmatched");
-    element.append(text.slice(places[from], places[start]), span);
+    const isWord = /[\p{L}\p{N}\p{S}]/u.test(shown);
+    const span = isWord && make("span", { className: `word ${shared.has(wanted) ? "linked" : "unmatched"}` }, shown);
+    element.append(text.slice(places[from], places[start]), span || shown);
     from = start + wanted.length;
     return span;
   });

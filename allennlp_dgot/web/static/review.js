@@ -19,22 +19,26 @@ async function call(path, query = {}, body = undefined) {
     method: body ? "POST" : "GET",
     body: JSON.stringify(body),
   }).catch(() => {
-    throw new Error("dgot review does not answer, so nothing more is saved. Start it again to go on");
+    throw new Refusal("dgot review does not answer, so nothing more is saved. Start it again to go on");
   });
   if (response.ok) return response;
-  throw new Error((await response.json().catch(() => ({}))).detail ?? response.statusText);
+  throw new Refusal((await response.json().catch(() => ({}))).detail ?? response.statusText);
 }
 
 const json = async (...request) => (await call(...request)).json();
 
-window.addEventListener("unhandledrejection", ({ reason }) => {
+class Refusal extends Error {}
+
+window.addEventListener("unhandledrejection", (event) => {
+  const { reason } = event;
+  if (reason instanceof Refusal) event.preventDefault();
   $("problem").textContent = `${reason.message.replace(/^./, (first) => first.toUpperCase())}.`;
   $("problem").hidden = false;
   $("problem").scrollIntoView({ block: "center" });
 });
 
 /** Nothing else is sent until the server has saved this, so no unseen pair is answered. */
-async function change(action, body, toast = "") {
+async function change(action, body, toast = "", leaving = null) {
   if (changing) return;
   changing = true;
   changes++;
@@ -49,10 +53,12 @@ async function change(action, body, toast = "") {
     changes++;
     $("groups").ariaBusy = false;
   }
-  await showView();
   clearTimeout(toastTimer);
   $("toast").textContent = toast;
   toastTimer = setTimeout(() => $("toast").replaceChildren(), 3000);
+  // Regrouping a long list takes a moment, which the row need not wait for.
+  leaving?.remove();
+  await showView();
 }
 
 const refresh = coalesced(async () => {
@@ -171,7 +177,10 @@ function chooseForMerge(head) {
 
 function groupCard({ head, size, members, more }, query) {
   const moveOut = (text) =>
-    !merging && button("Move out", "quiet move-out", () => change("move-out", { text: text.number }, "Moved out of the group"));
+    !merging &&
+    button("Move out", "quiet move-out", ({ target }) =>
+      change("move-out", { text: text.number }, "Moved out of the group", text !== head ? target.closest("li") : null),
+    );
   const row = (className, first, text, ...actions) =>
     make("li", { className }, first, textOf(text, query), make("div", { className: "actions" }, ...actions));
   const member = (text) =>
@@ -303,7 +312,7 @@ async function start() {
   window.onhashchange = navigate;
   await navigate();
   while (!state.curve) {
-    if (state.failure) throw new Error(state.failure);
+    if (state.failure) throw new Refusal(state.failure);
     await new Promise((resolve) => setTimeout(resolve, 1000));
     const latest = await json("review/state");
     if (latest.curve || latest.failure) await refresh();

@@ -1,0 +1,93 @@
+"""How long the review page's requests take on a list of 100,000 texts.
+
+A stand-in model gives the scores, since they are not what is measured.
+python -m benchmarks.review [TEXTS] runs it alone.
+"""
+
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from fastapi.testclient import TestClient
+
+from allennlp_dgot import Scorer
+from allennlp_dgot.runtime import Encoding
+from allennlp_dgot.web import Review, create_review_app, open_source
+from benchmarks._measure import peak_megabytes, seconds, show
+
+
+class _StandIn:
+    """A text ends in its number, which leads to a vector near that of its topic."""
+
+    threshold, fingerprints, english, is_separable, rereads = 0.5, ["stand-in"], False, True, None
+
+    def __init__(self, size: int) -> None:
+        draw = np.random.default_rng(0)
+        self.topics = (size // 2 * draw.random(size) ** 2).astype(int)
+        vectors = draw.normal(size=(size, 32))[self.topics] + 0.3 * draw.normal(size=(size, 32))
+        self._vectors = (vectors / np.linalg.norm(vectors, axis=1)[:, None]).astype(np.float32)
+
+    def encode(self, texts: list[str]) -> Encoding:
+        numbers = [int(text.split()[-1]) for text in texts]
+        return Encoding(np.ones(len(texts), int), {}, {"summary": self._vectors[numbers]})
+
+    def compare(self, texts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
+        cosines = np.einsum("nd,nd->n", *texts.summaries[pairs.T])
+        return 1 / (1 + np.exp(-20 * (cosines - 0.82)))
+
+
+def run(size: int = 100_000) -> None:
+    model = _StandIn(size)
+    with TemporaryDirectory() as folder:
+        texts = (f"How do I mend fault t{t} in order {n}\n" for n, t in enumerate(model.topics))
+        (file := Path(folder, "texts.txt")).write_text("".join(texts))
+        start = time.process_time()
+        review = Review(open_source(file), Path(folder, "labels.csv"))
+        app = create_review_app(review, Scorer(model), file.name)
+        show("until the page opens", time.process_time() - start, "s")
+        with TestClient(app, "http://localhost/review") as client:
+            while not (state := client.get("state").json())["curve"]:
+                assert not state["failure"], state["failure"]
+                time.sleep(1)
+            _measure(client, state)
+    show("memory", peak_megabytes(), "MB")
+
+
+def _measure(client: TestClient, state: dict) -> None:
+    def answer() -> None:
+        one, other = (text["number"] for text in state["question"]["texts"])
+        label = int(state["question"]["score"] > 0.6)
+        state.update(
+            client.post("answer", json={"one": one, "other": other, "label": label}).json()
+        )
+
+    def groups(**query) -> list:
+        return client.get("groups", params=query).json()["groups"]
+
+    def change(route: str, **body: int) -> None:
+        client.post(route, json=body).raise_for_status()
+        groups()
+
+    for _ in range(300):
+        answer()
+    first, second = (group["head"]["number"] for group in groups()[:2])
+    pairs = f"{state['curve'][0]['pairs']:,} candidate pairs"
+    for name, work in {
+        "an answer, after 300 others": answer,
+        "the groups at a new cut-off": partial(groups, cut=0.7),
+        "their next screenful": partial(groups, cut=0.7, start=30),
+        "a search": partial(groups, cut=0.7, q="fault t12"),
+        "back to the first cut-off": groups,
+        "moving a text out": partial(change, "move-out", text=first),
+        "merging two groups": partial(change, "merge", text=first, into=second),
+        "the corrected table": partial(client.get, "table"),
+    }.items():
+        show(name, 1000 * seconds(work, time.process_time), "ms", pairs)
+        pairs = ""
+
+
+if __name__ == "__main__":
+    run(*map(int, sys.argv[1:]))

@@ -1,0 +1,177 @@
+"""The page itself, in headless Chromium."""
+
+import json
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from allennlp_dgot.tables import write_table
+from allennlp_dgot.web import Review, create_review_app, open_source
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not found:
+        (pytest.fail if os.environ.get("DGOT_NEEDS_BROWSER") else pytest.skip)(
+            "no chromium on PATH"
+        )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if its page raises an error, breaks its own policy or asks another host."""
+    faults = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
+        yield page
+    assert not faults
+
+
+@pytest.fixture
+def review(page, serving, fast, tmp_path):
+    def show(file, view="groups"):
+        review = Review(open_source(file), tmp_path / "labels.csv")
+        page.goto(f"{serving(create_review_app(review, fast, file.name))}#{view}")
+        return review.path
+
+    return show
+
+
+def press(page, key, tally):
+    page.keyboard.press(key)
+    expect(page.locator("#tally")).to_have_text(tally)
+
+
+def test_the_queue_works_by_keyboard_and_outlives_a_kill(page, started, questions, rows_of):
+    token = "0123456789abcdef"
+    server, address = started("review", questions, DGOT_TOKEN=token)
+    page.goto(address)
+    assert token not in page.url
+    page.get_by_role("link", name="Queue").click()
+    expect(page.locator("#alignment path").first).to_be_attached()
+    first = page.locator(".sentence").all_text_contents()
+    press(page, "y", "1 yes · 0 no")
+    expect(page.locator("#precision")).to_have_text("100%")
+    expect(page.locator("#precision-note")).to_contain_text("95% interval")
+    press(page, "n", "1 yes · 1 no")
+    press(page, "s", "1 yes · 1 no · 1 skipped")
+    fourth = page.locator(".sentence").all_text_contents()
+    press(page, "y", "2 yes · 1 no · 1 skipped")
+    press(page, "u", "1 yes · 1 no · 1 skipped")
+    expect(page.locator(".sentence")).to_have_text(fourth)
+
+    server.kill()
+    server.wait()
+    page.keyboard.press("n")
+    expect(page.get_by_role("alert")).to_contain_text("nothing more is saved")
+    rows = rows_of(questions.with_name("questions.labels.csv"))
+    assert [row["label"] for row in rows] == ["1", "0", ""]
+    assert [rows[0]["text1"], rows[0]["text2"]] == first
+    page.goto(started("review", questions)[1] + "#queue")
+    expect(page.locator("#tally")).to_have_text("1 yes · 1 no · 1 skipped")
+    expect(page.locator(".sentence")).to_have_text(fourth)
+
+
+def test_differing_words_are_marked(page, review, tmp_path):
+    pair = {"text1": "How do I buy a café?", "text2": "How do I purchase a café in Norway?"}
+    write_table(file := tmp_path / "pair.csv", [pair])
+    review(file, "queue")
+    marked = page.locator("#alignment :is(.differs, .unmatched).word")
+    expect(marked).to_have_text(["buy", "purchase", "in", "Norway"])
+    expect(page.locator(".sentence")).to_have_text(list(pair.values()))
+    press(page, "n", "0 yes · 1 no")
+    expect(page.locator("#no-question")).to_be_visible()
+
+
+def test_the_overview_searches_cuts_moves_merges_and_downloads(page, review, questions, rows_of):
+    review(questions)
+    groups = page.locator(".group")
+    expect(page.locator("#texts")).to_have_text("60")
+    sizes = [int(size) for size in page.locator(".head > .pill").all_text_contents()]
+    assert sizes == sorted(sizes, reverse=True) and sizes[0] > 2
+    page.locator("#cut").fill("1")
+    expect(page.locator("#duplicates")).to_have_text("1")
+    page.reload()
+    expect(page.locator("#cut-value")).to_have_text("1.00")
+    page.get_by_role("button", name="Reset").click()
+
+    page.keyboard.press("/")
+    page.keyboard.type("student DISCOUNT")
+    expect(groups).to_have_count(1)
+    expect(groups.locator("mark")).to_have_count(4)
+    groups.hover()
+    groups.get_by_role("button", name="Move out").last.click()
+    expect(groups).to_have_count(2)
+    groups.get_by_role("button", name="Merge…").first.click()
+    page.locator("#search").fill("speak")
+    expect(groups).to_have_count(1)
+    page.get_by_role("button", name="Merge here").click()
+    expect(groups.locator(".member")).to_have_count(2)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download table").click()
+    assert download.value.suggested_filename == "questions.corrected.csv"
+    *_, offer, discount, person = (row["group"] for row in rows_of(download.value.path()))
+    assert offer == person != discount
+
+
+def test_texts_stay_text(page, review, tmp_path):
+    texts = ['<img src=x onerror="window.ran=1"> pay', "</script><b>pay</b> &amp; [a-z"]
+    file = tmp_path / "<u>list.jsonl"
+    file.write_text(
+        "".join(json.dumps({"id": f"<i>{n}", "text": t}) + "\n" for n, t in enumerate(texts))
+    )
+    review(file, "queue")
+    expect(page.locator("#alignment .word").first).to_be_visible()
+    expect(page.locator(".sentence")).to_have_text(texts)
+    press(page, "y", "1 yes · 0 no")
+    for view in ("answers", "groups"):
+        page.locator(f'nav [href="#{view}"]').click()
+        expect(page.locator(f"#{view} .text")).to_have_text(texts)
+    page.locator("#search").fill("[a-z")
+    expect(page.locator("mark")).to_have_text("[a-z")
+    assert page.locator("main img, main script, .text b, i, u").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_a_large_result_is_shown_a_screenful_at_a_time(page, review, tmp_path):
+    rows = [
+        {"text1": f"hub {n % 2 and n}", "text2": f"text {n}", "score": 0.9} for n in range(4000)
+    ]
+    write_table(file := tmp_path / "scored.csv", rows)
+    review(file)
+    expect(page.locator(".group")).to_have_count(30)
+    page.get_by_role("button", name="Show 1,996 more").click()
+    expect(page.locator(".group").first.locator(".text")).to_have_count(105)
+    page.locator("#more-groups").click()
+    expect(page.locator(".group")).to_have_count(60)
+
+    def brightness():
+        return int(
+            page.evaluate("getComputedStyle(document.body).backgroundColor")[4:].split(",")[0]
+        )
+
+    light = brightness()
+    page.emulate_media(color_scheme="dark")
+    assert brightness() < 50 < 200 < light
+    page.locator("#theme").click()
+    assert brightness() == light
