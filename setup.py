@@ -7,6 +7,7 @@ from setuptools import find_packages, setup
 LITE = {
     "name": "allennlp_dgot_lite",
     "install_requires": [
+        "chardet>=7.8",
         "faiss-cpu",
         "fastapi",
         "filelock",

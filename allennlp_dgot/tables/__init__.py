@@ -12,8 +12,9 @@ from allennlp_dgot.tables._rows import (
     Row,
     RowOrBad,
 )
+from allennlp_dgot.tables._source import rereadable, shown_name
 from allennlp_dgot.tables._spool import look_ahead
-from allennlp_dgot.tables._text import check_encoding, rereadable, shown_name
+from allennlp_dgot.tables._text import check_encoding
 from allennlp_dgot.tables._write import FORMATS, format_of, write_table
 
 __all__ = [

@@ -11,12 +11,11 @@ from allennlp_dgot.tables._delimited import read_delimited
 from allennlp_dgot.tables._json import has_json_line, read_json, read_json_lines
 from allennlp_dgot.tables._parquet import read_parquet
 from allennlp_dgot.tables._rows import FindHeader, Header, NoHeaderError, Row, RowOrBad, bad_line
+from allennlp_dgot.tables._source import open_blocks, shown_name
 from allennlp_dgot.tables._text import (
     check_encoding,
     decode,
     looks_binary,
-    open_blocks,
-    shown_name,
     split_lines,
 )
 from allennlp_dgot.tables._xlsx import read_xlsx
