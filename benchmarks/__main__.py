@@ -9,7 +9,7 @@ import sys
 import warnings
 from pathlib import Path
 
-PARTS = ("sinkhorn", "bimpm", "decatt", "vectors", "startup", "scaling", "ready")
+PARTS = ("sinkhorn", "bimpm", "decatt", "vectors", "startup", "scaling", "ready", "long_texts")
 
 
 def main() -> None:

@@ -17,8 +17,8 @@ _SAMPLE = ["Tom paid 5 euros.", "Not now"], ["It cost 6 euros, Ann said.", "Late
 _CHECKED = ["Is the shop open?", "a", "It is not far"], ["Has it opened", "b c", "It is far"]
 # The axes of each input and output that vary.
 _AXES = {
-    **dict.fromkeys(("vectors1", "mask1", "spelling1", "weights1"), ("batch", "m")),
-    **dict.fromkeys(("vectors2", "mask2", "spelling2", "weights2"), ("batch", "n")),
+    **dict.fromkeys(("vectors1", "mask1", "spelling1", "signs1", "weights1"), ("batch", "m")),
+    **dict.fromkeys(("vectors2", "mask2", "spelling2", "signs2", "weights2"), ("batch", "n")),
     **dict.fromkeys(("plan", "cost"), ("batch", "m", "n")),
 }
 
@@ -57,7 +57,13 @@ def export_folder(
     for name, module in modules.items():
         network, tokenizer = module._network, module.tokenizer
         judging = getattr(module, "judging", None)
-        parts[name] = Part(network.pinned_name, tokenizer.max_subwords, network.int8, judging)
+        parts[name] = Part(
+            network.pinned_name,
+            tokenizer.max_subwords,
+            network.int8,
+            judging,
+            tokenizer.whole_texts,
+        )
         if with_networks:
             config = network.config.to_dict()
             write_network(folder / name, config, tokenizer.description(), network.graph())

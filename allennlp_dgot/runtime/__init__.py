@@ -12,7 +12,7 @@ from allennlp_dgot.runtime._hub import (
     hub_file,
     pinned_revision,
 )
-from allennlp_dgot.runtime._judges import Judging, cosines, shorter_first
+from allennlp_dgot.runtime._judges import Judging, are_close, cosines, shorter_first
 from allennlp_dgot.runtime._network import (
     OnnxNetwork,
     equal_length_batches,
@@ -21,6 +21,7 @@ from allennlp_dgot.runtime._network import (
     pretrained_tokenizer,
     write_network,
 )
+from allennlp_dgot.runtime._signs import signs
 from allennlp_dgot.runtime._spelling import FOREIGN, FOREIGN_CHARACTER, WordKind, key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
 
@@ -47,7 +48,9 @@ __all__ = [
     "alignment_fields",
     "batches_by_length",
     "convert",
+    "are_close",
     "cosines",
+    "signs",
     "deberta_buckets",
     "equal_length_batches",
     "from_hub",

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Optional
 
@@ -16,7 +17,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.runtime._alignment import alignment_fields
 from allennlp_dgot.runtime._description import ENCODER, HEAD, Description
 from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding
-from allennlp_dgot.runtime._judges import cosines
+from allennlp_dgot.runtime._judges import are_close
 from allennlp_dgot.runtime._network import (
     OnnxNetwork,
     in_threads,
@@ -26,6 +27,7 @@ from allennlp_dgot.runtime._network import (
     pretrained_tokenizer,
     write_network,
 )
+from allennlp_dgot.runtime._signs import signs
 from allennlp_dgot.runtime._spelling import key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
 
@@ -48,7 +50,9 @@ class FolderBackend:
         for name, part in self.description.parts.items():
             with _whole(source := self._source(name)):
                 self.networks[name] = (
-                    SubwordTokenizer(pretrained_tokenizer(source), part.max_subwords),
+                    SubwordTokenizer(
+                        pretrained_tokenizer(source), part.max_subwords, part.whole_texts
+                    ),
                     OnnxNetwork(pretrained_graph(source, part.is_classifier, part.int8)),
                 )
         with _whole(folder / HEAD):
@@ -81,9 +85,9 @@ class FolderBackend:
     def _read(self, texts: list[str]) -> tuple[Encoding, list[Words]]:
         """A word's state is the sum of its subwords' states, and the summary is their mean."""
         tokenizer, network = self.networks[ENCODER]
-        encodings = tokenizer(texts)
+        encodings, states = tokenizer.read(texts, network)
         as_words = partial(Words.of, split_unspaced=self.description.split_unspaced)
-        states, words = network(encodings), list(map(as_words, texts, encodings))
+        words = list(map(as_words, texts, encodings))
         if not self._has_warned and any(each.truncated for each in words):
             self._has_warned = True
             limit = tokenizer.max_subwords
@@ -92,21 +96,24 @@ class FolderBackend:
             "vectors": np.concatenate(list(map(Words.summed, words, states))),
             "spelling": np.array([word for each in words for word in spelled(each.words)]),
         }
+        lengths = [len(each.words) for each in words]
+        if "signs1" in self._inputs:
+            by_token["signs"] = np.array(list(chain(*map(signs, texts, lengths))))
         by_text = {
             "summary": np.stack([each.mean(axis=0) for each in states]),
             "text_keys": np.array(list(map(key_of, texts))),
         }
-        return Encoding(np.array([len(each.words) for each in words]), by_token, by_text), words
+        return Encoding(np.array(lengths), by_token, by_text), words
 
     def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
-        wanted = np.full(len(pairs), not reread_from)
-        scores = self._scores(texts, pairs, wanted)
-        if reread_from and (wanted := scores >= reread_from).any():
-            scores[wanted] = self._scores(texts, pairs[wanted], wanted[wanted])
+        if not reread_from:
+            return self._outputs(texts, pairs, self._judged(texts, pairs), ["score"])["score"]
+        scores = self._outputs(texts, pairs, self._unread(len(pairs)), ["score"])["score"]
+        if len(wanted := np.flatnonzero(scores >= reread_from)):
+            wanted = wanted[self._are_close(texts, pairs[wanted])]
+        if len(wanted):
+            scores[wanted] = self.compare(texts, pairs[wanted], 0)
         return scores
-
-    def _scores(self, texts: EncodedTexts, pairs: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        return self._outputs(texts, pairs, self._judged(texts, pairs, wanted), ["score"])["score"]
 
     def outputs(
         self, pairs: Sequence[Pair], keys: Sequence[str], judged: Optional[Arrays] = None
@@ -114,12 +121,12 @@ class FolderBackend:
         """`judged` may hold each judge's log-odds, if they are known."""
         texts, indices, _ = self._encoded(pairs)
         known = {each.name for each in self._head.get_outputs()}
-        judged = self._judged(texts, indices, np.ones(len(pairs), bool), judged)
+        judged = self._judged(texts, indices, judged)
         return self._outputs(texts, indices, judged, [key for key in keys if key in known])
 
     def align(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
         texts, indices, words = self._encoded(pairs)
-        judged = self._judged(texts, indices, np.ones(len(pairs), bool))
+        judged = self._judged(texts, indices)
         keys, predictions = [each.name for each in self._head.get_outputs()], {}
         for batch, outputs in self._batches(texts, indices, judged, keys):
             for row, index in enumerate(batch.tolist()):
@@ -142,24 +149,24 @@ class FolderBackend:
         texts = EncodedTexts(list(numbers), [(np.arange(len(numbers)), encoding)], np.float32)
         return texts, indices.reshape(-1, 2), words
 
+    def _are_close(self, texts: EncodedTexts, pairs: np.ndarray) -> np.ndarray:
+        first, second = texts.summaries[pairs.T]
+        return are_close(first, second, self.description.min_cosine)
+
+    def _unread(self, size: int) -> Arrays:
+        otherwise = self.description.otherwise
+        return {name: np.full(size, otherwise.get(name, 0), np.float32) for name in self._judges}
+
     def _judged(
-        self,
-        texts: EncodedTexts,
-        pairs: np.ndarray,
-        wanted: np.ndarray,
-        known: Optional[Arrays] = None,
+        self, texts: EncodedTexts, pairs: np.ndarray, known: Optional[Arrays] = None
     ) -> Arrays:
-        if self.description.min_cosine is not None:
-            wanted = wanted & (cosines(*texts.summaries[pairs.T]) >= self.description.min_cosine)
-        judged = {}
-        for name, judging in self._judges.items():
-            odds = np.full(len(pairs), self.description.otherwise.get(name, 0), np.float32)
-            if known:
-                odds[wanted] = known[name][wanted]
-            elif wanted.any():
-                read = [tuple(self.prepared(texts.texts[i]) for i in p) for p in pairs[wanted]]
-                odds[wanted] = judging(*self.networks[name], read)  # type: ignore[arg-type]
-            judged[name] = odds
+        judged = self._unread(len(pairs))
+        if judged and (close := self._are_close(texts, pairs)).any():
+            plain = {i: self.prepared(texts.texts[i]) for i in np.unique(pairs[close]).tolist()}
+            read = [(plain[one], plain[other]) for one, other in pairs[close].tolist()]
+            for name, judging in self._judges.items():
+                odds = known[name][close] if known else judging(*self.networks[name], read)
+                judged[name][close] = odds
         return judged
 
     def _batches(

@@ -24,6 +24,7 @@ class Part:
     int8: bool
     judging: Optional[Judging] = None
     """None for the encoder."""
+    whole_texts: bool = False
 
     @property
     def is_classifier(self) -> bool:

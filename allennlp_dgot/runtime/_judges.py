@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Optional
 
 import numpy as np
 
+from allennlp_dgot.runtime._passages import differences
 from allennlp_dgot.runtime._subwords import SubwordTokenizer
 
 Run = Callable[[Sequence[Any]], Sequence[np.ndarray]]
@@ -29,6 +31,11 @@ def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first * second).sum(axis=1) / lengths.clip(min=1e-8)
 
 
+def are_close(first: np.ndarray, second: np.ndarray, min_cosine: Optional[float]) -> np.ndarray:
+    """Which pairs of summaries the judges read."""
+    return cosines(first, second) >= (-np.inf if min_cosine is None else min_cosine)
+
+
 @dataclass(frozen=True)
 class Judging:
     """How a network's outputs become log-odds. docs/models.md explains the settings."""
@@ -42,13 +49,26 @@ class Judging:
     def __call__(
         self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
     ) -> np.ndarray:
+        if self.cross_encoder and tokenizer.whole_texts:
+            return self._by_passages(tokenizer, run, pairs)
         if self.cross_encoder:
             return self.log_odds(self.logits(tokenizer, run, pairs))
         texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        means = {t: s.mean(axis=0) for t, s in zip(texts, run(tokenizer(texts)), strict=True)}
+        _, states = tokenizer.read(texts, run)
+        means = {text: own.mean(axis=0) for text, own in zip(texts, states, strict=True)}
         sides = (np.stack([means[text] for text in side]) for side in zip(*pairs, strict=True))
         chance = cosines(*sides).clip(1e-6, 1 - 1e-6)
         return np.log(chance / (1 - chance))
+
+    def _by_passages(
+        self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
+    ) -> np.ndarray:
+        """A pair is as alike as its worst difference, and that is the mean of its passages."""
+        places = [differences(shorter_first(pair), tokenizer) for pair in pairs]
+        passages = [passage for own in places for place in own for passage in place]
+        odds = iter(self.log_odds(self.logits(tokenizer, run, passages)).tolist())
+        worst = [min(sum(islice(odds, len(place))) / len(place) for place in own) for own in places]
+        return np.array(worst, np.float32)
 
     def logits(
         self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]

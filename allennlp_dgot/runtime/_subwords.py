@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, islice, pairwise
+from types import SimpleNamespace
 from typing import Any, Optional
 
 import numpy as np
@@ -15,6 +16,9 @@ from allennlp_dgot.errors import InputError
 _WORD = re.compile(r"\w+(?:(?:['’]|(?<=\d)[.,:](?=\d))\w+|[\u0300-\u036f]\w*)*|\S")
 # Thai, Lao, Burmese, Khmer, kana and Chinese characters are written without spaces.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+# Transport compares every word with every word. Past so many, a word that was said before is added
+# to that one; and past the second number, which takes text that never repeats, to the last.
+_WORDS_IN_PLACE, _MOST_WORDS = 512, 2500
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,21 @@ class Words:
         if not subwords:
             # The tokenizer dropped every character, so the sequence's start stands for the text.
             return cls([text], [0], [0], truncated)
-        return cls([text[slice(*bounds[word])] for word in numbers], subwords, owners, truncated)
+        read = cls([text[slice(*bounds[word])] for word in numbers], subwords, owners, truncated)
+        return read._without_repeats() if len(numbers) > _WORDS_IN_PLACE else read
+
+    def _without_repeats(self) -> "Words":
+        words = self.words[:_WORDS_IN_PLACE]
+        numbers = list(range(len(words)))
+        known = dict(zip(words, numbers, strict=True))
+        for word in self.words[_WORDS_IN_PLACE:]:
+            if word not in known and len(words) < _MOST_WORDS:
+                known[word] = len(words)
+                words.append(word)
+            numbers.append(known.get(word, len(words) - 1))
+        owned = sorted(zip((numbers[owner] for owner in self.owners), self.subwords, strict=True))
+        owners, subwords = map(list, zip(*owned, strict=True))
+        return Words(words, subwords, owners, self.truncated)
 
     def summed(self, states: np.ndarray) -> np.ndarray:
         """From a row for each subword of the sequence to a row for each word."""
@@ -70,9 +88,12 @@ def _subwords_as_words(text: str, encoding: Any) -> list[tuple[int, int]]:
 
 
 class SubwordTokenizer:
-    """The tokenizer that a tokenizer.json describes. It cuts a sequence after `max_subwords`."""
+    """The tokenizer that a tokenizer.json describes. It cuts a sequence after `max_subwords`.
 
-    def __init__(self, description: str, max_subwords: int) -> None:
+    With `whole_texts`, `read` goes on in further windows of that size.
+    """
+
+    def __init__(self, description: str, max_subwords: int, whole_texts: bool = False) -> None:
         from tokenizers import Tokenizer
 
         if not hasattr(Tokenizer, "encode_special_tokens"):
@@ -85,13 +106,13 @@ class SubwordTokenizer:
         self._tokenizer.enable_truncation(max_subwords)
         # A user's "[SEP]" or "</s>" is text.
         self._tokenizer.encode_special_tokens = True
-        self.max_subwords = max_subwords
+        self.max_subwords, self.whole_texts = max_subwords, whole_texts
 
     def description(self) -> str:
         return self._tokenizer.to_str()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.description(), self.max_subwords)
+        return type(self), (self.description(), self.max_subwords, self.whole_texts)
 
     def __call__(self, texts: Sequence[str], seconds: Optional[Sequence[str]] = None) -> list[Any]:
         """An encoding of each text, joined with its partner in `seconds` if that is given."""
@@ -100,9 +121,36 @@ class SubwordTokenizer:
         pairs = zip(map(self._cut, texts), map(self._cut, seconds), strict=True)
         return self._tokenizer.encode_batch(list(pairs))
 
+    def windows(self, texts: Sequence[str]) -> list[list[Any]]:
+        """For each text the encodings that together hold all of it."""
+        return [[encoding, *encoding.overflowing] for encoding in self(texts)]
+
+    def read(
+        self, texts: Sequence[str], network: Callable, join: Callable = np.concatenate
+    ) -> tuple[list[Any], list[Any]]:
+        """Each text's encoding, and its subwords' states from `network`."""
+        if not self.whole_texts:
+            encodings = self(texts)
+            return encodings, list(network(encodings))
+        windows = self.windows(texts)
+        states = iter(network(list(chain(*windows))))
+        joined = [
+            join(list(islice(states, len(own)))) if own[1:] else next(states) for own in windows
+        ]
+        return [_as_one(own) if own[1:] else own[0] for own in windows], joined
+
     def _cut(self, text: str) -> str:
         """The tokenizer keeps what overflows, and of a pair every combination of the two rests."""
         if len(text) <= self.max_subwords:
             return text
         [encoding] = self([text])
         return text[: max(end for _, end in encoding.offsets)] if encoding.overflowing else text
+
+
+def _as_one(windows: Sequence[Any]) -> SimpleNamespace:
+    """What `Words.of` reads of an encoding."""
+    return SimpleNamespace(
+        sequence_ids=[side for window in windows for side in window.sequence_ids],
+        offsets=[span for window in windows for span in window.offsets],
+        overflowing=[],
+    )

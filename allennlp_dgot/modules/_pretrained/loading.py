@@ -29,15 +29,15 @@ def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
         transformers.logging.set_verbosity(verbosity)
 
 
-def load_tokenizer(name: str, max_pieces: int) -> SubwordTokenizer:
+def load_tokenizer(name: str, max_pieces: int, whole_texts: bool = False) -> SubwordTokenizer:
     if name.startswith(PACKAGED):
-        return SubwordTokenizer(pretrained_tokenizer(name), max_pieces)
+        return SubwordTokenizer(pretrained_tokenizer(name), max_pieces, whole_texts)
     tokenizer = load_pretrained("AutoTokenizer", name)
     if not tokenizer.is_fast:
         raise ConfigurationError(f"{name} has no tokenizer.json, which word alignment needs")
     if not 8 <= max_pieces <= (limit := tokenizer.model_max_length):
         raise ConfigurationError(f"max_pieces must lie in [8, {limit}], not {max_pieces}")
-    return SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), max_pieces)
+    return SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), max_pieces, whole_texts)
 
 
 def raw_texts(batch: Any) -> list[str]:

@@ -45,7 +45,7 @@ class TokenStates:
             tensors["word_vectors"] = self.word_vectors
         if (spelling := self.spelling) is not None and spelling.shapes is not None:
             tensors["spelling"] = torch.stack([spelling.keys, spelling.kinds, spelling.shapes], -1)
-            tensors["text_keys"] = spelling.text_keys
+            tensors |= {"text_keys": spelling.text_keys, "signs": spelling.signs}
         return {name: each.cpu().numpy() for name, each in tensors.items() if each is not None}
 
     @classmethod
@@ -54,7 +54,7 @@ class TokenStates:
         spelling = None
         if "spelling" in tensors:
             keys, kinds, shapes = (tensors["spelling"][..., column] for column in range(3))
-            spelling = Spelling(keys, kinds, tensors["text_keys"], shapes)
+            spelling = Spelling(keys, kinds, tensors["text_keys"], shapes, tensors.get("signs"))
         optional = tensors.get("word_vectors"), tensors.get("summary")
         return cls(tensors["vectors"], tensors["mask"], *optional, spelling)
 

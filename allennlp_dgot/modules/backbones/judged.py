@@ -9,7 +9,7 @@ from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
-from allennlp_dgot.runtime import Judging, cosines, plain_form, shorter_first
+from allennlp_dgot.runtime import Judging, are_close, plain_form, shorter_first
 
 
 class Judge(torch.nn.Module, Registrable):
@@ -23,9 +23,9 @@ class Judge(torch.nn.Module, Registrable):
 class _Pretrained(Judge):
     judging: Judging
 
-    def __init__(self, model_name: str, max_pieces: int, **network: Any) -> None:
+    def __init__(self, model_name: str, max_pieces: int, whole_texts: bool, **network: Any) -> None:
         super().__init__()
-        self.tokenizer = load_tokenizer(model_name, max_pieces)
+        self.tokenizer = load_tokenizer(model_name, max_pieces, whole_texts)
         self._network = Network(model_name, **network)
 
     def forward(self, first: list[str], second: list[str]) -> torch.Tensor:
@@ -41,8 +41,10 @@ class _Pretrained(Judge):
 class BiEncoder(_Pretrained):
     """The cosine of the two texts' mean states, taken as a probability."""
 
-    def __init__(self, model_name: str, int8: bool = False, max_pieces: int = 256) -> None:
-        super().__init__(model_name, max_pieces, int8=int8)
+    def __init__(
+        self, model_name: str, int8: bool = False, max_pieces: int = 256, whole_texts: bool = False
+    ) -> None:
+        super().__init__(model_name, max_pieces, whole_texts, int8=int8)
         self.judging = Judging(cross_encoder=False)
 
 
@@ -52,7 +54,8 @@ class CrossEncoder(_Pretrained):
 
     It reads the shorter text first, or with `both_ways` each first, so the result is symmetric.
     Log-odds under `settled_below` with the longer text first spare it the other order. One that has
-    a single logit and reads one way can be tuned.
+    a single logit and reads one way can be tuned. With `whole_texts` it reads a long pair in
+    passages, at the places where the texts differ.
     """
 
     def __init__(
@@ -65,14 +68,17 @@ class CrossEncoder(_Pretrained):
         against: Optional[str] = None,
         settled_below: Optional[float] = None,
         tuning: str = "frozen",
+        whole_texts: bool = False,
     ) -> None:
-        super().__init__(model_name, max_pieces, int8=int8, classifier=True, tuning=tuning)
+        super().__init__(
+            model_name, max_pieces, whole_texts, int8=int8, classifier=True, tuning=tuning
+        )
         labels = self._network.config.label2id
         labels = labels if len(labels) > 1 else {}
         if (labels and label not in labels) or against not in (None, *labels):
             raise ConfigurationError(f"label must be one of {list(labels)} for {model_name}")
-        if tuning != "frozen" and (labels or both_ways):
-            raise ConfigurationError("a tuned cross-encoder has one logit, and reads one way")
+        if tuning != "frozen" and (labels or both_ways or whole_texts):
+            raise ConfigurationError("a tuned cross-encoder has one logit, and reads one way, once")
         if settled_below is not None and not both_ways:
             raise ConfigurationError("settled_below has no effect without both_ways")
         chosen = labels.get(label), labels.get(against)
@@ -113,8 +119,8 @@ class JudgedBackbone(Backbone):
         one, other = self._backbone(*texts)
         rows = list(range(len(first)))
         if self.min_cosine is not None:
-            summaries = (side.summary.detach().cpu().numpy() for side in (one, other))
-            rows = (cosines(*summaries) >= self.min_cosine).nonzero()[0].tolist()
+            mean1, mean2 = (side.summary.detach().cpu().numpy() for side in (one, other))
+            rows = are_close(mean1, mean2, self.min_cosine).nonzero()[0].tolist()
         judgements = {}
         for name, judge in self._judges.items():
             odds = torch.full((len(first),), float(self.otherwise.get(name, 0)))

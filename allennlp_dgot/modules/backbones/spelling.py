@@ -7,7 +7,7 @@ from typing import Optional
 import numpy as np
 import torch
 
-from allennlp_dgot.runtime import WordKind, key_of, spelled
+from allennlp_dgot.runtime import WordKind, key_of, signs, spelled
 
 __all__ = ["Spelling", "WordKind"]
 
@@ -23,6 +23,8 @@ class Spelling:
     """Equal for identical texts. Shape: (batch,)"""
     shapes: Optional[torch.Tensor] = None
     """Shape: (batch, tokens)"""
+    signs: Optional[torch.Tensor] = None
+    """From `runtime.signs`, in no relation to the words' places. Shape: (batch, tokens, 2)"""
 
     @classmethod
     def of(
@@ -32,4 +34,8 @@ class Spelling:
         for row, of_text in zip(table, words, strict=True):
             row[: len(of_text)] = spelled(of_text)
         keys, kinds, shapes = torch.from_numpy(table).to(device).unbind(-1)
-        return cls(keys, kinds, torch.tensor(list(map(key_of, texts)), device=device), shapes)
+        settled = np.zeros((*table.shape[:2], 2), np.int64)
+        for row, text, of_text in zip(settled, texts, words, strict=True):
+            row[: len(of_text)] = signs(text, len(of_text))
+        text_keys = torch.tensor(list(map(key_of, texts)), device=device)
+        return cls(keys, kinds, text_keys, shapes, torch.from_numpy(settled).to(device))

@@ -22,10 +22,11 @@ class _Transformer(Backbone):
         adapter_rank: int = 8,
         max_pieces: int = 256,
         split_unspaced: bool = False,
+        whole_texts: bool = False,
     ) -> None:
         super().__init__()
         self.split_unspaced = split_unspaced
-        self.tokenizer = load_tokenizer(model_name, max_pieces)
+        self.tokenizer = load_tokenizer(model_name, max_pieces, whole_texts)
         self._network = Network(model_name, tuning, int8, adapter_rank)
 
     def get_output_dim(self) -> int:
@@ -38,14 +39,15 @@ class TransformerBackbone(_Transformer, SeparableBackbone):
 
     `tuning` is `frozen`, `adapters` (of rank `adapter_rank`), `layers` (all but the embeddings of
     the subwords) or `full`. `int8` speeds up a frozen network on a CPU. With
-    `split_unspaced`, each subword of Chinese, Japanese or Thai counts as a word.
+    `split_unspaced`, each subword of Chinese, Japanese or Thai counts as a word. With
+    `whole_texts`, a text longer than `max_pieces` is read in several windows.
     """
 
     def _read(self, texts: Sequence[str]) -> dict[str, tuple[torch.Tensor, Words]]:
         distinct = list(dict.fromkeys(texts))
-        encodings = self.tokenizer(distinct)
+        encodings, states = self.tokenizer.read(distinct, self._network, torch.cat)
         as_words = partial(Words.of, split_unspaced=self.split_unspaced)
-        read = zip(self._network(encodings), map(as_words, distinct, encodings), strict=True)
+        read = zip(states, map(as_words, distinct, encodings), strict=True)
         return dict(zip(distinct, read, strict=True))
 
     def _states(self, texts: Sequence[str], read: dict[str, Any]) -> TokenStates:
@@ -69,8 +71,8 @@ class JointTransformerBackbone(_Transformer):
 
     def __init__(self, symmetric: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if self.split_unspaced:
-            raise ConfigurationError("split_unspaced is for the backbone transformer only")
+        if self.split_unspaced or self.tokenizer.whole_texts:
+            raise ConfigurationError("split_unspaced and whole_texts are for transformer only")
         self._symmetric = symmetric
 
     def forward(self, first: Any, second: Any) -> tuple[TokenStates, TokenStates]:

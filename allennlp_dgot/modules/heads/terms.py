@@ -186,6 +186,22 @@ class DigitsTerm(_Conflict):
         return alike.float().amax(dim=(1, 2))
 
 
+@Term.register("signs")
+class SignsTerm(_Conflict):
+    """The texts settle one thing in two ways, as -50 and 50, > and <, or 5 mg and 5 g do."""
+
+    def strength(self, match: Match) -> torch.Tensor:
+        one, other = (side.signs for side in match.spellings)
+        if one is None or other is None:
+            raise ConfigurationError("This term needs a backbone that reads signs.")
+        one, other = one.unsqueeze(2), other.unsqueeze(1)
+        # Shape: (batch, m, n)
+        same_subject = (one[..., 0] == other[..., 0]) & (one[..., 0] > 0)
+        same = (same_subject & (one[..., 1] == other[..., 1])).float()
+        is_matched = same.amax(dim=2, keepdim=True) + same.amax(dim=1, keepdim=True) > 0
+        return (same_subject & ~is_matched).float().amax(dim=(1, 2))
+
+
 @Term.register("foreign")
 class ForeignTerm(Term):
     """Each text has words in other scripts, or emoji, that the other lacks.
