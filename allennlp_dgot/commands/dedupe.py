@@ -62,7 +62,12 @@ def run(arguments: argparse.Namespace) -> None:
         **options,
     )
     if arguments.pairs:
-        write_table(arguments.pairs, found.iter_pairs(), arguments.format, ("id1", "id2", "text1", "text2", "score"))
+        write_table(
+            arguments.pairs,
+            found.iter_pairs(),
+            arguments.format,
+            ("id1", "id2", "text1", "text2", "score"),
+        )
     is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
     write_table(arguments.out, found.table if is_typed else found.groups, arguments.format)
 

@@ -15,7 +15,7 @@ from allennlp_dgot.recipes._package import write_encoder, write_reader, write_re
 from allennlp_dgot.recipes._pairs import training_pairs
 from allennlp_dgot.recipes._reader import write_starting_reader
 from allennlp_dgot.recipes._teacher import Teacher
-from allennlp_dgot.runtime import READY_DIRECTORY, FolderBackend
+from allennlp_dgot.runtime import FolderBackend
 from allennlp_dgot.vectors import VectorTable
 
 # The configs name these two.
@@ -35,10 +35,11 @@ def trained(name: str) -> Any:
 
 
 def write_taught(pool: Path, store: Path) -> None:
-    """Pairs made from `pool`, labelled by the packaged `accurate`."""
+    """Pairs made from `pool`, labelled by the teacher."""
     if not (made := _DATA / "pairs.jsonl").exists():
         write_pairs(made, training_pairs(pool, VectorTable.load("data/vectors.npz"), _PAIRS))
-    teacher = Teacher(FolderBackend(READY_DIRECTORY / "accurate@2"), store)
+    write_ready(trained("teacher"), "teacher", _DATA)
+    teacher = Teacher(FolderBackend(_DATA / "teacher"), store)
     write_pairs(_DATA / "taught.jsonl", teacher.labelled([*read_pairs(made, require_labels=False)]))
 
 

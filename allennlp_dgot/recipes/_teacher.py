@@ -1,4 +1,4 @@
-"""Labelling pairs with `accurate`. Its judges' logits are kept by the hash of each pair."""
+"""Labelling pairs with the teacher. Its judges' logits are kept by the hash of each pair."""
 
 import hashlib
 import json
@@ -33,11 +33,16 @@ class Teacher:
         self._model, self._store = model, store
         parts = model.description.parts
         self._judges = {name: part.judging for name, part in parts.items() if part.judging}
-        self._identity = np.array(repr([parts[name] for name in sorted(self._judges)]))
+        self._identity = np.array(
+            [
+                f"{name} {parts[name].source} {judging.both_ways} {judging.settled_below}"
+                for name, judging in sorted(self._judges.items())
+            ]
+        )
         self._kept: Arrays = dict(np.load(store)) if store.exists() else {}
         if self._kept.pop("format_version", 0) > _FORMAT_VERSION:
             raise InputError("this format needs a newer allennlp_dgot", store)
-        if self._kept.pop("judges", self._identity) != self._identity:
+        if not np.array_equal(self._kept.pop("judges", self._identity), self._identity):
             raise InputError("these scores are of other judges; delete the file", store)
 
     def _rows(self) -> dict[int, int]:

@@ -26,7 +26,8 @@ class TermTrainer(FittingTrainer):
 
     A few corpora teach their own habits as readily as anything general, so `penalty` (0.2, also
     spelled `stiffness`) holds each weight near the config's. Hard negatives together count as
-    `edited_share` of the data.
+    `edited_share` of the data. With `label_smoothing` the link expects that share of the labels to
+    be wrong, and so is less sure in a new domain.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class TermTrainer(FittingTrainer):
         edited_share: float = 0.05,
         cuda_device: int = -1,
         penalty: Optional[float] = None,
+        label_smoothing: float = 0.0,
     ) -> None:
         super().__init__(serialization_dir, model, validation_data_loader, cuda_device)
         head = getattr(model, "head", None)
@@ -51,6 +53,9 @@ class TermTrainer(FittingTrainer):
         given = [value for value in (penalty, stiffness) if value is not None]
         if len(given) > 1:
             raise ConfigurationError("stiffness is another name for penalty; give one of them")
+        if not 0 <= label_smoothing < 0.5:
+            raise ConfigurationError(f"label_smoothing must lie in [0, 0.5), not {label_smoothing}")
+        self._label_smoothing = label_smoothing
         self._penalty = given[0] if given else 0.2
         self._data_loader = data_loader
         self._edited_share = edited_share
@@ -65,7 +70,8 @@ class TermTrainer(FittingTrainer):
 
         terms, labels, domains = self._measure(self._validation_data_loader)
         distances = terms.sum(axis=1)
-        head.link.assign(*fit_link(distances, labels, self._weights(labels, domains)))
+        smoothed = labels + self._label_smoothing * (1 - 2 * labels)
+        head.link.assign(*fit_link(distances, smoothed, self._weights(labels, domains)))
 
         scores = head.link.score(torch.tensor(distances, device=self.cuda_device)).tolist()
         threshold = self.model.threshold

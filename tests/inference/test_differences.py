@@ -7,6 +7,7 @@ from allennlp_dgot.runtime import Judging
 
 SLOW = pytest.mark.slow
 ENGLISH = ["fast", pytest.param("accurate", marks=SLOW)]
+ALL = [*ENGLISH, pytest.param("multilingual", marks=SLOW)]
 
 
 @pytest.fixture(scope="module")
@@ -77,5 +78,33 @@ def test_a_long_list_has_only_its_closest_pairs_reread(fast, monkeypatch):
 
 
 def test_a_text_that_is_cut_short_is_warned_of(caplog):
-    allennlp_dgot.load("fast").score([("word " * 300, "word")])
+    allennlp_dgot.load("fast@1").score([("word " * 300, "word")])
     assert "only their first 256 subwords count" in caplog.text
+
+
+@pytest.mark.parametrize("scorer", ALL, indirect=True)
+def test_signs_units_and_dates_decide(scorer):
+    same = [("Take 5 g daily", "Take 5 grams daily"), ("COVID-19 tests", "COVID 19 tests")]
+    different = [
+        ("-50", "50"),
+        ("The balance is -$50", "The balance is $50"),
+        ("Show rows where x > 5", "Show rows where x < 5"),
+        ("Due on 03/04", "Due on 04/03"),
+        ("Take 5mg daily with food", "Take 5 g daily with food"),
+        ("It costs $5", "It costs €5"),
+    ]
+    assert accepted(scorer, same + different) == same
+
+
+@pytest.mark.parametrize("scorer", ENGLISH, indirect=True)
+def test_the_whole_of_a_long_text_counts(scorer, caplog):
+    start = " ".join(f"On day {day} the customer wrote about the delivery." for day in range(60))
+    same = [(f"{start} How do I pay?", f"{start} How can I pay?")]
+    different = [
+        (f"{start} The request was approved.", f"{start} The request was denied."),
+        (f"{start} It is safe. {start}", f"{start} It is not safe. {start}"),
+    ]
+    assert accepted(scorer, same + different) == same and not caplog.text
+    [prediction] = scorer.predict(different[:1])
+    assert prediction["tokens1"][-1] == "approved" and not prediction["truncated"]
+    assert scorer.score((b, a) for a, b in same) == pytest.approx(scorer.score(same), abs=1e-5)

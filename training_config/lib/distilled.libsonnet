@@ -69,38 +69,62 @@ local taught(config, pairs, rate) = config {
   },
 };
 
-// A taught head over networks that are now frozen. Its link is fitted again on people's labels.
-local finished(student, run) = config(student.model.backbone, student.model.head.terms) {
-  model+: {
-    head: student.model.head,
-    initializer: {
-      regexes: [['^head', { type: 'pretrained', weights_file_path: 'runs/ready/%s/best.th' % run }]],
+// A model as it ships: it reads whole texts, checks signs, and has its link fitted on people's labels.
+local shipped(backbone, terms) = config(
+  backbone {
+    backbone+: { whole_texts: true },
+    judges: std.mapWithKey(function(_, judge) judge { whole_texts: true }, backbone.judges),
+  },
+  terms { signs: { type: 'signs', weight: 5, reach: 8 } },
+) + { trainer+: { penalty: 10, label_smoothing: 0.05 } };
+
+// With those of a student's parameters that match `taken`.
+local from(student, run, taken) = { model+: {
+  head+: { weights: student.model.head.weights, link: student.model.head.link },
+  initializer: {
+    regexes: [[taken, { type: 'pretrained', weights_file_path: 'runs/ready/%s/best.th' % run }]],
+  },
+} };
+
+local large_models = {
+  backbone: frozen(minilm),
+  judges: {
+    similarity: { model_name: 'cross-encoder/stsb-roberta-base', int8: true },
+    entailment: {
+      model_name: 'MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli',
+      label: 'entailment',
+      against: 'contradiction',
+      both_ways: true,
+      settled_below: -2,
+      int8: true,
     },
   },
-  trainer+: { penalty: 10 },
+  min_cosine: 0.3,
+  otherwise: { similarity: -2, entailment: -3 },
 };
 
 {
-  accurate:: config({
-    backbone: frozen(minilm),
-    judges: {
-      similarity: { model_name: 'cross-encoder/stsb-roberta-base', int8: true },
-      entailment: {
-        model_name: 'MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli',
-        label: 'entailment',
-        against: 'contradiction',
-        both_ways: true,
-        settled_below: -2,
-        int8: true,
-      },
-    },
-    min_cosine: 0.3,
-    otherwise: { similarity: -2, entailment: -3 },
-  }, english {
+  teacher:: config(large_models, english {
     similarity: judgement('similarity', 1.2, 1),
     entailment: judgement('entailment', 0.14, 6),
     // Where the wording is close, similarity says little and entailment decides.
     difference: judgement('entailment', 0.7, 0) { within: 0.12 },
+  }),
+
+  // The teacher, with a larger encoder's cosine.
+  accurate:: shipped(large_models {
+    judges+: {
+      mpnet: { type: 'bi_encoder', model_name: 'sentence-transformers/all-mpnet-base-v2', int8: true },
+    },
+    otherwise+: { mpnet: -1 },
+  }, self.teacher.model.head.terms {
+    cosine+: { weight: 0.5 },
+    mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
+    transport+: { weight: 1.8 },
+    length+: { weight: 0.7 },
+    digits+: { weight: 1 },
+    entailment+: { weight: 0.2 },
+    difference+: { weight: 0.38 },
   }),
 
   // The frozen encoder, and a small cross-encoder that rereads close pairs.
@@ -116,9 +140,21 @@ local finished(student, run) = config(student.model.backbone, student.model.head
     difference: judgement('reader', 0.7, 0) { within: 0.12 },
   }), pairs, rate=1.5e-4),
 
-  fast:: finished(self.rereading(), 'student') { model+: { backbone+: {
-    judges: { reader: { model_name: 'allennlp_dgot/reader', int8: true, max_pieces: 256 } },
-  } } },
+  // The teacher's labels make a student too strict with free rewordings, so only its reader and
+  // its word weights are kept.
+  fast::
+    local student = self.rereading();
+    shipped(student.model.backbone {
+      judges: { reader: { model_name: 'allennlp_dgot/reader', int8: true, max_pieces: 256 } },
+      otherwise: { reader: -1.5 },
+    }, student.model.head.terms {
+      cosine+: { weight: 4.2 },
+      transport+: { weight: 4.2 },
+      digits+: { weight: 1.3 },
+      word_order+: { weight: 2.8 },
+      reader+: { weight: 0.56 },
+      difference+: { weight: 0.4 },
+    }) + from(student, 'student', '^head._weights'),
 
   // Only the head is taught, in English; the encoder gives all its languages one space.
   multilingual_student:: taught(config({
@@ -131,7 +167,10 @@ local finished(student, run) = config(student.model.backbone, student.model.head
     length: { type: 'length', weight: 0.3 },
   }), pairs=6000, rate=2e-3) { model+: { precision: 'float32', head+: { link+: { slope: 0.8, midpoint: 6.5 } } } },
 
-  multilingual:: finished(self.multilingual_student, 'multilingual_student'),
+  multilingual::
+    local student = self.multilingual_student;
+    shipped(student.model.backbone, student.model.head.terms)
+    + from(student, 'multilingual_student', '^head(?!.terms.signs)'),
 
   // The encoder itself is taught, and reads each text alone.
   encoding(pairs=null):: taught(config({
