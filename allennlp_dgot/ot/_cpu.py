@@ -42,9 +42,11 @@ class _Sinkhorn(torch.autograd.Function):
         transport_cost, objective, error = map(torch.from_numpy, values)
         ctx.save_for_backward(cost, a, b)
         ctx.epsilon, ctx.steps = epsilon, steps
-        ctx.mark_non_differentiable(error)
+        # A step scales one side, and an iteration both.
+        iterations = torch.from_numpy(steps // 2)
+        ctx.mark_non_differentiable(error, iterations)
         ctx.set_materialize_grads(False)
-        return transport_cost, objective, torch.from_numpy(plan), error
+        return transport_cost, objective, torch.from_numpy(plan), error, iterations
 
     @staticmethod
     @once_differentiable
@@ -73,4 +75,6 @@ def solve(
     max_iterations: int,
     tolerance: float,
 ) -> Transport:
-    return Transport(*_Sinkhorn.apply(cost, a, b, epsilon, max_iterations, tolerance))
+    *items, iterations = _Sinkhorn.apply(cost, a, b, epsilon, max_iterations, tolerance)
+    result = Transport(*items)
+    return result._replace(converged=result.marginal_error <= tolerance, iterations=iterations)

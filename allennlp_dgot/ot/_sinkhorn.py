@@ -28,9 +28,9 @@ def sinkhorn(
     which is <P, C> alone, and it can be negative.
 
     Gradients are those of the iterations that ran, so they are right before convergence too.
-    Running out of iterations is not an error: `.marginal_error` tells how far off a plan is. The
-    iterations needed grow like 1 / epsilon, and weights with unequal totals never converge.
-    There are no second derivatives.
+    Running out of iterations is not an error: see `.converged`, `.iterations` and
+    `.marginal_error`. The iterations needed grow like 1 / epsilon, and weights with unequal totals
+    never converge. There are no second derivatives.
 
     # Parameters
 
@@ -40,6 +40,7 @@ def sinkhorn(
     epsilon : The weight of the entropy term.
     max_iterations : An iteration scales the rows to `a`, then the columns to `b`, as in POT.
     tolerance : Each problem stops once its own marginal error is below this; 0 never stops early.
+        A GPU computes in the result's type, and stops too at the least error that this resolves.
     symmetric : Also solve with the columns first and return the mean of the two results, so that
         swapping the sides changes nothing even before convergence. It doubles the work.
 
@@ -52,10 +53,9 @@ def sinkhorn(
     >>> round(sinkhorn(cost, a, b).cost.item(), 3)
     0.25
     """
-    _check_settings(epsilon, max_iterations, tolerance)
-    _check_problems(cost, a, b)
-    dtype = torch.float64 if torch.float64 in (cost.dtype, a.dtype, b.dtype) else torch.float32
-    cost, a, b = cost.to(dtype), a.to(dtype), b.to(dtype)
+    if not tolerance >= 0:
+        raise ValueError(f"tolerance must be 0 or more, not {tolerance}")
+    cost, a, b = checked_problems(cost, a, b, epsilon, max_iterations)
     settings = float(epsilon), int(max_iterations), float(tolerance)
 
     if cost.device.type == "cpu":
@@ -67,19 +67,21 @@ def sinkhorn(
         return rows_first
     swapped = solve(cost.transpose(1, 2), b, a, *settings)
     columns_first = swapped._replace(plan=swapped.plan.transpose(1, 2))
-    return Transport(*((x + y) / 2 for x, y in zip(rows_first, columns_first, strict=True)))
+    mean = Transport(*((x + y) / 2 for x, y in zip(rows_first, columns_first, strict=True)))
+    return mean._replace(
+        converged=rows_first.converged & swapped.converged,
+        iterations=torch.maximum(rows_first.iterations, swapped.iterations),
+    )
 
 
-def _check_settings(epsilon: float, max_iterations: int, tolerance: float) -> None:
+def checked_problems(
+    cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor, epsilon: float, max_iterations: int
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """The three tensors in the type of the result, or `ValueError`."""
     if not 0 < epsilon < math.inf:
         raise ValueError(f"epsilon must be positive and finite, not {epsilon}")
     if not 1 <= max_iterations <= 10**9:
         raise ValueError(f"max_iterations must be between 1 and 10**9, not {max_iterations}")
-    if not tolerance >= 0:
-        raise ValueError(f"tolerance must be 0 or more, not {tolerance}")
-
-
-def _check_problems(cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> None:
     if cost.dim() != 3 or a.shape != cost.shape[:2] or b.shape != cost.shape[::2]:
         raise ValueError(
             "cost, a and b must have shapes (batch, m, n), (batch, m) and (batch, n), "
@@ -89,5 +91,7 @@ def _check_problems(cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> Non
         raise ValueError(
             f"cost, a and b must be on one device, not {cost.device}, {a.device} and {b.device}"
         )
-    if (a < 0).any() or (b < 0).any():
+    if (a < 0).any() | (b < 0).any():
         raise ValueError("weights must not be negative; pass probabilities, with 0 for padding")
+    dtype = torch.float64 if torch.float64 in (cost.dtype, a.dtype, b.dtype) else torch.float32
+    return cost.to(dtype), a.to(dtype), b.to(dtype)

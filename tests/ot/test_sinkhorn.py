@@ -1,6 +1,7 @@
 import doctest
 import math
 import multiprocessing
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +12,23 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.testing import assert_close
+from torch.utils._python_dispatch import TorchDispatchMode
 
-from allennlp_dgot.ot import _cpu, _reference, _sinkhorn, sinkhorn
+from allennlp_dgot.ot import Transport, _cpu, _reference, _sinkhorn, sinkhorn
+from tests.devices import needs_gpu
 
-both_solvers = pytest.mark.parametrize(
-    "solve", [_cpu.solve, _reference.solve], ids=["cpu", "torch"]
-)
+
+@pytest.fixture(params=["kernel", "cpu", pytest.param("cuda", marks=needs_gpu)])
+def solve(request):
+    """The kernel, and the torch solver on each device. Tensors come from and go back to the CPU."""
+
+    def on_device(cost, a, b, *settings):
+        result = _reference.solve(*(each.to(request.param) for each in (cost, a, b)), *settings)
+        assert all(each.device.type == request.param for each in result)
+        named = {**result._asdict(), **vars(result)}
+        return result._replace(**{name: each.cpu() for name, each in named.items()})
+
+    return _cpu.solve if request.param == "kernel" else on_device
 
 
 def problems(batch, m, n, *, seed=0, spread=1.0, padding=0.0, dtype=torch.float64):
@@ -33,7 +45,7 @@ def problems(batch, m, n, *, seed=0, spread=1.0, padding=0.0, dtype=torch.float6
 
 def gradients(result, inputs):
     """Gradients through all three differentiable outputs at once."""
-    probe = torch.arange(result.plan.numel()).view_as(result.plan).cos()
+    probe = torch.arange(result.plan.numel()).view_as(result.plan).cos().to(result.plan.device)
     loss = result.cost.sum() + 0.3 * result.objective.sum() + (result.plan * probe).sum()
     return torch.autograd.grad(loss, inputs)
 
@@ -50,7 +62,6 @@ def test_the_docstring_example_runs():
     assert tuple(doctest.testmod(_sinkhorn)) == (0, 3)
 
 
-@both_solvers
 @pytest.mark.parametrize("epsilon, iterations", [(0.1, 50), (0.1, 1), (0.001, 50)])
 def test_values_and_gradients_are_pots_even_before_convergence(solve, epsilon, iterations):
     cost, a, b = inputs = problems(4, 7, 10)
@@ -65,7 +76,6 @@ def test_values_and_gradients_are_pots_even_before_convergence(solve, epsilon, i
     )
 
 
-@both_solvers
 def test_objective_and_error_are_as_documented(solve):
     cost, a, b = problems(3, 5, 9, padding=0.3)
     result = solve(cost, a, b, 0.05, 3, 0.0)
@@ -77,6 +87,59 @@ def test_objective_and_error_are_as_documented(solve):
     assert error.min() > 1e-3 and not result.marginal_error.requires_grad
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_converged_and_iterations_are_each_problems_own(solve, dtype):
+    inputs = problems(8, 6, 9, dtype=dtype)
+    needed = solve(*inputs, 0.1, 1000, 1e-4).iterations
+    most = int(needed.median()) + 1
+    assert needed.min() < most < needed.max() < 1000
+    result = solve(*inputs, 0.1, most, 1e-4)
+    assert result.iterations.tolist() == needed.clamp(max=most).tolist()
+    assert result.converged.tolist() == (needed <= most).tolist()
+    exactly = solve(*inputs, 0.1, int(needed[0]), 0.0)
+    assert_close(exactly.plan[0], solve(*inputs, 0.1, 1000, 1e-4).plan[0], atol=0, rtol=0)
+    assert not exactly.converged.any()
+
+
+def test_float32_converges_at_the_default_tolerance_and_near_float64(solve):
+    inputs = problems(16, 20, 24, dtype=torch.float32)
+    for epsilon, bound in ((0.1, 1e-5), (0.02, 5e-5)):
+        result = solve(*inputs, epsilon, 3000, 1e-6)
+        precise = _cpu.solve(*(each.double() for each in inputs), epsilon, 3000, 1e-6)
+        assert result.converged.all()
+        assert_close(result.cost.double(), precise.cost, atol=bound, rtol=0)
+
+
+def test_the_result_is_still_a_tuple_of_four():
+    inputs = [each.detach() for each in problems(8, 6, 9)]
+    result = sinkhorn(*inputs, max_iterations=60, symmetric=True)
+    cost, objective, plan, marginal_error = result
+    assert Transport(cost, objective, plan, marginal_error)._asdict().keys() == {*result._fields}
+    swapped = inputs[0].transpose(1, 2), inputs[2], inputs[1]
+    one, other = (sinkhorn(*each, max_iterations=60) for each in (inputs, swapped))
+    for copy in (result, result._replace(cost=None), pickle.loads(pickle.dumps(result))):
+        assert copy.converged.equal(one.converged & other.converged)
+        assert copy.iterations.equal(one.iterations.maximum(other.iterations))
+
+
+def test_the_torch_solver_stays_in_float32_and_seldom_waits_for_its_device(device):
+    waits, types = [], set()
+
+    class Watch(TorchDispatchMode):
+        def __torch_dispatch__(self, function, _types, args=(), kwargs=None):
+            result = function(*args, **(kwargs or {}))
+            waits.append("_local_scalar_dense" in str(function))
+            types.add(getattr(result, "dtype", None))
+            return result
+
+    inputs = [each.to(device) for each in problems(4, 6, 9, dtype=torch.float32)]
+    with Watch():
+        result = _reference.solve(*inputs, 0.01, 40, 1e-6)
+        result.cost.sum().backward()
+    assert result.iterations.max() == 40 and sum(waits) == 2
+    assert torch.float32 in types and torch.float64 not in types
+
+
 def test_a_tiny_epsilon_reaches_the_exact_distance_where_the_scaling_form_underflows():
     cost, a, b = (tensor.detach() for tensor in problems(6, 12, 17))
     cost = cost + 1
@@ -86,7 +149,6 @@ def test_a_tiny_epsilon_reaches_the_exact_distance_where_the_scaling_form_underf
     assert_close(result.cost.double(), exact, atol=2e-4, rtol=0)
 
 
-@both_solvers
 @pytest.mark.parametrize("epsilon, iterations", [(0.5, 2), (0.1, 8)])
 def test_gradcheck_of_every_output_for_every_input(solve, epsilon, iterations):
     def outputs(*inputs):
@@ -98,9 +160,9 @@ def test_gradcheck_of_every_output_for_every_input(solve, epsilon, iterations):
 @pytest.mark.parametrize(
     "options", [{}, {"symmetric": True}, {"epsilon": 0.001, "max_iterations": 2000, "tolerance": 0}]
 )
-def test_gradcheck_of_the_public_function(options):
+def test_gradcheck_of_the_public_function(options, device):
     def outputs(*inputs):
-        return sinkhorn(*inputs, **options)[:3]
+        return sinkhorn(*(each.to(device) for each in inputs), **options)[:3]
 
     assert torch.autograd.gradcheck(outputs, problems(2, 3, 4), eps=1e-8)
 
@@ -123,11 +185,12 @@ def test_the_kernel_agrees_with_the_reference(
     for solve in (_cpu.solve, _reference.solve):
         result = solve(*inputs, epsilon, iterations, tolerance)
         grad_cost, grad_a, grad_b = gradients(result, inputs)
-        outcomes.append([*result, grad_cost, grad_a * a, grad_b * b])  # as log weights get them
+        outcomes.append(
+            [*result, result.iterations, grad_cost, grad_a * a, grad_b * b]
+        )  # as log weights get them
     assert_close(*outcomes, atol=1e-7, rtol=1e-7)
 
 
-@both_solvers
 @pytest.mark.parametrize("epsilon", [0.001, 0.01, 0.1, 1.0])
 def test_extreme_logits_and_zero_vectors_stay_finite(solve, epsilon):
     torch.manual_seed(0)
@@ -138,10 +201,9 @@ def test_extreme_logits_and_zero_vectors_stay_finite(solve, epsilon):
     x, y = (torch.nn.functional.normalize(vectors, dim=2) for vectors in inputs[:2])
     result = solve(1 - x @ y.transpose(1, 2), *inputs[2].softmax(2), epsilon, 30, 1e-6)
     assert all(tensor.isfinite().all() for tensor in (*result, *gradients(result, inputs)))
-    assert_close(result.plan.sum((1, 2)), torch.ones(16))
+    assert_close(result.plan.sum((1, 2)), torch.ones(16), atol=1e-5 + 2e-7 / epsilon, rtol=0)
 
 
-@both_solvers
 def test_padding_gets_no_mass_or_gradient_and_a_batch_changes_nothing(solve):
     cost, a, b = problems(5, 9, 12, padding=0.4, dtype=torch.float32)
     padded = (a == 0)[:, :, None] | (b == 0)[:, None, :]
@@ -154,18 +216,16 @@ def test_padding_gets_no_mass_or_gradient_and_a_batch_changes_nothing(solve):
         rows, columns = a[k] > 0, b[k] > 0
         trimmed = cost[k, rows][:, columns], a[k, rows], b[k, columns]
         alone = solve(*(tensor[None] for tensor in trimmed), 0.1, 500, 1e-3)
-        assert_close(alone.plan[0], result.plan[k, rows][:, columns], atol=1e-7, rtol=0)
+        assert_close(alone.plan[0], result.plan[k, rows][:, columns], atol=1e-6, rtol=0)
     assert 1e-4 < result.marginal_error.max() < 1e-3
 
 
-@both_solvers
 @pytest.mark.parametrize("m, n", [(1, 1), (1, 5), (5, 1)])
 def test_a_single_token_has_only_one_plan(solve, m, n):
     cost, a, b = problems(2, m, n)
     assert_close(solve(cost, a, b, 0.001, 100, 1e-6).plan, a[:, :, None] * b[:, None, :])
 
 
-@both_solvers
 @pytest.mark.parametrize("shape", [(0, 3, 4), (2, 0, 4), (2, 3, 0), (2, 3, 4)])
 def test_nothing_to_move_gives_zeros(solve, shape):
     inputs = torch.ones(shape), torch.zeros(shape[:2]), torch.full(shape[::2], 0.25)
@@ -174,7 +234,6 @@ def test_nothing_to_move_gives_zeros(solve, shape):
     assert_close(result.marginal_error, inputs[2].sum(1))
 
 
-@both_solvers
 @pytest.mark.parametrize("spoiled", range(3))
 def test_nan_shows_in_its_own_problem_only(solve, spoiled):
     inputs = [tensor.detach() for tensor in problems(3, 4, 5)]
@@ -182,8 +241,8 @@ def test_nan_shows_in_its_own_problem_only(solve, spoiled):
     assert solve(*inputs, 0.1, 20, 1e-6).cost.isnan().tolist() == [False, True, False]
 
 
-def test_symmetric_results_survive_swapping_the_sides_before_convergence():
-    cost, a, b = problems(8, 6, 9, spread=4.0, dtype=torch.float32)
+def test_symmetric_results_survive_swapping_the_sides_before_convergence(device):
+    cost, a, b = (each.to(device) for each in problems(8, 6, 9, spread=4.0, dtype=torch.float32))
     options = {"epsilon": 0.01, "max_iterations": 10}
     swapped = cost.transpose(1, 2), b, a
     gap = sinkhorn(cost, a, b, **options).cost - sinkhorn(*swapped, **options).cost
@@ -192,16 +251,17 @@ def test_symmetric_results_survive_swapping_the_sides_before_convergence():
     assert_close(one, other._replace(plan=other.plan.transpose(1, 2)), atol=0, rtol=0)
 
 
-def test_float32_under_autocast():
-    inputs = [tensor.detach().bfloat16().requires_grad_() for tensor in problems(2, 4, 5)]
-    with torch.autocast("cpu", dtype=torch.bfloat16):
+def test_float32_under_autocast(device):
+    inputs = [
+        tensor.detach().to(device).bfloat16().requires_grad_() for tensor in problems(2, 4, 5)
+    ]
+    with torch.autocast(device.type, dtype=torch.bfloat16):
         result = sinkhorn(*inputs)
     assert_close(result, sinkhorn(*(tensor.float() for tensor in inputs)), atol=0, rtol=0)
     assert result.plan.dtype == torch.float32
     assert all(grad.isfinite().all() for grad in gradients(result, inputs))
 
 
-@both_solvers
 def test_saved_memory_does_not_grow_with_iterations_times_the_plan(solve):
     def saved_elements(iterations):
         saved = {}

@@ -1,12 +1,14 @@
 """Finding the plan and its distance."""
 
+import math
 from dataclasses import dataclass
+from typing import Optional
 
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
-from allennlp_dgot.ot import sinkhorn
+from allennlp_dgot.ot import sinkhorn, unbalanced_sinkhorn
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Solution:
 
 
 class Solver(Registrable):
-    """Weight 0 marks padding. Swapping the two texts does not change the distance."""
+    """Weight 0 marks padding. Only `unbalanced` has a distance that depends on the texts' order."""
 
     default_implementation = "sinkhorn"
     is_signed = False
@@ -58,7 +60,8 @@ class SinkhornSolver(Solver):
             symmetric=True,
         )
         distance = result.objective if self.is_signed else result.cost
-        return Solution(distance, result.plan, {"marginal_error": result.marginal_error})
+        diagnostics = {"marginal_error": result.marginal_error, "converged": result.converged}
+        return Solution(distance, result.plan, diagnostics)
 
     def _unrolled(self, cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> Solution:
         """For export: a graph can hold neither the compiled kernel nor an early stop."""
@@ -96,3 +99,36 @@ class RelaxedSolver(Solver):
         backward = b * logits.masked_fill(a == 0, -torch.inf).softmax(dim=1)
         plan = (forward + backward) / 2
         return Solution((plan * cost).sum(dim=(1, 2)), plan, {})
+
+
+@Solver.register("unbalanced")
+class UnbalancedSolver(Solver):
+    """Transport in which a text's words may give more or less than their weight, at a price.
+
+    The distance is <P,C> plus each text's penalty times the KL divergence of its marginal from its
+    weights. A penalty of null keeps that marginal exactly. The defaults suit entailment: every
+    word of the hypothesis must be covered, and the premise may say more.
+    """
+
+    def __init__(
+        self,
+        epsilon: float = 0.1,
+        penalty1: Optional[float] = 0.1,
+        penalty2: Optional[float] = None,
+        iterations: int = 20,
+    ) -> None:
+        first, second = (math.inf if each is None else each for each in (penalty1, penalty2))
+        if not (epsilon > 0 and iterations >= 1 and first >= 0 and second >= 0):
+            raise ConfigurationError("epsilon and iterations must be positive, and no penalty < 0")
+        self._epsilon, self._penalties, self._iterations = epsilon, (first, second), iterations
+
+    def __call__(self, cost: torch.Tensor, a: torch.Tensor, b: torch.Tensor) -> Solution:
+        result = unbalanced_sinkhorn(
+            cost,
+            a,
+            b,
+            epsilon=self._epsilon,
+            penalties=self._penalties,
+            iterations=self._iterations,
+        )
+        return Solution(result.cost + result.penalty, result.plan, {})
