@@ -1,6 +1,7 @@
 """A backbone, a head and a threshold."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, Optional
 
 import torch
@@ -9,8 +10,9 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import TextFieldTensors, Vocabulary
 from allennlp.models import Model
 from allennlp.nn import InitializerApplicator
+from allennlp.nn.util import get_device_of
 
-from allennlp_dgot.modules.backbones import Backbone
+from allennlp_dgot.modules.backbones import Backbone, TokenStates
 from allennlp_dgot.modules.heads import Head
 from allennlp_dgot.modules.loss import HeadLoss, Loss
 from allennlp_dgot.modules.metrics import PairMetrics
@@ -89,6 +91,9 @@ class PairClassifier(Model):
         }
         if label is not None:
             domains = [pair["domain"] for pair in metadata]
+            if self.training and getattr(self._loss, "reads_features", False):
+                features = torch.cat([_mean_state(first), _mean_state(second)], dim=1)
+                result = replace(result, details={"features": features, **result.details})
             outputs["loss"] = (self._loss if self.training else HeadLoss())(result, label, domains)
             self._metrics(result.score, label, domains, result.diagnostics)
         return outputs
@@ -107,11 +112,20 @@ class PairClassifier(Model):
             "tokens2": [pair["hypothesis_tokens"] for pair in metadata],
         }
 
+    def _get_prediction_device(self) -> int:
+        # AllenNLP asks the parameters, and `wmd` has none.
+        return get_device_of(self._metrics.threshold)
+
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any) -> None:
         version = int(state_dict.get(prefix + "format_version", _FORMAT_VERSION))
         if version > _FORMAT_VERSION:
             raise ConfigurationError(f"archive format {version} needs a newer allennlp_dgot")
         super()._load_from_state_dict(state_dict, prefix, *args)
+
+
+def _mean_state(states: TokenStates) -> torch.Tensor:
+    mask = states.mask.unsqueeze(-1)
+    return states.vectors.float().masked_fill(~mask, 0).sum(dim=1) / mask.sum(dim=1).clamp(min=1)
 
 
 def _with_words(metadata: list[dict[str, Any]], first: Any, second: Any) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+(import '../lib/rivals.libsonnet')('coral', transport=false)

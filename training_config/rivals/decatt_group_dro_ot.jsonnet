@@ -1,0 +1,1 @@
+(import '../lib/rivals.libsonnet')('group_dro', transport=true)

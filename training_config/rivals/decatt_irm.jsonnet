@@ -1,0 +1,1 @@
+(import '../lib/rivals.libsonnet')('irm', transport=false)
