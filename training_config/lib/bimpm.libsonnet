@@ -51,6 +51,10 @@ function(word_embedder, word_dim, dropout=0.1)
       },
     },
 
+    // Where each part lies in a token state under `tap: 'joined'`.
+    encoder_features: [0, 4 * encoder_state],
+    aggregator_features: [4 * encoder_state, 4 * encoder_state + 2 * aggregator_state],
+
     classifier: {
       input_dim: 4 * aggregator_state,
       num_layers: 2,

@@ -21,4 +21,13 @@ local config(heldout, model) =
     head: { solver: { epsilon: 0.1 } } + head,
     initializer: { regexes: [['projection.weight', 'orthogonal'], ['projection.bias', 'zero']] },
   }),
+
+  // `split` takes the costs from the context encoder's states and the weights from the aggregator's.
+  with_tap(heldout, tap)::
+    local head = {
+      vectors: { features: parts.encoder_features },
+      weights: { features: parts.aggregator_features },
+    };
+    self.with_transport(heldout, if tap == 'split' then head else {})
+    + { model+: { backbone+: { tap: if tap == 'split' then 'joined' else tap } } },
 }

@@ -25,13 +25,20 @@ from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
 # backward pass computes again one by one.
 _TOKENS_AT_ONCE = 3200
 
+_TAPS = ("aggregator", "encoder", "joined")
+
 
 @Backbone.register("bimpm")
 class BiMpmBackbone(Backbone):
     """allennlp-models' `bimpm` up to its classifier, with the same parts and parameter names.
 
-    The token states are the aggregator's, so that must be an `lstm`, `gru` or `rnn`. The summary
-    is its final states. On a CPU the recurrent and matching layers run as compiled kernels.
+    `tap` chooses the token states: the `aggregator`'s, which sees only match features; the context
+    `encoder`'s, with its two layers side by side; or those `joined` with the aggregator's, which
+    come last. The summary is the aggregator's final states, so that must be an `lstm`, `gru` or
+    `rnn`. Under `encoder` nothing would read the matchers and the aggregator: they are dropped,
+    and the summary is the mean state.
+
+    On a CPU the recurrent and matching layers run as compiled kernels.
     """
 
     def __init__(
@@ -47,8 +54,12 @@ class BiMpmBackbone(Backbone):
         aggregator: Seq2VecEncoder,
         dropout: float = 0.1,
         initializer: Optional[InitializerApplicator] = None,
+        tap: str = "aggregator",
     ) -> None:
         super().__init__()
+        if tap not in _TAPS:
+            raise ConfigurationError(f"tap must be one of {_TAPS}, not {tap!r}")
+        self._tap = tap
         self.text_field_embedder = text_field_embedder
         self.matcher_word = matcher_word
         self.encoder1 = encoder1
@@ -60,6 +71,10 @@ class BiMpmBackbone(Backbone):
         self.aggregator = aggregator
         self.dropout = torch.nn.Dropout(dropout)
         self._check_parts()
+        if tap == "encoder":
+            for name, _ in list(self.named_children()):
+                if name.startswith(("matcher_", "aggregator")):
+                    delattr(self, name)
         encode_words_once(accelerate(self))
         if initializer is not None:
             initializer(self)
@@ -88,7 +103,12 @@ class BiMpmBackbone(Backbone):
         )
 
     def get_output_dim(self) -> int:
-        return self.aggregator.get_output_dim()
+        encoders = [] if self._tap == "aggregator" else [self.encoder1, self.encoder2]
+        aggregators = [] if self._tap == "encoder" else [self.aggregator]
+        return sum(part.get_output_dim() for part in encoders + aggregators)
+
+    def get_summary_dim(self) -> int:
+        return (self if self._tap == "encoder" else self.aggregator).get_output_dim()
 
     def get_word_dim(self) -> int:
         return self.text_field_embedder.get_output_dim()
@@ -128,6 +148,9 @@ class BiMpmBackbone(Backbone):
         embedded = self.dropout(packing.pack(words.flatten(0, 1)))
         encoded1 = self.dropout(_encode(self.encoder1, embedded, packing))
         encoded2 = self.dropout(_encode(self.encoder2, encoded1, packing))
+        if self._tap == "encoder":
+            states = packing.unpack(torch.cat([encoded1, encoded2], dim=1)).unflatten(0, (2, -1))
+            return states, states.sum(dim=2) / mask.sum(dim=2, keepdim=True).clamp(min=1)
         forward1, backward1 = _halves(encoded1)
         forward2, backward2 = _halves(encoded2)
         features = [
@@ -140,6 +163,8 @@ class BiMpmBackbone(Backbone):
         matched = self.dropout(torch.cat(features, dim=1))
         aggregated = self.dropout(_encode(self.aggregator, matched, packing))
         summaries = final_states(self.aggregator._module, aggregated, packing)
+        if self._tap == "joined":
+            aggregated = torch.cat([encoded1, encoded2, aggregated], dim=1)
         return packing.unpack(aggregated).unflatten(0, (2, -1)), summaries.unflatten(0, (2, -1))
 
 

@@ -1,10 +1,13 @@
 """The vectors between which mass is moved."""
 
+from typing import Optional
+
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules.backbones.backbone import TokenStates
+from allennlp_dgot.modules.heads._state_slice import StateSlice
 
 
 class TokenVectors(torch.nn.Module, Registrable):
@@ -17,14 +20,18 @@ class TokenVectors(torch.nn.Module, Registrable):
 
 @TokenVectors.register("contextual")
 class ContextualVectors(TokenVectors):
-    """A linear map of the token states. Straight after a ReLU no cosine could be negative."""
+    """A linear map of the token states. Straight after a ReLU no cosine could be negative.
 
-    def __init__(self, state_dim: int) -> None:
+    With `features` [start, stop] it reads only that slice of each state.
+    """
+
+    def __init__(self, state_dim: int, features: Optional[list[int]] = None) -> None:
         super().__init__()
-        self._projection = torch.nn.Linear(state_dim, state_dim)
+        self._slice = StateSlice(state_dim, features)
+        self._projection = torch.nn.Linear(self._slice.width, self._slice.width)
 
     def forward(self, states: TokenStates) -> torch.Tensor:
-        return self._projection(states.vectors)
+        return self._projection(self._slice.of(states))
 
 
 @TokenVectors.register("static")

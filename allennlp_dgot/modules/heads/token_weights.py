@@ -6,6 +6,7 @@ import torch
 from allennlp.common import Registrable
 
 from allennlp_dgot.modules.backbones.backbone import TokenStates
+from allennlp_dgot.modules.heads._state_slice import StateSlice
 
 
 class TokenWeights(torch.nn.Module, Registrable):
@@ -24,18 +25,26 @@ class TokenWeights(torch.nn.Module, Registrable):
 
 @TokenWeights.register("learned")
 class LearnedWeights(TokenWeights):
-    """A linear function of the token state, kept within ±`bound` and added to a `prior`'s logit."""
+    """A linear function of the token state, kept within ±`bound` and added to a `prior`'s logit.
+
+    With `features` [start, stop] it reads only that slice of each state.
+    """
 
     def __init__(
-        self, state_dim: int, bound: Optional[float] = None, prior: Optional[TokenWeights] = None
+        self,
+        state_dim: int,
+        bound: Optional[float] = None,
+        prior: Optional[TokenWeights] = None,
+        features: Optional[list[int]] = None,
     ) -> None:
         super().__init__()
-        self._logit = torch.nn.Linear(state_dim, 1, bias=False)
+        self._slice = StateSlice(state_dim, features)
+        self._logit = torch.nn.Linear(self._slice.width, 1, bias=False)
         self._bound = bound
         self._prior = prior
 
     def logits(self, states: TokenStates) -> torch.Tensor:
-        logits = self._logit(states.vectors).squeeze(-1)
+        logits = self._logit(self._slice.of(states)).squeeze(-1)
         if self._bound is not None:
             logits = self._bound * torch.tanh(logits / self._bound)
         return logits if self._prior is None else logits + self._prior.logits(states)

@@ -207,3 +207,24 @@ def test_an_aggregator_without_token_states_is_refused(config):
     config["backbone"]["aggregator"] = {"type": "boe", "embedding_dim": 264}
     with pytest.raises(ConfigurationError, match="lstm, gru or rnn"):
         build(config)
+
+
+@torch.no_grad()
+def test_each_tap_gives_its_layers_states(config):
+    usual = build(config)
+    text = pairs()[1]
+    expected = usual(*pairs())[1]
+    lower = usual.encoder1(usual.text_field_embedder(text), expected.mask)
+    context = torch.cat([lower, usual.encoder2(lower, expected.mask)], dim=-1)
+    taps = {"encoder": context, "joined": torch.cat([context, expected.vectors], dim=-1)}
+    for tap, vectors in taps.items():
+        backbone = build({"backbone": {**config["backbone"], "tap": tap}})
+        assert not backbone.load_state_dict(usual.state_dict(), strict=False).missing_keys
+        states = backbone(*pairs())[1]
+        assert_close(states.vectors[states.mask], vectors[states.mask], atol=1e-5, rtol=0)
+        assert states.vectors.size(2) == backbone.get_output_dim()
+        assert states.summary.size(1) == backbone.get_summary_dim()
+    assert_close(states.summary, expected.summary)
+    assert_close(states.vectors[..., slice(*config["aggregator_features"])], expected.vectors)
+    with pytest.raises(ConfigurationError, match="tap must be one of"):
+        build({"backbone": {**config["backbone"], "tap": "top"}})

@@ -3,6 +3,7 @@ import ot
 import pytest
 import torch
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
@@ -137,3 +138,22 @@ def test_relaxed_transport_tends_to_each_words_nearest_neighbour(sides):
         expected = (cost.min(axis=0).mean() + cost.min(axis=1).mean()) / 2
         assert output.details["distance"][index].item() == pytest.approx(expected, abs=1e-4)
     assert output.details["plan"].sum(dim=(1, 2)).tolist() == pytest.approx([1] * 4)
+
+
+def test_costs_and_weights_can_read_different_features(sides):
+    output = build(vectors={"features": [0, 5]}, weights={"features": [5, 8]})(*sides)
+    for name, read in (("cost", range(5)), ("weights1", range(5, 8))):
+        total = output.details[name].square().sum()
+        [grad] = torch.autograd.grad(total, sides[0].vectors, retain_graph=True)
+        assert grad.abs().sum((0, 1)).nonzero().flatten().tolist() == list(read)
+    with pytest.raises(ConfigurationError, match="within 0 to 8"):
+        build(vectors={"features": [0, 9]})
+
+
+def test_the_unbalanced_distance_is_pots_cost_and_penalty(sides):
+    output = build(vectors="static", weights="uniform", solver="unbalanced")(*sides)
+    for index, (m, n) in enumerate(LENGTHS):
+        cost = cdist(*real([side.word_vectors for side in sides], index), "cosine")
+        plan = ot.sinkhorn_unbalanced(ot.unif(m), ot.unif(n), cost, 0.1, (0.1, np.inf))
+        expected = (plan * cost).sum() + 0.1 * plan.sum(1) @ np.log(plan.sum(1) * m)
+        assert output.details["distance"][index].item() == pytest.approx(expected, abs=1e-4)

@@ -1,0 +1,2 @@
+// Costs from the context encoder's states, and weights from the aggregator's.
+(import '../lib/bimpm_models.libsonnet').with_tap('C', 'split')
