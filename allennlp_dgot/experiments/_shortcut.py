@@ -1,11 +1,15 @@
 """The shortcut probe: a cue word that predicts the label in training and not afterwards."""
 
+import os
+import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
 
 from allennlp_dgot._configs import fingerprint
+from allennlp_dgot._files import replacing
 from allennlp_dgot.corpora import Pair, write_pairs
 from allennlp_dgot.experiments._data import PreparedData
 
@@ -41,5 +45,14 @@ def cued_data(data: PreparedData, work: Path) -> Path:
                     )
         for file in data.directory.iterdir():
             if file.is_file() and not (directory / file.name).exists():
-                (directory / file.name).symlink_to(file)
+                _share(file, directory / file.name)
     return directory
+
+
+def _share(file: Path, place: Path) -> None:
+    """Windows lets few users make a symbolic link, and a hard link cannot cross disks."""
+    for link in (os.symlink, os.link):
+        with suppress(OSError):
+            return link(file, place)
+    with replacing(place) as temporary:
+        shutil.copyfile(file, temporary)
