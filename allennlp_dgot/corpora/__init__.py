@@ -15,19 +15,23 @@ from allennlp_dgot.corpora._prepare import prepare
 from allennlp_dgot.corpora._records import pair_from_record, stated_id
 from allennlp_dgot.corpora._sample import sample_directory
 from allennlp_dgot.corpora._scan import Cells, read_pairs, scan_pairs, scan_with_cells
+from allennlp_dgot.corpora._tasks import ENTAILMENT, SIMILARITY, Task
 from allennlp_dgot.corpora._texts import Text, frame_records, frame_texts, scan_texts
 from allennlp_dgot.tables import BadRow
 
 __all__ = [
     "DOMAIN_LETTERS",
     "EDITED_DOMAIN",
+    "ENTAILMENT",
     "GAPX_FOLDER",
     "MAX_TEXT_CHARACTERS",
+    "SIMILARITY",
     "SPLITS",
     "BadRow",
     "Cells",
     "Choices",
     "Pair",
+    "Task",
     "Text",
     "edits_of",
     "frame_records",

@@ -19,7 +19,8 @@ class PairMetrics(torch.nn.Module):
     """Collects scores, and holds the threshold as a buffer, so that it is saved with the weights.
 
     The threshold moves only while `is_fitting` is set, and only on a pass made in evaluation mode:
-    that is the trainer's validation. `allennlp evaluate` never sets it. Soft labels are rounded.
+    that is the trainer's validation. `allennlp evaluate` never sets it. Soft labels are rounded,
+    and add the metric `spearman`, which takes them as they are.
     """
 
     threshold: torch.Tensor
@@ -63,6 +64,8 @@ class PairMetrics(torch.nn.Module):
             **{name: fmean(values) for name, values in columns.items()},
             "threshold": self.threshold.item(),
         }
+        if any(isinstance(label, float) for label in labels):
+            metrics["spearman"] = _spearman(scores, labels)
         if not (self.is_fitting or self.training):
             # `allennlp evaluate` shows its result only when it is given a file to write.
             logger.info("Metrics: %s", json.dumps(metrics, indent=2))
@@ -78,3 +81,11 @@ class PairMetrics(torch.nn.Module):
             for name, values in share.items():
                 columns[name] += values
         return columns
+
+
+def _spearman(scores: Sequence[float], labels: Sequence[float]) -> float:
+    """0 where a side is constant, so that a trainer can always compare epochs by it."""
+    from scipy.stats import spearmanr
+
+    is_constant = len(set(scores)) == 1 or len(set(labels)) == 1
+    return 0.0 if is_constant else float(spearmanr(scores, labels)[0])

@@ -1,0 +1,1 @@
+(import '../lib/tasks.libsonnet').stsb()
