@@ -1,5 +1,6 @@
 """Running a grid of experiments, and reporting on its records."""
 
+from allennlp_dgot.experiments._draws import on_draw
 from allennlp_dgot.experiments._grid import Benchmark
 from allennlp_dgot.experiments._protocols import Protocol, protocol_named
 from allennlp_dgot.experiments._records import Record, load_records
@@ -14,5 +15,6 @@ __all__ = [
     "Shift",
     "load_records",
     "measure_shift",
+    "on_draw",
     "protocol_named",
 ]

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Optional
 from allennlp_dgot._files import PathLike, write_text
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._data import letter_of
+from allennlp_dgot.experiments._draws import DrawsSummary, averaged_over_seeds, load_draws
 from allennlp_dgot.experiments._plot import plot_accuracy
 from allennlp_dgot.experiments._protocols import protocol_named
 from allennlp_dgot.experiments._records import Record, load_records, write_results
@@ -22,26 +23,43 @@ from allennlp_dgot.tables import not_a_formula
 class Report:
     """The tables of one benchmark folder. Records that are not comparable are refused."""
 
+    _repeats = "seeds"
+
     def __init__(
         self, records: Sequence[Record], directory: PathLike, order: Sequence[str] = ()
     ) -> None:
         if not records:
             raise InputError("no records here; `dgot benchmark --out DIR` writes them", directory)
         _refuse_mixing(records, directory)
+        self._summarise(Summary, records, directory, order)
+
+    def _summarise(
+        self, kind: type[Summary], records: Sequence[Record], place: PathLike, order: Sequence[str]
+    ) -> None:
         self._records = records
-        self._directory = Path(directory)
+        self._directory = Path(place)
         self._protocol = protocol_named(records[0].protocol)
-        self._summary = Summary(records, self._protocol, order)
+        self._summary = kind(records, self._protocol, order)
         self._figures = list(self._summary.figures())
 
     @classmethod
     def load(cls, directory: PathLike, models: Sequence[str] = ()) -> "Report":
-        """All records of `directory`, or those of `models`, in that order."""
+        """All records of `directory`, or those of `models`, in that order.
+
+        A folder without records of its own may hold those of several draws; see `on_draw`.
+        """
+
+        def chosen(records: Sequence[Record]) -> list[Record]:
+            return [record for record in records if record.model in models or not models]
+
         records = load_records(directory)
-        absent = set(models) - {record.model for record in records}
+        draws = {} if records else load_draws(directory)
+        absent = set(models) - {record.model for record in sum(draws.values(), records)}
         if absent:
             raise InputError(f"no records of {', '.join(sorted(absent))}", directory)
-        return cls([r for r in records if r.model in models or not models], directory, models)
+        if draws:
+            return DrawsReport({d: chosen(own) for d, own in draws.items()}, directory, models)
+        return cls(chosen(records), directory, models)
 
     @cached_property
     def _gains(self) -> list[Figure]:
@@ -53,11 +71,15 @@ class Report:
         tables = [self._means()] if self._protocol.has_means else []
         if len(self._protocol.cues) > 1:
             tables.append(self._cue_losses())
+        tables += self._more_tables()
         for kind, figures in (("", self._figures), (": gain from DG-OT", self._gains)):
             for (side, metric), title in self._protocol.tables().items():
                 chosen = [f for f in figures if (f.held_out, f.metric) == (side, metric)]
                 tables.append(self._by_column(title + kind, chosen, self._columns(side)))
         return {table.title: table for table in tables if table.rows}
+
+    def _more_tables(self) -> list[Table]:
+        return []
 
     def _columns(self, side: bool) -> dict[str, str]:
         return {
@@ -87,7 +109,7 @@ class Report:
                 row = rows.setdefault((figure.row, str(figure.seeds)), {})
                 row[figure.held_out, figure.metric] = _cell(figure)
         body = [[*start, *(row.get(key, "") for key in columns)] for start, row in rows.items()]
-        return Table("Means over the folds", ["model", "seeds", *columns.values()], body)
+        return Table("Means over the folds", ["model", self._repeats, *columns.values()], body)
 
     def _cue_losses(self) -> Table:
         rows = []
@@ -135,7 +157,45 @@ class Report:
             write_text(Path(out, f"report.{ending}"), text)
         shown = [f for f in self._figures if f.held_out and f.metric == "accuracy"]
         plot_accuracy(shown, self._columns(True), Path(out, "report.png"))
+        self._write_results(out)
+
+    def _write_results(self, out: PathLike) -> None:
         write_results(out, self._records)
+
+
+class DrawsReport(Report):
+    """Each draw counts once, with the mean over its seeds. In the CSV, `seeds` counts draws."""
+
+    _repeats = "draws"
+    _summary: DrawsSummary
+
+    def __init__(
+        self, draws: Mapping[int, Sequence[Record]], directory: PathLike, order: Sequence[str] = ()
+    ) -> None:
+        for draw, records in draws.items():
+            _refuse_mixing(records, Path(directory, str(draw)))
+        self._draws = draws
+        self._summarise(DrawsSummary, averaged_over_seeds(draws, directory), directory, order)
+
+    def _more_tables(self) -> list[Table]:
+        rows = []
+        for model in self._summary.models:
+            values = self._summary.by_draw(model, "accuracy")
+            cells = [f"{100 * values[d]:.1f}" if d in values else "" for d in self._draws]
+            rows.append([model, *cells])
+        header = ["model", *(f"draw {draw}" for draw in self._draws)]
+        return [Table(f"{self._protocol.tables()[True, 'accuracy']} by draw", header, rows)]
+
+    def _caption(self) -> str:
+        record = self._records[0]
+        return (
+            f"Percent, on the {record.split} splits of {len(self._draws)} draws, ± one standard "
+            "deviation over draws. Brackets hold a 95% Student's t interval of the draws' gains, "
+            f"which covers splits and seeds. Word vectors: {record.data['vectors']}."
+        )
+
+    def _write_results(self, out: PathLike) -> None:
+        write_results(out, [record for records in self._draws.values() for record in records])
 
 
 def _cell(figure: Figure) -> str:

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+import torch
 from allennlp.common import Params
 from allennlp.data import Batch
 from allennlp.models import load_archive
+from allennlp.nn.util import move_to_device
 from allennlp.predictors import Predictor
 
 from allennlp_dgot._configs import config_directory
@@ -18,51 +20,62 @@ OTHER_CONFIGS = [
     for path in sorted(config_directory().rglob("*.jsonnet"))
     if path.stem.partition("_heldout_")[0] not in PAPER_MODELS
     and path.stem.partition("_heldout_")[2] in ("", "C")
-    and path.relative_to(config_directory()).parts[0] not in ("gapx", "ready")
+    and path.relative_to(config_directory()).parts[0] not in ("gapx", "ready", "tasks")
     and not path.stem.startswith(("fast", "accurate", "minilm"))
 ]
 CONFIGS = [f"{name}_heldout_{fold}" for name in PAPER_MODELS for fold in "NTQC"] + OTHER_CONFIGS
+# Other configs hold every part of these.
+REPEATS = ("_N", "_T", "_Q", "_erm", "_erm_ot", "_group_dro", "_irm", "_joined")
+
+
+def number_of(device):
+    return -1 if device.type == "cpu" else 0
 
 
 @pytest.fixture(scope="module")
 def trained(train, tmp_path_factory):
     archives = {}
 
-    def get(name):
-        if name not in archives:
-            overrides = {"dataset_reader.max_instances": 12}
+    def get(name, device=-1):
+        if (name, device) not in archives:
+            overrides = {"dataset_reader.max_instances": 12, "trainer.cuda_device": device}
             if "num_epochs" in Params.from_file(config_directory() / f"{name}.jsonnet")["trainer"]:
                 overrides["trainer.num_epochs"] = 1
-            archives[name] = train(name, tmp_path_factory.mktemp("run"), overrides)
-        return archives[name]
+            archives[name, device] = train(name, tmp_path_factory.mktemp("run"), overrides)
+        return archives[name, device]
 
     return get
 
 
 @pytest.mark.parametrize(
     "name",
-    # The folds of a model differ only in their files.
-    [pytest.param(n, marks=[pytest.mark.slow] * n.endswith(("_N", "_T", "_Q"))) for n in CONFIGS],
+    [pytest.param(name, marks=[pytest.mark.slow] * name.endswith(REPEATS)) for name in CONFIGS],
 )
 def test_a_config_trains_on_three_domains_and_evaluates_on_the_fourth(
-    name, trained, allennlp, sample_data
+    name, trained, allennlp, sample_data, device
 ):
     heldout = DOMAIN_LETTERS[name.partition("_heldout_")[2] or "C"]
-    archive = trained(name)
+    archive = trained(name, number_of(device))
     training = json.loads((archive.parent / "metrics.json").read_text())
     validated = {d for d in DOMAIN_LETTERS.values() if f"best_validation_{d}_accuracy" in training}
     assert validated == set(DOMAIN_LETTERS.values()) - {heldout}
     assert heldout not in (archive.parent / "config.json").read_text()
 
-    metrics = allennlp("evaluate", archive, sample_data / heldout / "test.jsonl", "--batch-size", 5)
+    flags = "--batch-size", 5, "--cuda-device", number_of(device)
+    metrics = allennlp("evaluate", archive, sample_data / heldout / "test.jsonl", *flags)
     assert metrics["threshold"] == training["best_validation_threshold"] != 0.5
     for metric in ("accuracy", "f1", "macro_f1", "auroc"):
         assert 0 <= metrics[metric] == metrics[f"{heldout}_{metric}"] <= 1
 
 
-@pytest.mark.parametrize("name", [*PAPER_MODELS, "decatt_ot_plus"])
-def test_a_score_depends_on_its_two_texts_alone(name, trained, sample_data):
-    predictor = Predictor.from_archive(load_archive(trained(f"{name}_heldout_C")))
+@pytest.mark.parametrize(
+    "name",
+    [f"{name}_heldout_C" for name in (*PAPER_MODELS, "decatt_ot_plus")]
+    + ["wmd", "wrd", "ablations/bimpm_ot_encoder", "ablations/bimpm_ot_split"],
+)
+def test_a_score_depends_on_its_two_texts_alone(name, trained, sample_data, device):
+    predictor = Predictor.from_archive(load_archive(trained(name), number_of(device)))
+    assert predictor.cuda_device == number_of(device)
     texts = [(p.text1, p.text2) for p in read_pairs(sample_data / "parade/test.jsonl")][:4]
     texts += [("NaN", "null"), ("n/a", "?"), ("🙂", "a"), ("a", "word " * 60)]
 
@@ -80,17 +93,26 @@ def test_a_score_depends_on_its_two_texts_alone(name, trained, sample_data):
 
 
 @pytest.mark.filterwarnings("ignore:The threshold is not being fitted")
-@pytest.mark.parametrize("name", [name for name in CONFIGS if name[-2:] not in ("_N", "_T", "_Q")])
-def test_every_parameter_has_a_gradient(name, trained, sample_data):
+@pytest.mark.parametrize("name", [name for name in CONFIGS if not name.endswith(REPEATS)])
+def test_every_parameter_has_a_gradient(name, trained, sample_data, device):
     """Distributed training fails on one that has none."""
-    archive = load_archive(trained(name))
+    archive = load_archive(trained(name), number_of(device))
     batch = Batch(list(archive.dataset_reader.read(sample_data / "qqp/test.jsonl"))[:4])
     batch.index_instances(archive.model.vocab)
     parameters = dict(archive.model.named_parameters())
     assert bool(parameters) == (name not in ("wmd", "wrd"))
     if parameters:
-        archive.model.train()(**batch.as_tensor_dict())["loss"].backward()
+        archive.model.train()(**move_to_device(batch.as_tensor_dict(), device))["loss"].backward()
     assert [key for key, value in parameters.items() if value.grad is None] == []
+
+
+def test_a_model_without_parameters_predicts_where_its_buffers_are(trained):
+    class OnSecondGpu(torch.Tensor):
+        is_cuda, get_device = True, lambda self: 1
+
+    model = load_archive(trained("wmd")).model
+    model._metrics.threshold = model._metrics.threshold.as_subclass(OnSecondGpu)
+    assert not list(model.parameters()) and model._get_prediction_device() == 1
 
 
 @pytest.mark.parametrize("backbone", ["decatt", "bimpm"])

@@ -1,0 +1,264 @@
+"""The longer studies of docs/results.md. Each keeps its finished runs, so a command resumes.
+
+`tables` puts each study's table into that page, for as much of its grid as is whole.
+"""
+
+import argparse
+import json
+import logging
+import re
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import fmean, stdev
+
+from allennlp_dgot._configs import fingerprint
+from allennlp_dgot._files import sha256, write_json, write_text
+from allennlp_dgot.corpora import DOMAIN_LETTERS, ENTAILMENT, SIMILARITY, prepare
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.experiments import Benchmark, Report, load_records, on_draw
+from allennlp_dgot.experiments._draws import load_draws
+from allennlp_dgot.experiments._model_configs import load_config, with_seed
+from allennlp_dgot.experiments._report import DrawsReport
+from allennlp_dgot.experiments._tables import Table
+
+PAGE = Path(__file__).parents[1] / "docs/results.md"
+
+FOLDS = len(DOMAIN_LETTERS)
+DRAWN = ("decatt", "decatt_ot")
+RIVALS = [f"decatt_{r}{head}" for r in ("erm", "group_dro", "coral", "irm") for head in ("", "_ot")]
+TAPS = ("bimpm_ot", "bimpm_ot_encoder", "bimpm_ot_joined", "bimpm_ot_split")
+# For each task: its rows in the pool, its metrics, and its configs.
+TASKS = {
+    "stsb": ("stsb_train.jsonl", ("spearman", "accuracy"), ("stsb", "stsb_ot")),
+    "snli": (
+        "nli_snli_train.jsonl",
+        ("auroc", "accuracy"),
+        ("snli", "snli_ot", "snli_ot_balanced"),
+    ),
+}
+PILOT = "{dataset_reader+: {pairs_per_file: 1000}, trainer+: {num_epochs: 1}}"
+
+
+def _grid(options, name, models, **settings) -> Benchmark:
+    return Benchmark(models, options.out / name, data=options.data, work=options.work, **settings)
+
+
+def _run(options, benchmark: Benchmark) -> None:
+    if failures := benchmark.run(options.jobs):
+        sys.exit("\n".join(failures))
+
+
+def draws(options) -> None:
+    """Draw 0 is that of results/table3, whose records are copied to results/draws/0."""
+    for draw in options.draws:
+        data = options.work / "draws" / str(draw)
+        if not (data / "manifest.json").exists():
+            prepare(data, source=options.corpora, vectors=options.data / "vectors.npz", seed=draw)
+        _run(options, on_draw(_grid(options, "draws", DRAWN, seeds=options.seeds), data))
+
+
+def rivals(options) -> None:
+    _run(options, _grid(options, "rivals", RIVALS, seeds=options.seeds))
+
+
+def taps(options) -> None:
+    grid = _grid(options, "taps", ["bimpm", *TAPS], split="validation", seeds=options.seeds)
+    _run(options, grid)
+    _diagnose(options, grid)
+
+
+def pilot(options) -> None:
+    """The taps after one epoch on 1,000 pairs of each source, with news held out."""
+    models = [options.work / "pilot" / f"{name}.jsonnet" for name in TAPS]
+    for path in models:
+        config = json.dumps(load_config(path.stem, "", []))
+        write_text(path, f"{config} + {PILOT}")
+    grid = _grid(options, "pilot", list(map(str, models)), split="validation", heldout=["N"])
+    _run(options, grid)
+    _diagnose(options, grid)
+
+
+def _diagnose(options, grid: Benchmark) -> None:
+    import allennlp_dgot
+    from benchmarks.plans import diagnose_file
+
+    for record in load_records(grid.out):
+        path = _plans_path(grid.out, record)
+        if record.model in TAPS and not path.exists():
+            scorer = allennlp_dgot.load(options.work / "training" / record.training["folder"])
+            figures = diagnose_file(scorer, options.data / record.heldout / "validation.jsonl")
+            write_json(path, {"format_version": 1, **figures})
+
+
+def _plans_path(out, record) -> Path:
+    return Path(out, "plans", f"{record.model}-{record.heldout}-seed{record.seed}.json")
+
+
+def tasks(options) -> None:
+    from allennlp.common import Params
+    from allennlp.data import DataLoader, DatasetReader
+    from allennlp.training.util import evaluate
+
+    from allennlp_dgot.experiments._training import TrainedModel
+
+    if options.pool is None:
+        sys.exit("tasks needs --pool, a folder with " + " and ".join(t[0] for t in TASKS.values()))
+    for seed in range(options.seeds):
+        for task, (file, _, models) in TASKS.items():
+            splits = _split(task, options.pool / file, options.work / "tasks" / task)
+            for model in models:
+                config = with_seed(load_config(model, "", []), seed)
+                identity = fingerprint([config, sha256(options.pool / file)])
+                path = options.out / "tasks" / f"{model}-seed{seed}.json"
+                if path.exists() and json.loads(path.read_bytes())["sha256"] == identity:
+                    continue
+                config.update({f"{s}_data_path": splits[s] for s in ("train", "validation")})
+                folder = options.work / "training" / identity[:16]
+                trained = TrainedModel(config, options.data.resolve(), folder, -1, ())
+                reader = DatasetReader.from_params(Params(config["dataset_reader"]).duplicate())
+                loader = DataLoader.from_params(
+                    Params({"batch_size": 64}), reader=reader, data_path=splits["test"]
+                )
+                loader.index_with(trained.scorer.model.vocab)
+                metrics = evaluate(trained.scorer.model, loader)
+                labels = [pair.label >= 0.5 for pair in _reading(task).read(splits["test"])]
+                test = {"pairs": len(labels), "positives": sum(labels), **metrics}
+                record = {"sha256": identity, "training": trained.summary, "test": test}
+                write_json(path, {"format_version": 1, **record})
+
+
+def _reading(task):
+    return SIMILARITY if task == "stsb" else ENTAILMENT
+
+
+def _split(task, path: Path, folder: Path) -> dict[str, str]:
+    """Seven tenths, one and two, by a hash of the first text, so that no premise is in two."""
+    lines = defaultdict(list)
+    for line in path.read_text(encoding="utf-8").splitlines():
+        tenth = int(fingerprint(json.loads(line)["text1"])[:8], 16) % 10
+        lines["train" if tenth < 7 else "validation" if tenth < 8 else "test"].append(line)
+    for split, own in lines.items():
+        write_text(folder / f"{split}.jsonl", "\n".join(own) + "\n")
+    return {split: str(folder.resolve() / f"{split}.jsonl") for split in lines}
+
+
+def _whole(records, models, folds=FOLDS) -> list:
+    """The records of those seeds that every model has in every fold."""
+    records = [record for record in records if record.model in models]
+    counts = Counter(record.seed for record in records)
+    return [record for record in records if counts[record.seed] == len(models) * folds]
+
+
+def _shown(report: Report, *titles: str) -> str:
+    tables = [report.tables[title] for title in titles]
+    for table in tables:
+        table.rows[:] = [row for row in table.rows if not row[0].endswith(", paper")]
+    return "\n".join(f"{table.title}:\n\n{table.markdown()}" for table in tables)
+
+
+def _draws_table(out: Path) -> str:
+    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, DRAWN))}
+    if len(whole) < 2:
+        return ""
+    gains = (f"{name}: gain from DG-OT" for name in ("Held-out accuracy", "Held-out AUROC"))
+    shown = _shown(DrawsReport(whole, out, DRAWN), "Held-out accuracy by draw", *gains)
+    return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
+
+
+def _rivals_table(out: Path) -> str:
+    records = _whole(load_records(out), RIVALS)
+    return _shown(Report(records, out, RIVALS), "Means over the folds") if records else ""
+
+
+def _taps_table(out: Path, models=("bimpm", *TAPS), folds=FOLDS) -> str:
+    records, rows = _whole(load_records(out), models, folds), []
+    if not records or not all(_plans_path(out, r).exists() for r in records if r.model in TAPS):
+        return ""
+    for model in models:
+        own = [record for record in records if record.model == model]
+        row = [
+            f"{100 * fmean(record.result(side)[key] for record in own):.1f}"
+            for side, key in ((True, "accuracy"), (True, "auroc"), (False, "auroc"))
+        ]
+        plans = [json.loads(_plans_path(out, r).read_bytes()) for r in own if model in TAPS]
+        for key, form in (
+            *(("said_paraphrase", ".0%"), ("twins_aligned", ".0%"), ("twins_by_position", ".0%")),
+            ("length_correlation", "+.2f"),
+        ):
+            row.append(format(fmean(each[key] for each in plans), form) if plans else "")
+        rows.append([model, str(len(own) // folds), *row])
+    header = ["model", "seeds", "held-out accuracy", "AUROC", "in-domain AUROC", "says yes"]
+    return Table("", [*header, "twins aligned", "by position", "length"], rows).markdown()
+
+
+def _tasks_table(out: Path) -> str:
+    rows = []
+    for _, metrics, models in TASKS.values():
+        seeds = set.intersection(
+            *({p.stem.rpartition("-")[2] for p in out.glob(f"{m}-seed*.json")} for m in models)
+        )
+        for model in models if seeds else ():
+            tests = [json.loads((out / f"{model}-{s}.json").read_bytes())["test"] for s in seeds]
+            cells = {key: _mean([test[key] for test in tests]) for key in metrics}
+            share = tests[0]["positives"] / tests[0]["pairs"]
+            figures = [cells.get(key, "") for key in ("spearman", "auroc", "accuracy")]
+            counts = str(len(seeds)), f"{tests[0]['pairs']:,}"
+            rows.append([model, *counts, *figures, _mean([max(share, 1 - share)])])
+    header = ["config", "seeds", "test pairs", "Spearman", "AUROC", "accuracy", "larger class"]
+    return Table("", header, rows).markdown() if rows else ""
+
+
+def _mean(values: list[float]) -> str:
+    spread = f" ± {100 * stdev(values):.1f}" if len(values) > 1 else ""
+    return f"{100 * fmean(values):.1f}{spread}"
+
+
+_TABLES = {
+    "draws": _draws_table,
+    "rivals": _rivals_table,
+    "taps": _taps_table,
+    "pilot": lambda out: _taps_table(out, TAPS, folds=1),
+    "tasks": _tasks_table,
+}
+
+
+def updated(text: str, out: Path) -> str:
+    """A table stands between `<!-- study NAME -->` and `<!-- end -->`."""
+
+    def table(found: re.Match[str]) -> str:
+        shown = _TABLES[found[1]](out / found[1]) or "**Not measured.**\n"
+        return f"<!-- study {found[1]} -->\n{shown}<!-- end -->"
+
+    return re.sub(r"(?s)<!-- study (\w+) -->\n.*?<!-- end -->", table, text)
+
+
+def tables(options) -> None:
+    write_text(PAGE, updated(PAGE.read_text(encoding="utf-8"), options.out))
+
+
+def main(arguments=None) -> None:
+    studies = {study.__name__: study for study in (draws, tasks, rivals, pilot, taps, tables)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
+    add = parser.add_argument
+    add("studies", nargs="+", choices=studies, metavar="STUDY", help=", ".join(studies))
+    add("--from", dest="corpora", type=Path, metavar="DIR", help="for draws: as in dgot prepare")
+    add("--draws", type=int, nargs="+", default=[1, 2, 3, 4], metavar="D", help="default: 1 to 4")
+    add("--pool", type=Path, metavar="DIR", help="for tasks: the ready models' training pool")
+    add("--seeds", type=int, default=1, metavar="N", help="default: 1, which pilot always has")
+    add("--jobs", type=int, default=0, metavar="N", help="processes for a grid (default: this one)")
+    add("--data", type=Path, default="data", metavar="DIR", help="default: data")
+    add("--out", type=Path, default="results", metavar="DIR", help="default: results")
+    add("--work", type=Path, default="runs/papers", metavar="DIR", help="default: runs/papers")
+    options = parser.parse_args(arguments)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("allennlp_dgot.experiments").setLevel(logging.INFO)
+    try:
+        for name in options.studies:
+            studies[name](options)
+    except (InputError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+from tests.devices import device  # noqa: F401
