@@ -2,43 +2,34 @@
 
 import argparse
 import logging
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
-from allennlp_dgot._configs import config_directory
 from allennlp_dgot.corpora import read_pairs, write_pairs
 from allennlp_dgot.inference import load
 from allennlp_dgot.recipes._data import write_labelled, write_profile
 from allennlp_dgot.recipes._package import write_encoder, write_reader, write_ready
 from allennlp_dgot.recipes._pairs import training_pairs
 from allennlp_dgot.recipes._reader import write_starting_reader
+from allennlp_dgot.recipes._runs import trained
 from allennlp_dgot.recipes._teacher import Teacher
 from allennlp_dgot.runtime import FolderBackend
 from allennlp_dgot.vectors import VectorTable
 
-# The configs name these two.
-_DATA, _RUNS = Path("data/ready"), Path("runs/ready")
+# The configs name this folder.
+_DATA = Path("data/ready")
 _PAIRS = 152_000
 
 
-def trained(name: str) -> Any:
-    """`allennlp train` on training_config/ready/NAME.jsonnet, resumed if it was interrupted."""
-    folder = _RUNS / name
-    if not (folder / "model.tar.gz").exists():
-        config = config_directory() / "ready" / f"{name}.jsonnet"
-        command = ["train", str(config), "-s", str(folder), "--include-package", "allennlp_dgot"]
-        mode = "--recover" if any(folder.glob("training_state_*")) else "--force"
-        subprocess.run([sys.executable, "-m", "allennlp", *command, mode], check=True)
-    return load(folder).backend
+def _fitted(name: str) -> Any:
+    return load(trained(name)).backend
 
 
 def write_taught(pool: Path, store: Path) -> None:
     """Pairs made from `pool`, labelled by the teacher."""
     if not (made := _DATA / "pairs.jsonl").exists():
         write_pairs(made, training_pairs(pool, VectorTable.load("data/vectors.npz"), _PAIRS))
-    write_ready(trained("teacher"), "teacher", _DATA)
+    write_ready(_fitted("teacher"), "teacher", _DATA)
     teacher = Teacher(FolderBackend(_DATA / "teacher"), store)
     write_pairs(_DATA / "taught.jsonl", teacher.labelled([*read_pairs(made, require_labels=False)]))
 
@@ -56,14 +47,14 @@ def main() -> None:
     write_encoder()
     write_profile(arguments.pool)
     write_labelled(arguments.pool, _DATA)
-    write_ready(trained("accurate_2"), "accurate@2", english=True)
+    write_ready(_fitted("accurate_2"), "accurate@2", english=True)
     if not (_DATA / "taught.jsonl").exists():
         write_taught(arguments.pool, arguments.scores)
     write_starting_reader(_DATA / "reader")
-    write_reader(trained("student"))
-    write_ready(trained("fast_2"), "fast@2", english=True, rereads=0.5)
+    write_reader(_fitted("student"))
+    write_ready(_fitted("fast_2"), "fast@2", english=True, rereads=0.5)
     trained("multilingual_student")
-    write_ready(trained("multilingual_1"), "multilingual@1", english=False)
+    write_ready(_fitted("multilingual_1"), "multilingual@1", english=False)
 
 
 if __name__ == "__main__":
