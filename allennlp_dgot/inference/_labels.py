@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,6 +36,7 @@ LabelsLike = Union[PathLike, Iterable[Any]]
 
 GROUP_PAIRS = 2000
 _FEWEST_OF_A_CLASS = 5
+_ABSENT = {"none", "null", "nan", "n/a", "#n/a", "<na>"}
 _USUAL_NAMES = {"weight": ("weight",), "group": ("group", "groupid", "cluster", "clusterid")}
 
 _Row = tuple[Union[Pair, Text], Cells]
@@ -137,9 +139,10 @@ def _cells(
     column = _column(key, dict.fromkeys(chain.from_iterable(records)), own)
     if column is None and own.get(key):
         raise InputError(f"no {own[key]!r} column; choose with --column {key}=NAME", name)
-    values = (cells.get(column or "") for cells in records)
-    # Only NaN differs from itself.
-    return ["" if v is None or v != v else str(v).strip() for v in values] if column else None
+    if column is None:
+        return None
+    values = (unicodedata.normalize("NFKC", str(cells.get(column))).strip() for cells in records)
+    return ["" if value.casefold() in _ABSENT else value for value in values]
 
 
 def _scan(

@@ -14,7 +14,7 @@ from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.runtime import ENCODER, PACKAGED, FolderBackend, convert, from_hub
 
-_EPOCHS, _PAIRS_A_STEP, _LEARNING_RATE = 3, 16, 1e-4
+_EPOCHS, _PAIRS_A_STEP, _LEARNING_RATE = 3, 16, 3e-5
 # About what a change in the cosine does to an adapted model's log-odds.
 _LOG_ODDS_A_COSINE = 8.0
 

@@ -138,7 +138,7 @@ def test_groups_become_pairs_within_and_near_pairs_across(dgot, caplog):
         for thing in things
         for n, form in enumerate(("I lost my {}", "My {} is missing", "Who can find a {}?"))
     ]
-    write("groups.csv", [*rows, {"id": "x", "text": "Hello", "Cluster": ""}])
+    write("groups.csv", [*rows, {"id": "x", "text": "Hello", "Cluster": "#N/A"}])
     whole = read_labels("groups.csv")
     assert "1 texts have no group" in caplog.text and whole.labels.sum() == 3 * len(things)
     for pair in whole.pairs:
