@@ -19,6 +19,7 @@ from allennlp_dgot.corpora._columns import (
     has_texts,
     how_to_choose,
     no_texts,
+    simplified,
 )
 from allennlp_dgot.corpora._pair import DebatablePair, Pair, Skippable, abridged, as_text
 from allennlp_dgot.corpora._records import Scanned, Schema
@@ -63,6 +64,10 @@ def _relation(text: str, cells: Mapping[str, Any]) -> Optional[float]:
             "contradiction, or read labels of 1 and 0 with the sentence_pairs reader"
         )
     return _RELATIONS.get(name.lower())
+
+
+def _named(name: str, names: Sequence[str]) -> list[str]:
+    return [each for each in names if simplified(each) == simplified(name)]
 
 
 def _sts_header(cells: list[str]) -> Optional[Header]:
@@ -128,10 +133,12 @@ class Task:
 
         @lru_cache(maxsize=64)
         def reading(names: tuple[str, ...]) -> tuple[Schema, Optional[str]]:
-            label = next((name for name in self.label_columns if name in names), None)
+            found = (column for c in self.label_columns for column in _named(c, names))
+            label = next(found, None)
             if "label" in choices:
                 label = column_for("label", names, choices)
-            genre = {"domain": "genre"} if "genre" in names and "domain" not in names else {}
+            by_genre = _named("genre", names) and not _named("domain", names)
+            genre = {"domain": "genre"} if by_genre else {}
             return Schema.of(names, {**genre, **choices, "label": ""}), label
 
         try:

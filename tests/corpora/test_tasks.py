@@ -84,7 +84,7 @@ def test_bad_files_are_named(file, task, text, message):
 
 
 def test_scanning_goes_on_after_a_bad_row(file):
-    rows = list(SIMILARITY.scan(file("id,text1,text2,score\nx,a,b,7\ny,a,b,\nz,a,b,5\n")))
+    rows = list(SIMILARITY.scan(file("ID,Text 1,Text 2,Score\nx,a,b,7\ny,a,b,\nz,a,b,5\n")))
     assert isinstance(rows[0], BadRow) and [row.id for row in rows] == ["x", "y", "z"]
     assert [row.label for row in rows[1:]] == [None, 1]
 
