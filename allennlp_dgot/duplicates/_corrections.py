@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, Optional, Union
 
+import numpy as np
+
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import BadRow, frame_records, scan_with_cells, tidy
+from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import as_pair
 from allennlp_dgot.tables import shown_name
@@ -60,15 +63,33 @@ class Corrections:
         if count:
             logger.warning("%s: %d answers name a text that is not here.", self.name, count)
 
-    def classes(self) -> dict[str, str]:
-        """For each text of an answer, one text that stands for all that yeses join it to."""
-        return _classes(self.answers)
+    def groups(
+        self, graph: Graph, least: float, numbers: Mapping[str, int], old: Optional[np.ndarray] = None
+    ) -> np.ndarray:
+        """The graph's groups under these answers. Texts with an `old` group above 0 stay in it."""
+        old = np.zeros(graph.size, np.int64) if old is None else old
+        _, first, inverse = np.unique(old, return_index=True, return_inverse=True)
+        start = np.where(old > 0, first[inverse], np.arange(graph.size))
+        classes, members = _classes(self.answers), defaultdict(list)
+        for text in sorted(classes.keys() & numbers.keys()):
+            members[classes[text]].append(numbers[text])
+        for same in members.values():
+            fixed = [number for number in same if old[number]]
+            start[[number for number in same if not old[number]]] = start[min(fixed or same)]
+        noes = ([members[classes[t]] for t in (a.text1, a.text2)] for a in self.answers)
+        apart = [(one[0], other[0]) for one, other in noes if one and other and one != other]
+        group = graph.groups(least, start, np.array(apart, np.int64).reshape(-1, 2), old > 0)
+        for answer in self.answers if old.any() else ():
+            ends = [numbers.get(text, -1) for text in (answer.text1, answer.text2)]
+            if min(ends) >= 0 and (group[ends[0]] == group[ends[1]]) != answer.label:
+                logger.warning("%s: %s is not used; an index keeps its groups", self.name, answer)
+        return group
 
     def between(
         self, ours: Mapping[str, int], theirs: Mapping[str, int]
     ) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
         """The pairs of numbers, one of each list, that the answers join and that they part."""
-        classes, sides = self.classes(), (defaultdict(list), defaultdict(list))
+        classes, sides = _classes(self.answers), (defaultdict(list), defaultdict(list))
         for text, head in classes.items():
             for side, numbers in zip(sides, (ours, theirs), strict=True):
                 side[head] += [numbers[text]] if text in numbers else []
@@ -124,6 +145,7 @@ def _paths(start: str, links: Mapping[str, list[tuple[str, Answer]]]) -> dict[st
 
 
 def _classes(answers: list[Answer]) -> dict[str, str]:
+    """For each text of an answer, one text that stands for all that yeses join it to."""
     links, classes = _yeses(answers), dict[str, str]()
     for text in sorted({text for answer in answers for text in (answer.text1, answer.text2)}):
         if text not in classes:

@@ -16,6 +16,8 @@ class Graph:
     scores: np.ndarray
     complete: bool = False
     """Whether two groups are as alike as their worst pair, and not as their average one."""
+    is_apart: Optional[np.ndarray] = None
+    """The pairs, such as opposites, that share no group unless they score the cut-off."""
 
     def ranked(self, least: float) -> tuple[np.ndarray, np.ndarray]:
         chosen = np.flatnonzero(self.scores >= least)
@@ -30,26 +32,33 @@ class Graph:
             np.minimum.at(floors, side, self.scores)
         return floors
 
+    def capped(self, least: float) -> int:
+        """The number of texts with as many duplicates as candidates, which may have more."""
+        tried = np.bincount(self.pairs.ravel(), minlength=self.size)
+        return int(((self.floors >= least) & (tried > 0) & (tried < self.size - 1)).sum())
+
     def groups(
-        self, least: float, start: Optional[np.ndarray] = None, apart: Optional[np.ndarray] = None
+        self, least: float, start: np.ndarray, apart: np.ndarray, is_fixed: np.ndarray
     ) -> np.ndarray:
         """For each text, the number of one text of its group.
 
-        `start` holds groups of that form to begin with, and `apart` pairs that may share none.
-        In each round, all groups that are each other's best merge.
+        `start` holds groups of that form to begin with, and `apart` pairs that may share none. No
+        two groups with fixed texts merge. In each round, all that are each other's best do.
         """
-        group = np.arange(self.size) if start is None else start.copy()
-        apart = np.empty((0, 2), np.int64) if apart is None else apart
-        is_open = np.zeros(self.size, bool)
+        group, is_open = start, np.zeros(self.size, bool)
         is_open[group[self.pairs[self.scores >= least]]] = True
-        kept = is_open[group][self.pairs].all(axis=1)
+        kept = np.logical_and(*is_open[group][self.pairs.T])
+        values = self.scores[kept]
+        if self.is_apart is not None:
+            values = np.where(self.is_apart[kept] & (values < least), -np.inf, values)
         links = np.concatenate([self.pairs[kept], apart])
-        values = np.concatenate([self.scores[kept], np.full(len(apart), -np.inf)])
+        values = np.concatenate([values, np.full(len(apart), -np.inf)])
         counts = np.ones(len(links))
         while len(links):
             links, values, counts = self._merged(group[links], values, counts)
             alike = self._linkage(group, links, values, counts)
-            strong = np.flatnonzero(alike >= least)
+            has_fixed = np.bincount(group[is_fixed], minlength=self.size) > 0
+            strong = np.flatnonzero((alike >= np.float32(least)) & ~has_fixed[links].all(axis=1))
             # Ties fall as if by chance, so that a crowd of equals halves in each round.
             chance = (links[strong] @ [0x9E3779B1, 0x85EBCA77]) ** 2 % 1_000_003
             ranked = links[strong[np.lexsort((chance, -alike[strong]))]]

@@ -1,101 +1,154 @@
-"""Candidates for duplicates: pairs of texts that are near by cosine."""
+"""Candidates for duplicates: pairs of texts that are near by cosine. Vectors have unit length."""
 
-from collections.abc import Iterator
-from typing import Any, Optional
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
-from allennlp_dgot.errors import InputError
+from allennlp_dgot._parallel import in_clean_process
 from allennlp_dgot.inference import progress
 
-# Exact search takes quadratic time, and passes the graph's at about this many vectors.
+# Exact search takes quadratic time, and passes the inverted file's at about this many vectors.
 _MOST_FOR_EXACT_SEARCH = 20_000
-_GRAPH_DEGREE = 16
-_GRAPH_BREADTH = 64
+_CELLS_SEARCHED = 12
 _AT_A_TIME = 4096
+_COSINES_AT_A_TIME = 1 << 22
 # Multiples of `count`, to which a text is searched in turn while its neighbours stay near.
 _DEPTHS = (1, 4, 16)
-_SAMPLE = 1000
+_SAMPLE = 500
 
 
-def near_pairs(vectors: np.ndarray, count: int, bank_start: Optional[int] = None) -> np.ndarray:
-    """Sorted keys of pairs: the lower number times the number of vectors, plus the higher one.
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
 
-    With `bank_start`, each earlier vector gets its `count` nearest from there on. Without it,
-    `count` is an average: each gets its nearest half of that, and the nearest of all other pairs
-    fill the rest, since a question that was asked 90 times has 89 duplicates.
+
+def cosines(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    parts = (np.einsum("ij,ij->i", *vectors[some.T]) for some in in_parts(pairs, 512))
+    return np.concatenate([np.empty(0, np.float32), *parts])
+
+
+def distinct_pairs(size: int, *parts: np.ndarray) -> np.ndarray:
+    """Each pair of two texts once, with the lower number first, sorted."""
+    keys = np.concatenate([_keys(size, *part[part[:, 0] != part[:, 1]].T) for part in parts])
+    keys.sort()
+    return _pairs(size, keys[np.diff(keys, prepend=-1) > 0])
+
+
+def in_parts(rows: np.ndarray, size: int = _AT_A_TIME) -> Iterator[np.ndarray]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def exact_nearest(queries: np.ndarray, among: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
+    """For each query, the cosines and the numbers of its `count` nearest, best first."""
+    count, found = min(count, len(among)), []
+    for some in in_parts(queries, max(1, _COSINES_AT_A_TIME // len(among))):
+        alike = some @ among.T
+        best = np.argpartition(alike, -count, axis=1)[:, -count:]
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(alike, best, 1)), 1)
+        found.append((np.take_along_axis(alike, best, 1), best))
+    return tuple(map(np.concatenate, zip(*found, strict=True)))
+
+
+def near_pairs(vectors: np.ndarray, count: int) -> np.ndarray:
+    """`count` pairs a text, on average, in the form of `distinct_pairs`.
+
+    Each text gets its nearest half of that, and the nearest of all other pairs fill the rest, since
+    a question that was asked 90 times has 89 duplicates.
     """
+    if len(vectors) <= 2 * count + 1:
+        return np.stack(np.triu_indices(len(vectors), 1), axis=1).astype(np.int32)
+    return _run(_near_pairs, len(vectors) <= _MOST_FOR_EXACT_SEARCH, vectors, count)
+
+
+def nearest_pairs(queries: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
+    """Each query's number with that of each of its `count` nearest."""
+    is_exact = len(queries) * len(among) <= _MOST_FOR_EXACT_SEARCH**2
+    return _run(_nearest_pairs, is_exact, queries, among, count)
+
+
+def _run(search: Callable[..., np.ndarray], is_exact: bool, *arguments: Any) -> np.ndarray:
+    # faiss and torch each bring an OpenMP, and on macOS two of them end the process.
+    if not is_exact and (sys.platform == "darwin" or "torch" in sys.modules):
+        return in_clean_process(search, is_exact, *arguments)
+    return search(is_exact, *arguments)
+
+
+def _keys(size: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.minimum(one, other).astype(np.int64) * size + np.maximum(one, other)
+
+
+def _pairs(size: int, keys: np.ndarray) -> np.ndarray:
+    return np.stack([side.astype(np.int32) for side in np.divmod(keys, size)], axis=1)
+
+
+def _nearest_pairs(is_exact: bool, queries: np.ndarray, among: np.ndarray, count: int) -> Any:
+    search, parts = _searcher(is_exact, among), []
+    for own in _counted(np.arange(len(queries))):
+        rows, others = np.broadcast_arrays(own[:, None], search(queries[own], count)[1])
+        parts.append(np.stack([rows, others], axis=2)[others >= 0].astype(np.int32))
+    return np.concatenate(parts)
+
+
+def _near_pairs(is_exact: bool, vectors: np.ndarray, count: int) -> np.ndarray:
     size = len(vectors)
-    index = _Index(vectors, bank_start)
-    if bank_start:
-        found = index.nearest(np.arange(bank_start), count)
-        parts = [(own[:, None] * size + others)[others >= 0] for own, _, others in found]
-        return np.sort(np.concatenate(parts))
-    keys, priorities = map(np.concatenate, zip(*_offers(index, size, count), strict=True))
+    offers = _offers(_searcher(is_exact, vectors), vectors, count)
+    keys, priorities = map(np.concatenate, zip(*offers, strict=True))
     keys = keys[np.argsort(-priorities, kind="stable")]
     distinct, first = np.unique(keys, return_index=True)
-    return np.sort(distinct[np.argsort(first)[: count * size]])
+    return _pairs(size, np.sort(distinct[np.argsort(first)[: count * size]]))
 
 
-def _offers(index: "_Index", size: int, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _offers(search: Any, vectors: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, ...]]:
     """Keys with their cosines, which are infinite for the pairs that every text is sure of."""
-    cutoff, texts = index.cosine_with_more(2 * count), np.arange(size)
+    cutoff, texts = _cosine_with_more(vectors, 2 * count), np.arange(len(vectors))
     for depth in _DEPTHS:
-        unfinished = []
-        for own, cosines, others in index.nearest(texts, depth * count):
-            unfinished.append(own[cosines[:, -1] > cutoff])
-            is_offered = (others >= 0) & ((cosines > cutoff) | (depth == 1))
-            cosines[:, : -(-count // 2)] = np.inf
-            low, high = np.minimum(own[:, None], others), np.maximum(own[:, None], others)
-            yield (low * size + high)[is_offered], cosines[is_offered]
-        texts = np.concatenate([texts[:0], *unfinished])
+        unfinished, seen = [texts[:0]], 0 if depth == 1 else depth * count // 4
+        for own in _counted(texts):
+            alike, others = search(vectors[own], depth * count + 1)
+            unfinished.append(own[(alike[:, -1] > cutoff) & (others[:, -1] >= 0)])
+            is_offered = (others >= 0) & (others != own[:, None]) & ((alike > cutoff) | (not seen))
+            is_offered[:, :seen] = False
+            alike[:, : 1 - (-count // 2)] = np.inf
+            yield _keys(len(vectors), own[:, None], others)[is_offered], alike[is_offered]
+        texts = np.concatenate(unfinished)
 
 
-def _in_parts(rows: np.ndarray) -> Iterator[np.ndarray]:
-    return (rows[start : start + _AT_A_TIME] for start in range(0, len(rows), _AT_A_TIME))
+def _counted(texts: np.ndarray) -> Iterator[np.ndarray]:
+    if len(texts) <= _AT_A_TIME:
+        yield from in_parts(texts)
+        return
+    with progress("Searching", "texts", len(texts)) as bar:
+        for some in in_parts(texts):
+            yield some
+            bar.update(len(some))
 
 
-class _Index:
-    def __init__(self, vectors: np.ndarray, bank_start: Optional[int]) -> None:
-        try:
-            import faiss
-        except ModuleNotFoundError as error:
-            raise InputError("finding duplicates needs faiss: pip install faiss-cpu") from error
+def _searcher(is_exact: bool, vectors: np.ndarray) -> Callable[[np.ndarray, int], Any]:
+    """Where there are too few to find, -1 pads the numbers."""
+    if is_exact:
+        return lambda queries, count: exact_nearest(queries, vectors, count)
+    import faiss
 
-        self._vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        self._start = bank_start or 0
-        indexed, width = self._vectors[self._start :], vectors.shape[1]
-        self._index: Any
-        if min(len(indexed), bank_start or len(indexed)) <= _MOST_FOR_EXACT_SEARCH:
-            self._index = faiss.IndexFlatIP(width)
-        else:
-            self._index = faiss.IndexHNSWFlat(width, _GRAPH_DEGREE, faiss.METRIC_INNER_PRODUCT)
-            self._index.hnsw.efConstruction = _GRAPH_BREADTH
-        with progress("Indexing", "texts", len(indexed)) as bar:
-            for part in _in_parts(indexed):
-                self._index.add(part)
-                bar.update(len(part))
+    # Unlike a graph that threads build, an inverted file comes out the same each time.
+    cells = max(1, min(int(2 * len(vectors) ** 0.5), len(vectors) // 40))
+    index = faiss.index_factory(vectors.shape[1], f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT)
+    index.cp.max_points_per_centroid, index.cp.min_points_per_centroid = 40, 1
+    index.nprobe, index.by_residual = _CELLS_SEARCHED, False
+    index.train(vectors)
+    for some in in_parts(vectors, 1 << 16):
+        index.add(some)
+    return index.search
 
-    def nearest(self, texts: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, ...]]:
-        """Some texts at a time, with the cosines and numbers of their nearest others; -1 pads."""
-        wanted = min(count, self._index.ntotal) + 1
-        if hasattr(self._index, "hnsw"):
-            self._index.hnsw.efSearch = max(_GRAPH_BREADTH, wanted)
-        with progress("Searching", "texts", len(texts)) as bar:
-            for own in _in_parts(texts):
-                cosines, found = self._index.search(self._vectors[own], wanted)
-                others = np.where(found < 0, -1, found + self._start)
-                cosines[found < 0] = -np.inf
-                # Each row loses the text itself, or else its farthest.
-                kept = np.argsort(others == own[:, None], axis=1, kind="stable")[:, :-1]
-                yield own, *(np.take_along_axis(each, kept, 1) for each in (cosines, others))
-                bar.update(len(own))
 
-    def cosine_with_more(self, count: int) -> float:
-        """From a sample, the cosine above which an average text has `count` others."""
-        sample = self._vectors[:: -(-len(self._vectors) // _SAMPLE)]
-        wanted, best = (count + 1) * len(sample), np.empty(0, np.float32)
-        for part in _in_parts(self._vectors):
-            best = np.concatenate([best, (sample @ part.T).ravel()])
-            best = np.partition(best, -min(wanted, len(best)))[-wanted:]
-        return float(best.min()) if count < len(self._vectors) - 1 else -np.inf
+def _cosine_with_more(vectors: np.ndarray, count: int) -> float:
+    """From a sample, the cosine above which an average text has `count` others."""
+    sample = vectors[:: -(-len(vectors) // _SAMPLE)]
+    wanted, best, least = (count + 1) * len(sample), np.empty(0, np.float32), -np.inf
+    for some in in_parts(vectors):
+        alike = sample @ some.T
+        best = np.concatenate([best, alike[alike > least]])
+        if len(best) >= wanted:
+            best = np.partition(best, -wanted)[-wanted:]
+            least = float(best.min())
+    return least

@@ -59,9 +59,7 @@ class Duplicates:
     @cached_property
     def capped(self) -> int:
         """The number of texts with as many duplicates as candidates, which may have more."""
-        tried = np.bincount(self._graph.pairs.ravel(), minlength=self._graph.size)
-        is_full = (self._graph.floors >= self.min_score) & (tried > 0)
-        return int((is_full & (tried < self._graph.size - 1)).sum())
+        return self._graph.capped(self.min_score)
 
     @cached_property
     def groups(self) -> list[Record]:
@@ -153,16 +151,8 @@ class Duplicates:
 
     @cached_property
     def _text_groups(self) -> np.ndarray:
-        numbers, classes = self._list.numbers, self._corrections.classes()
-        self._corrections.warn_of_strangers(numbers)
-        start, heads = np.arange(len(numbers)), dict[str, int]()
-        for text in classes.keys() & numbers.keys():
-            heads[classes[text]] = min(numbers[text], heads.get(classes[text], len(numbers)))
-        for text in classes.keys() & numbers.keys():
-            start[numbers[text]] = heads[classes[text]]
-        noes = ((classes[a.text1], classes[a.text2]) for a in self._corrections.answers)
-        apart = [(heads[a], heads[b]) for a, b in noes if a != b and a in heads and b in heads]
-        return self._graph.groups(self.min_score, start, np.array(apart, np.int64).reshape(-1, 2))
+        self._corrections.warn_of_strangers(self._list.numbers)
+        return self._corrections.groups(self._graph, self.min_score, self._list.numbers)
 
     @cached_property
     def _numbers(self) -> list[int]:

@@ -34,9 +34,9 @@ _FUNCTION_WORDS = frozenset(
     de la en""".split()  # noqa: SIM905
 )
 
-TRANSPORT_TERMS = ("grams", "cost", "worst_word", "worst_code", "best_code", "words")
-"""Of a text beside another: the weighted share of its grams that the other has; the summed cost of
-its words; the highest cost of a word, and of one with a digit; the weight of the rarest such code
+TRANSPORT_TERMS = ("grams", "unshared", "worst_word", "worst_code", "best_code", "words")
+"""Of a text beside another: the weighted share of its grams that the other has; its words that
+have any cost; the highest cost of a word, and of one with a digit; the weight of the rarest such code
 that the other has too; and its number of words."""
 
 
@@ -120,7 +120,8 @@ class Spellings:
         blocks = targets[order] // _TARGETS_AT_A_TIME
         terms = np.zeros((len(TRANSPORT_TERMS), len(order)), np.float32)
         for block in np.split(order, np.flatnonzero(np.diff(blocks)) + 1) if len(order) else ():
-            held, bits = self._spelled(own := np.unique(targets[block]), own)[:2]
+            own = np.unique(targets[block])
+            held, bits = self._spelled(own, own)[:2]
             np.bitwise_or.at(holders, grams[held], bits)
             for part in np.array_split(block, -(-len(block) // 2048)):
                 places, bits, words, by_word, sizes, by_text = self._spelled(
@@ -133,7 +134,7 @@ class Spellings:
                 kept_codes = word_weights[words] * shares**2 * (is_code & (sizes > 2))
                 terms[:, part] = (
                     np.add.reduceat(weights * is_held, by_gram) / np.add.reduceat(weights, by_gram),
-                    np.log1p(np.add.reduceat(costs, by_text)),
+                    np.add.reduceat(shares < 1, by_text, dtype=np.float32),
                     np.maximum.reduceat(costs, by_text),
                     np.maximum.reduceat(word_weights[words] * (shares < 0.8) * is_code, by_text),
                     np.maximum.reduceat(kept_codes, by_text),
@@ -143,7 +144,7 @@ class Spellings:
         return terms.reshape(len(terms), 2, -1)
 
     def _spelled(self, texts: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The texts' grams with their targets' bits, their words, and where words and texts start."""
+        """The texts' grams with their targets' bits; their words; where words and texts start."""
         places, by_text, lengths = _spans(self._starts, texts)
         words = self._words[places]
         grams, by_word, sizes = _spans(self._gram_starts, words)
@@ -162,7 +163,7 @@ class Frequencies:
 
     def update(self, spellings: Spellings, sign: int = 1) -> None:
         """Count more texts, or with a `sign` of -1 fewer."""
-        counts = sign * np.bincount(spellings._words).astype(np.int32)
+        counts = sign * np.bincount(spellings._words, minlength=len(spellings._word_slots)).astype(np.int32)
         np.add.at(self._counts, spellings._word_slots, counts)
         np.add.at(self._counts, spellings._grams, counts.repeat(np.diff(spellings._gram_starts)))
         self.texts += sign * len(spellings)

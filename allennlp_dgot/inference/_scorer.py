@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -52,7 +52,7 @@ class Scorer:
         return {**state, "backend": None} if self.origin else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, backend=state["backend"] or open_backend(*state["origin"]))
+        vars(self).update(state, backend=state["backend"] or _reopened(*state["origin"], state["fingerprint"]))
         if self.fingerprint not in self.backend.fingerprints:
             raise InputError(f"{self.name} is another model here than where it was pickled")
 
@@ -142,6 +142,12 @@ class Scorer:
         batches = batches_by_length(lengths, _AT_A_TIME, _CHARACTERS)
         for indices in counted(batches, show_progress, title, unit, len(pairs)):
             yield indices, [pairs[index] for index in indices]
+
+
+@lru_cache(maxsize=1)
+def _reopened(source: str, device: int, _fingerprint: str) -> Backend:
+    """A worker is sent the same model with each task, and loads it once."""
+    return open_backend(source, device)
 
 
 def _unlabelled(pairs: Iterable[PairLike]) -> list[Pair]:

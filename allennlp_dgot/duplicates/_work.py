@@ -1,0 +1,113 @@
+"""Running the model over a long list: in chunks, on any workers, and kept on disk for a restart."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Optional
+
+import numpy as np
+from more_itertools import chunked, constrained_batches
+
+from allennlp_dgot._cache import cached_outputs, through_cache
+from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot._parallel import Workers, open_workers
+from allennlp_dgot.duplicates._neighbours import unit
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import Scorer, load, progress
+
+logger = logging.getLogger(__name__)
+
+_TEXTS_AT_A_TIME, _PAIRS_AT_A_TIME, _CHARACTERS_AT_A_TIME = 2048, 1024, 300_000
+_FEWEST_TO_KEEP = 20_000
+
+
+class Work:
+    def __init__(
+        self, scorer: Scorer, workers: Optional[Workers] = None, cache: Optional[Path] = None
+    ) -> None:
+        self.scorer, self.workers, self._cache = scorer, workers or Workers(), cache
+
+    @cached_property
+    def encoder(self) -> Scorer:
+        """A model that reads both texts together needs another to find its candidates."""
+        return self.scorer if self.scorer.is_separable else load("fast")
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Of unit length."""
+        chunks = constrained_batches(texts, _CHARACTERS_AT_A_TIME, _TEXTS_AT_A_TIME, strict=False)
+        vectors, done = np.empty((len(texts), 0), np.float32), 0
+        for part in self._each(_vectors, self.encoder, chunks, "Encoding", "texts", len(texts)):
+            vectors = vectors if done else np.empty((len(texts), part.shape[1]), np.float32)
+            vectors[done : done + len(part)] = part
+            done += len(part)
+        return vectors
+
+    def scores(self, texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:
+        """The model's own, of pairs of numbers in `texts`."""
+        chunks = chunked(((texts[a], texts[b]) for a, b in pairs.tolist()), _PAIRS_AT_A_TIME)
+        parts = self._each(_scores, self.scorer, chunks, "Rereading", "pairs", len(pairs))
+        return np.concatenate([np.empty(0), *parts])
+
+    def _each(self, task: Callable, scorer: Scorer, chunks: Any, *bar: Any) -> Iterator[np.ndarray]:
+        def compute(some: Sequence[Any]) -> list[np.ndarray]:
+            return list(self.workers.map(partial(task, scorer), some))
+
+        name = f"{task.__name__} {scorer.fingerprint}"
+        with progress(*bar) if bar[-1] > 100 else nullcontext() as count:
+            for some in chunked(chunks, 1 if self.workers.is_here else 8 * self.workers.slots):
+                for part in self._kept(name, some, compute) if self._cache else compute(some):
+                    yield part
+                    if count is not None:
+                        count.update(len(part))
+
+    def _kept(self, *arguments: Any) -> Sequence[np.ndarray]:
+        assert self._cache is not None
+        try:
+            with cached_outputs(self._cache):
+                return through_cache(*arguments)
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{error}; delete it, or choose another --work", self._cache) from None
+
+
+def _vectors(scorer: Scorer, texts: Sequence[str]) -> np.ndarray:
+    return unit(scorer.encode(texts).summaries).astype(np.float16)
+
+
+def _scores(scorer: Scorer, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+    return np.array(scorer.score(pairs))
+
+
+@contextmanager
+def working(
+    scorer: Scorer, texts: Sequence[str], scheduler: Optional[str], folder: Optional[PathLike]
+) -> Iterator[Work]:
+    """Without a `folder`, a long list has a file in the user's cache until the block succeeds."""
+    cache = None
+    if folder is not None:
+        check_writable(folder)
+        cache = Path(folder, "encodings.sqlite")
+    elif len(texts) >= _FEWEST_TO_KEEP:
+        cache = _file_for(texts)
+    if cache and cache.exists():
+        logger.info("Going on from the encodings in %s.", cache)
+    with open_workers(scheduler) as workers:
+        yield Work(scorer, workers, cache)
+    if cache and folder is None:
+        cache.unlink(missing_ok=True)
+
+
+def _file_for(texts: Sequence[str]) -> Optional[Path]:
+    digest = hashlib.sha256(repr((len(texts), texts[::100])).encode()).hexdigest()[:16]
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "allennlp_dgot/lists")
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        check_writable(folder)
+    except (OSError, InputError):
+        logger.warning("%s cannot be written; give --work DIR to be able to resume.", folder)
+        return None
+    return folder / f"{digest}.sqlite"
