@@ -10,11 +10,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from allennlp_dgot.duplicates import Index, dedupe
+    from allennlp_dgot.duplicates import Index, dedupe, match
     from allennlp_dgot.inference import Backend, Scorer, calibrate, explain, load, score_file
 
 __version__ = "0.2.0"
-__all__ = ["Backend", "Index", "Scorer", "calibrate", "dedupe", "explain", "load", "score_file"]
+__all__ = [
+    "Backend",
+    "Index",
+    "Scorer",
+    "calibrate",
+    "dedupe",
+    "explain",
+    "load",
+    "match",
+    "score_file",
+]
 
 
 def __getattr__(name: str) -> Any:

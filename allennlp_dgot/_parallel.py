@@ -27,6 +27,8 @@ class Workers:
     slots = 1
     """How many tasks run at once."""
     is_here = True
+    has_own_processes = True
+    """Whether no two tasks run in one process at once."""
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         future: Future = Future()
@@ -151,7 +153,8 @@ class _Cluster(Workers):
         except Exception:
             self._client.close()
             raise InputError("the cluster has no workers; run `dask worker`", address) from None
-        self.slots = max(1, sum(self._client.nthreads().values()))
+        threads = list(self._client.nthreads().values()) or [1]
+        self.slots, self.has_own_processes = sum(threads), max(threads) == 1
         self._executor = self._client.get_executor(pure=False)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:

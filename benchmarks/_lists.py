@@ -61,4 +61,8 @@ def average_precision(pairs: np.ndarray, truth: np.ndarray) -> float:
 def pairwise_figures(groups: Sequence[int], truth: np.ndarray) -> dict[str, float]:
     right = pairs_within(zip(groups, truth.tolist(), strict=True))
     found, true = pairs_within(groups), pairs_within(truth.tolist())
-    return {"precision": right / max(found, 1), "recall": right / true, "f1": 2 * right / (found + true)}
+    return {
+        "precision": right / max(found, 1),
+        "recall": right / true,
+        "f1": 2 * right / (found + true),
+    }

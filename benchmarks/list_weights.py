@@ -81,7 +81,9 @@ def training_lists(shared: Path, data: Path, encode) -> Iterator[tuple]:
         yield from with_parts(name, weight, texts, truth, **parts)
         if name in ("match_walmart_amazon", "match_dblp_scholar", "match_restaurants"):
             chance, crowd = random.Random(0), {}
-            for number in sorted(np.unique(truth, return_index=True)[1], key=texts.__getitem__)[:150]:
+            for number in sorted(np.unique(truth, return_index=True)[1], key=texts.__getitem__)[
+                :150
+            ]:
                 copies = (_retyped(texts[number], chance) for _ in range(chance.choice(_COPIES)))
                 crowd |= dict.fromkeys([texts[number], *copies], number)
             yield from with_parts(f"{name} retyped", 0.4, list(crowd), np.array([*crowd.values()]))
@@ -117,7 +119,9 @@ def fitted(lists: list[tuple]) -> dict[str, tuple[float, float]]:
     owners = np.repeat(np.arange(len(lists)), [len(labels) for _, labels in parts])
     inputs, labels = map(np.concatenate, zip(*parts, strict=True))
     inputs = np.hstack([inputs, 0.3 * np.eye(len(lists))[owners]])
-    weights = np.array([each[1] / (y.sum() or 500) for each, (_, y) in zip(lists, parts, strict=True)])
+    weights = np.array(
+        [each[1] / (y.sum() or 500) for each, (_, y) in zip(lists, parts, strict=True)]
+    )
     names = [*_same.WEIGHTS] * 2 + ["constant"] * len(lists)
     low = [-np.inf if name in _AGAINST | _EITHER_WAY else 0 for name in names]
     high = [0 if name in _AGAINST else np.inf for name in names]
@@ -140,7 +144,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default="data", help="made by `dgot prepare`")
     arguments = parser.parse_args()
     encode = Work(allennlp_dgot.load("fast")).vectors
-    for name, weights in fitted(list(training_lists(arguments.shared, arguments.data, encode))).items():
+    for name, weights in fitted(
+        list(training_lists(arguments.shared, arguments.data, encode))
+    ).items():
         print(f'    "{name}": {weights},')
 
 

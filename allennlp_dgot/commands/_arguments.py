@@ -55,3 +55,46 @@ def add_format_argument(parser: argparse.ArgumentParser) -> None:
         choices=("jsonl", "json", "csv", "tsv", "xlsx", "parquet"),
         help="default: by the output's name, else jsonl",
     )
+
+
+def add_scheduler_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run the model on this Dask cluster")
+
+
+def add_list_arguments(parser: argparse.ArgumentParser) -> None:
+    """For `dedupe` and `match`."""
+    add = parser.add_argument
+    add("--min-score", type=float, metavar="X", help="the cut-off (default: chosen from the texts)")
+    add("--corrections", metavar="FILE", help="obey these pairs: text1, text2, and label 1 or 0")
+    add(
+        "--scores",
+        choices=("list", "model"),
+        help="list: in the light of the other texts (default); model: as `dgot score` gives them "
+        "(default with a calibration, an archive or a hub name)",
+    )
+    add("--candidates", type=int, metavar="N", help="a text, on average (default: 20)")
+    add("--rereads", type=float, metavar="N", help="pairs a text for the model to read")
+    add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
+    add("--work", metavar="DIR", help="keep the encodings here, for a restart or another run")
+    add_scheduler_argument(parser)
+    add_format_argument(parser)
+    add_model_arguments(parser, "text or id")
+
+
+def list_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    keys = ("min_score", "corrections", "scores", "candidates", "rereads", "lines", "work")
+    return model_options(arguments) | {key: vars(arguments)[key] for key in (*keys, "scheduler")}
+
+
+def check_list_files(arguments: argparse.Namespace, others: list[Any], inputs: list[Any]) -> None:
+    """`others` are the outputs beside --out."""
+    from allennlp_dgot._files import check_outputs
+    from allennlp_dgot.tables import format_of
+
+    outputs = [arguments.out or "-", *filter(None, others)]
+    inputs = [*inputs, arguments.corrections, arguments.model, arguments.calibration]
+    check_outputs(outputs, inputs)
+    if max(outputs.count("-"), inputs.count("-")) > 1:
+        raise InputError("only one file can be standard input, and only one standard output")
+    for output in outputs:
+        format_of(output, arguments.format)

@@ -6,7 +6,8 @@ Finished runs are kept, so the same command resumes. The report goes to standard
 import argparse
 import sys
 
-from allennlp_dgot.commands._arguments import device, names
+from allennlp_dgot.commands._arguments import add_scheduler_argument, device, names
+from allennlp_dgot.errors import InputError
 
 
 def _devices(text: str) -> list[int]:
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--work", metavar="DIR", help="for trained models, which grids share (default: OUT/work)")
     add("--jobs", type=int, metavar="N", help="runs at a time (default: one for each device)")
     add("--devices", type=_devices, default="cpu", metavar="0,1", help="GPUs (default: cpu)")
+    add_scheduler_argument(parser)
     add(
         "--include-package",
         action="append",
@@ -57,11 +59,13 @@ def run(arguments: argparse.Namespace) -> int:
 
     from allennlp_dgot.experiments import Benchmark, Report, load_records, protocol_named
 
+    if arguments.scheduler is not None and arguments.jobs is not None:
+        raise InputError("a cluster runs one job on each worker; leave out --jobs")
     if arguments.models is None:
         arguments.models = protocol_named(arguments.protocol).default_models
     benchmark = Benchmark(**{key.name: getattr(arguments, key.name) for key in fields(Benchmark)})
     jobs = len(arguments.devices) if arguments.jobs is None else arguments.jobs
-    failures = benchmark.run(jobs, arguments.devices)
+    failures = benchmark.run(jobs, arguments.devices, arguments.scheduler)
     if load_records(arguments.out):
         report = Report.load(arguments.out)
         report.write(arguments.out)

@@ -1,84 +1,95 @@
-"""Find the duplicates in a list of texts, or between it and a bank.
+"""Find the duplicates in a list of texts, or between it and a bank or an index.
 
-Writes each text with its group. Within a group, every two texts are duplicates.
+Writes each text with its group, the group's size and its representative.
 """
 
 import argparse
 import logging
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 from allennlp_dgot.commands._arguments import (
-    add_format_argument,
-    add_model_arguments,
+    add_list_arguments,
     assignments,
-    model_options,
+    check_list_files,
+    list_options,
 )
 
 logger = logging.getLogger(__name__)
+
+_PAIR_COLUMNS = ("id1", "id2", "score", "text1", "text2", "label")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a table or plain lines of texts; - is standard input")
     add("-o", "--out", metavar="GROUPS", help="default: standard output")
+    add(
+        "--level",
+        choices=("same", "topic"),
+        help="same: the same meaning or thing (default); topic: the same kind of request",
+    )
+    add("--keep", choices=("all", "one"), help="one: write your table without its duplicates")
+    add("--summary", metavar="FILE", help="also write a row for each group")
     add("--pairs", metavar="PAIRS", help="also write the duplicate pairs, best first")
     add("--against", metavar="BANK", help="compare the texts with these, not with each other")
-    add("--min-score", type=float, metavar="X", help="default: the model's threshold")
-    add("--candidates", type=int, default=20, metavar="N", help="a text, on average (default: 20)")
-    add("--rereads", type=float, metavar="N", help="pairs a text that fast rereads (default: 0.5)")
-    add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
-    add_format_argument(parser)
-    add_model_arguments(parser, "text or id")
+    add("--index", metavar="DIR", help="check the texts against this index, and add them to it")
+    add_list_arguments(parser)
     add(
         "--against-column",
         action="append",
         default=[],
         metavar="KEY=NAME",
-        help="the same for the bank (default: as --column)",
+        help="the columns of the bank (default: as --column)",
     )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from allennlp_dgot._files import check_outputs
     from allennlp_dgot.duplicates import dedupe
-    from allennlp_dgot.errors import InputError
     from allennlp_dgot.tables import format_of, write_table
 
-    options = model_options(arguments)
-    outputs = [arguments.out or "-", *filter(None, [arguments.pairs])]
-    check_outputs(outputs, [arguments.file, arguments.against, *options.values()])
-    if outputs == ["-", "-"] or arguments.file == arguments.against == "-":
-        raise InputError("only one file can be standard input, and only one standard output")
-    for output in outputs:
-        format_of(output, arguments.format)
+    outputs = [arguments.pairs, arguments.summary]
+    check_list_files(arguments, outputs, [arguments.file, arguments.against])
     found = dedupe(
         arguments.file,
+        level=arguments.level,
         against=arguments.against,
-        min_score=arguments.min_score,
-        candidates=arguments.candidates,
+        index=arguments.index,
         against_columns=assignments(arguments.against_column, "--against-column KEY=NAME", False),
-        rereads=arguments.rereads,
-        lines=arguments.lines,
-        **options,
+        **list_options(arguments),
     )
     if arguments.pairs:
-        write_table(
-            arguments.pairs,
-            found.iter_pairs(),
-            arguments.format,
-            ("id1", "id2", "text1", "text2", "score"),
-        )
-    is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
-    write_table(arguments.out, found.table if is_typed else found.groups, arguments.format)
+        pairs = (pair | {"label": None} for pair in found.iter_pairs())
+        write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)
+    if arguments.summary:
+        groups = (row | {"examples": " | ".join(row["examples"])} for row in found.summary)
+        write_table(arguments.summary, groups, arguments.format)
 
-    sizes = Counter(row["group"] for row in found.groups if "group" in row)
-    if arguments.against:
-        known = sum(row.get("duplicate_of") is not None for row in found.groups)
-        outcome = f"{known:,} are in the bank"
+    sizes, known = Counter[int](), 0
+
+    def counted(rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        nonlocal known
+        for row in rows:
+            sizes.update([row["group"]] if "group" in row else [])
+            known += row.get("duplicate_of") is not None
+            yield row
+
+    is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
+    rows = counted(found.iter_groups(own_headers=is_typed))
+    if arguments.keep == "one":
+        kept = found.kept
+        write_table(arguments.out, kept, arguments.format, found.headers)
+        logger.info("Kept %s of %s rows.", f"{len(kept):,}", f"{sum(1 for _ in rows):,}")
     else:
-        shared = [size for size in sizes.values() if size > 1]
-        outcome = f"{sum(shared):,} are in {len(shared):,} groups of duplicates"
+        write_table(arguments.out, rows, arguments.format)
+    shared = [size for size in sizes.values() if size > 1]
+    outcome = f"{sum(shared):,} are in {len(shared):,} groups of duplicates"
+    if arguments.against:
+        outcome = f"{known:,} are in the bank"
+    elif arguments.index:
+        outcome += f" and {known:,} have one in the index"
     logger.info(
         "Of %s texts, %s, at a score of %.3f or more among %d candidates a text.",
-        *(f"{sizes.total():,}", outcome, found.min_score, arguments.candidates),
+        *(f"{sizes.total():,}", outcome, found.min_score, found.candidates),
     )

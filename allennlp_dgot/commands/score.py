@@ -9,6 +9,7 @@ import sys
 from allennlp_dgot.commands._arguments import (
     add_format_argument,
     add_model_arguments,
+    add_scheduler_argument,
     model_options,
 )
 
@@ -17,13 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a table of pairs; - is standard input")
     parser.add_argument("-o", "--out", metavar="OUT", help="default: standard output")
     add_format_argument(parser)
+    add_scheduler_argument(parser)
     add_model_arguments(parser, "text1, text2, label or id")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot.inference import score_file
 
-    options = model_options(arguments)
+    options = model_options(arguments) | {"scheduler": arguments.scheduler}
     summary = score_file(arguments.file, arguments.out, format=arguments.format, **options)
     if summary.metrics:
         metrics = ", ".join(f"{name} {value:.3f}" for name, value in summary.metrics.items())

@@ -64,7 +64,11 @@ class Corrections:
             logger.warning("%s: %d answers name a text that is not here.", self.name, count)
 
     def groups(
-        self, graph: Graph, least: float, numbers: Mapping[str, int], old: Optional[np.ndarray] = None
+        self,
+        graph: Graph,
+        least: float,
+        numbers: Mapping[str, int],
+        old: Optional[np.ndarray] = None,
     ) -> np.ndarray:
         """The graph's groups under these answers. Texts with an `old` group above 0 stay in it."""
         old = np.zeros(graph.size, np.int64) if old is None else old

@@ -7,10 +7,12 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import Choices
 from allennlp_dgot.duplicates._bank import BankDuplicates
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
+from allennlp_dgot.duplicates._indexed import IndexedDuplicates, existing_index, opened_index
 from allennlp_dgot.duplicates._list import TextList, Texts
 from allennlp_dgot.duplicates._method import Method
 from allennlp_dgot.duplicates._result import Duplicates, checked_score
 from allennlp_dgot.duplicates._work import working
+from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import CalibrationLike, ModelLike, load
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,7 @@ def dedupe(
     level: Optional[str] = None,
     corrections: CorrectionsLike = None,
     against: Optional[Texts] = None,
+    index: Optional[PathLike] = None,
     min_score: Optional[float] = None,
     scores: Optional[str] = None,
     candidates: Optional[int] = None,
@@ -36,7 +39,7 @@ def dedupe(
     scheduler: Optional[str] = None,
     work: Optional[PathLike] = None,
 ) -> Duplicates:
-    """Duplicates among `texts`, or between them and the bank `against`.
+    """Duplicates among `texts`, or between them and the bank `against` or the folder `index`.
 
     Each is a file, a list whose indices are the ids, a mapping from ids, a frame or a Series.
     `level` is "same" by default, or "topic". `corrections` is a file, or records with `text1`,
@@ -47,21 +50,38 @@ def dedupe(
     [1, 2, 1]
     """
     checked_score(min_score)
+    if against is not None and index is not None:
+        raise InputError("give --against or --index, not both")
+    if against_columns and against is None:
+        raise InputError("--against-column names a column of the bank; give --against too")
     scores = scores or (None if calibration is None else "model")
     method = Method(level or "same", scores, candidates, rereads)
     reading = {"lines": lines, "encoding": encoding}
     new = TextList(texts, columns, **reading)
     bank = None if against is None else TextList(against, against_columns or columns, **reading)
     answers = Corrections(corrections)
+    if index is not None and model is None and calibration is None:
+        # An index knows its model, which need not be the default one.
+        known = existing_index(index, None)
+        model = None if known is None else known.scorer.origin[0]  # type: ignore[index]
     scorer = load(model, calibration=calibration, device=device)
-    with working(scorer, new.texts + (bank.texts if bank else []), scheduler, work) as job:
-        if bank:
-            graph, least = method.between(job, new.texts, bank.texts, both_ways=False)
-        else:
-            graph, least = method.graph(job, new.texts, job.vectors(new.texts))
     count = method.count(len(new.texts))
-    parts = new, graph, least if min_score is None else min_score, answers, count
-    found = BankDuplicates(bank, *parts) if bank else Duplicates(*parts)
+    if min_score is None and calibration is not None and scores == "model":
+        min_score = scorer.threshold
+    found: Duplicates
+    with working(scorer, new.texts + (bank.texts if bank else []), scheduler, work) as job:
+        if index is not None:
+            kept = opened_index(index, scorer, method, min_score, level)
+            added = kept._add(new, job, method, answers, min_score)
+            found = IndexedDuplicates(new, added, answers, count)
+        else:
+            graph, least = (
+                method.between(job, new.texts, bank.texts, both_ways=False)
+                if bank
+                else method.graph(job, new.texts, job.vectors(new.texts))
+            )
+            parts = new, graph, least if min_score is None else min_score, answers, count
+            found = BankDuplicates(bank, *parts) if bank else Duplicates(*parts)
     if found.capped:
         logger.warning("%d texts may have more duplicates; raise --candidates.", found.capped)
     return found

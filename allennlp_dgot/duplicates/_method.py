@@ -88,7 +88,9 @@ class Method:
         spellings = Spellings(texts)
         frequencies = frequencies or Frequencies(spellings)
         if pairs is None:
-            scored = found = distinct_pairs(size, found, spellings.sharing_a_code(_MOST_SHARING_A_CODE))
+            scored = found = distinct_pairs(
+                size, found, spellings.sharing_a_code(_MOST_SHARING_A_CODE)
+            )
             wanted = None
         else:
             scored = distinct_pairs(size, pairs, near_pairs(vectors, _CONTEXT))

@@ -107,6 +107,11 @@ class Duplicates:
             return frame.iloc[places] if hasattr(frame, "iloc") else frame[places]
         return [self._list.original(place) for place in places]
 
+    @property
+    def headers(self) -> list[str]:
+        """Those of the user's table."""
+        return list(self._list.original(int(self._list.of_row.argmax())))
+
     def to_frame(self) -> Any:
         """`table` as a frame of the library that the texts came in, with their index."""
         return self._list.as_frame(self.table, range(len(self._list.rows)))

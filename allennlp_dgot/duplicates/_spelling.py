@@ -35,9 +35,9 @@ _FUNCTION_WORDS = frozenset(
 )
 
 TRANSPORT_TERMS = ("grams", "unshared", "worst_word", "worst_code", "best_code", "words")
-"""Of a text beside another: the weighted share of its grams that the other has; its words that
-have any cost; the highest cost of a word, and of one with a digit; the weight of the rarest such code
-that the other has too; and its number of words."""
+"""Of a text beside another: the weighted share of its grams that the other has; how many of its
+words have any cost; the highest cost of a word, and of one with a digit; the weight of the rarest
+such code that the other has too; and its number of words."""
 
 
 def words_of(text: str) -> list[str]:
@@ -163,7 +163,9 @@ class Frequencies:
 
     def update(self, spellings: Spellings, sign: int = 1) -> None:
         """Count more texts, or with a `sign` of -1 fewer."""
-        counts = sign * np.bincount(spellings._words, minlength=len(spellings._word_slots)).astype(np.int32)
+        counts = sign * np.bincount(spellings._words, minlength=len(spellings._word_slots)).astype(
+            np.int32
+        )
         np.add.at(self._counts, spellings._word_slots, counts)
         np.add.at(self._counts, spellings._grams, counts.repeat(np.diff(spellings._gram_starts)))
         self.texts += sign * len(spellings)

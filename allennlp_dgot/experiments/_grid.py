@@ -40,10 +40,13 @@ class Benchmark:
     include_package: Sequence[str] = ()
     budget: Optional[str] = None
 
-    def run(self, jobs: int = 0, devices: Sequence[int] = (-1,)) -> list[str]:
+    def run(
+        self, jobs: int = 0, devices: Sequence[int] = (-1,), scheduler: Optional[str] = None
+    ) -> list[str]:
         """Do the runs that are missing or outdated, and return a line for each that failed.
 
         `jobs` processes share the `devices` (-1 is the CPU). With 0 the runs use this process.
+        With a Dask `scheduler` they use its workers, which must see the same files.
         """
         if jobs < 0 or not devices:
             raise InputError("--jobs cannot be negative, nor --devices empty")
@@ -57,7 +60,9 @@ class Benchmark:
                 run.path.unlink()
                 predictions_path(run.path).unlink(missing_ok=True)
         write_results(self.out, load_records(self.out))
-        if jobs:
+        if scheduler is not None:
+            outcomes = run_in_processes(missing, devices, scheduler)
+        elif jobs:
             outcomes = run_in_processes(missing, list(islice(cycle(devices), jobs)))
         else:
             outcomes = ((run, attempt(run, devices[0])) for run in missing)

@@ -2,14 +2,17 @@
 
 import logging
 from array import array
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, Optional, Union
 
 from more_itertools import constrained_batches
 
 from allennlp_dgot._files import PathLike, check_outputs
+from allennlp_dgot._parallel import open_workers
 from allennlp_dgot.corpora import BadRow, Cells, Choices, Pair, scan_with_cells
 from allennlp_dgot.inference._domain_profile import shipped_profile
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
@@ -50,10 +53,12 @@ def score_file(
     format: Optional[str] = None,
     device: int = -1,
     encoding: Optional[str] = None,
+    scheduler: Optional[str] = None,
 ) -> ScoreSummary:
     """Write each row of a table of pairs with its `score` and `paraphrase`, or `line` and `error`.
 
-    "-" is standard input, and without `out` the rows go to standard output.
+    "-" is standard input, and without `out` the rows go to standard output. `scheduler` is the
+    address of a Dask cluster that runs the model.
     """
     check_outputs([out], [path, model, calibration])
     format = format_of(out, format)
@@ -68,12 +73,21 @@ def score_file(
     scores, labels = array("d"), array("b")
     strange = 0
 
+    sent: deque[tuple[_Row, ...]] = deque()
+
+    def tasks() -> Iterator[list[Pair]]:
+        for batch in batches:
+            sent.append(batch)
+            yield [row for row, _ in batch if isinstance(row, Pair)]
+
     def answers() -> Iterator[dict[str, Any]]:
         nonlocal strange
-        with progress("Scoring", "rows") as bar:
-            for batch in batches:
+        with open_workers(scheduler) as workers, progress("Scoring", "rows") as bar:
+            task = partial(scorer.score, show_progress=bar if workers.is_here else False)
+            for part in workers.map(task, tasks()):
+                batch, scored = sent.popleft(), iter(part)
+                bar.update(0 if workers.is_here else len(part))
                 pairs = [row for row, _ in batch if isinstance(row, Pair)]
-                scored = iter(scorer.score(pairs, bar))
                 if scorer.knows_standard_domains:
                     texts = (text for pair in pairs for text in (pair.text1, pair.text2))
                     strange += sum(map(shipped_profile().is_far, texts))

@@ -52,7 +52,9 @@ class Scorer:
         return {**state, "backend": None} if self.origin else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, backend=state["backend"] or _reopened(*state["origin"], state["fingerprint"]))
+        vars(self).update(
+            state, backend=state["backend"] or _reopened(*state["origin"], state["fingerprint"])
+        )
         if self.fingerprint not in self.backend.fingerprints:
             raise InputError(f"{self.name} is another model here than where it was pickled")
 
@@ -126,11 +128,9 @@ class Scorer:
             scores[batch] = self.backend.compare(texts, indices[batch], reread_from)
         return scores
 
-    def _batches(
-        self, pairs: list[Pair], show_progress: Any, title: str, unit: str
-    ) -> Iterator[tuple[np.ndarray, list[Pair]]]:
+    def warn_of_scripts(self, texts: Iterable[str]) -> None:
+        """Once, if the model cannot read some of the texts. Scoring and encoding call it."""
         if self.knows_standard_domains and not self._has_warned:
-            texts = (text for pair in pairs for text in (pair.text1, pair.text2))
             self._has_warned = any(not t.isascii() and FOREIGN_CHARACTER.search(t) for t in texts)
             if self._has_warned:
                 logger.warning(
@@ -138,6 +138,11 @@ class Scorer:
                     "multilingual can.",
                     self.name,
                 )
+
+    def _batches(
+        self, pairs: list[Pair], show_progress: Any, title: str, unit: str
+    ) -> Iterator[tuple[np.ndarray, list[Pair]]]:
+        self.warn_of_scripts(text for pair in pairs for text in (pair.text1, pair.text2))
         lengths = [max(len(pair.text1), len(pair.text2)) for pair in pairs]
         batches = batches_by_length(lengths, _AT_A_TIME, _CHARACTERS)
         for indices in counted(batches, show_progress, title, unit, len(pairs)):

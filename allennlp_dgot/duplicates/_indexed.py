@@ -1,0 +1,113 @@
+"""What `dedupe` returns for a list that it added to an index."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, Optional
+
+import numpy as np
+
+from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot.corpora import Text
+from allennlp_dgot.duplicates._corrections import Corrections
+from allennlp_dgot.duplicates._index import Addition, Index
+from allennlp_dgot.duplicates._list import Record, TextList
+from allennlp_dgot.duplicates._method import Method
+from allennlp_dgot.duplicates._result import Duplicates, pair_records
+from allennlp_dgot.duplicates._store import holds_index, locked
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import Scorer
+
+_FIELDS = ("index_id", "duplicate_of", "duplicate_text", "score")
+
+
+def existing_index(folder: PathLike, scorer: Optional[Scorer]) -> Optional[Index]:
+    check_writable(folder)
+    return Index.load(folder, scorer) if holds_index(Path(folder)) else None
+
+
+def opened_index(
+    folder: PathLike, scorer: Scorer, method: Method, min_score: Optional[float], level: Any
+) -> Index:
+    """The folder's index, which is made if there is none."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    with locked(Path(folder)):
+        if (index := existing_index(folder, scorer)) is None:
+            index = Index._empty(scorer, method, min_score)
+            index.save(folder)
+    for flag, given in {"level": level, "scores": method.scores}.items():
+        if given not in (None, stored := index._store.settings[flag]):
+            raise InputError(f"the index has --{flag} {stored}; use another folder", folder)
+    return index
+
+
+class IndexedDuplicates(Duplicates):
+    """Groups, their sizes and their representatives are those of the index."""
+
+    def __init__(self, texts: TextList, added: Addition, answers: Corrections, count: int) -> None:
+        super().__init__(texts, added.graph, added.min_score, answers, count)
+        self._added = added
+
+    def cut(self, *arguments: Any, **options: Any) -> Duplicates:
+        raise InputError("an index keeps its groups; give min_score and corrections to dedupe")
+
+    @property
+    def capped(self) -> int:  # type: ignore[override]
+        return 0 if self._graph.size > len(self._list.texts) else self._graph.capped(self.min_score)
+
+    @property
+    def summary(self) -> list[Record]:  # type: ignore[override]
+        rows = Duplicates.summary.func(self)
+        return [row | {"group_size": self._added.groups[row["group"]][0]} for row in rows]
+
+    def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
+        for number in range(len(self._list.texts)):
+            rows = self._holders(number)
+            yield from pair_records(product(rows[:-1], rows[-1:]), 1.0)
+        for one, other, score in self._ranked(min_score):
+            if one < len(self._list.texts):
+                sides = (self._holders(number)[: self.candidates] for number in (one, other))
+                yield from pair_records(product(*sides), score)
+
+    def _holders(self, number: int) -> list[Text]:
+        row = self._added.earlier[number]
+        own = self._list.copies(number) if number < len(self._list.texts) else []
+        return own + ([Text(row.id, row.text)] if row else [])
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        entries = iter(self._added.entries)
+        return [next(entries).group if number >= 0 else 0 for number in self._list.of_row]
+
+    @cached_property
+    def _centrality(self) -> np.ndarray:
+        return self._list.counts[self._list.of_row]
+
+    def _fields(self) -> set[str]:
+        return super()._fields() | set(_FIELDS)
+
+    def _answers(self) -> Iterator[Record]:
+        earlier, entries = self._added.earlier, iter(self._added.entries)
+        best = {(n, row.group): (row.id, row.text, 1.0) for n, row in enumerate(earlier) if row}
+        for one, other, score in self._ranked(None):
+            for own, row in ((one, earlier[other]), (other, earlier[one])):
+                if row:
+                    best.setdefault((own, row.group), (row.id, row.text, score))
+        for number, is_copy in zip(self._list.of_row, self._list.is_copy.tolist(), strict=True):
+            if number < 0:
+                yield {}
+                continue
+            entry = next(entries)
+            size, oldest = self._added.groups[entry.group]
+            found = entry.id, *best.get((number, entry.group), (None, None, None))
+            yield {
+                "group": entry.group,
+                "group_size": size,
+                "representative": oldest,
+                "exact_copy": is_copy or earlier[number] is not None,
+                **dict(zip(_FIELDS, found, strict=True)),
+            }
+
+    def _is_kept(self) -> np.ndarray:
+        return np.array([a.get("index_id") == a.get("representative") for a in self._answers()])

@@ -1,0 +1,192 @@
+"""An index's rows in SQLite, and their mirror in memory."""
+
+import json
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple, Optional
+
+import numpy as np
+from filelock import FileLock
+
+from allennlp_dgot.corpora import tidy
+from allennlp_dgot.duplicates._spelling import Frequencies, Spellings
+from allennlp_dgot.errors import InputError
+
+FILE = "index.sqlite"
+_FORMAT_VERSION = 1
+_SCHEMA = f"""
+PRAGMA user_version = {_FORMAT_VERSION};
+CREATE TABLE settings (json TEXT);
+CREATE TABLE texts (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, text TEXT, grp INTEGER, vector BLOB
+);
+"""
+
+
+class Row(NamedTuple):
+    number: int
+    id: str
+    text: str
+    group: int
+
+
+class Mirror:
+    """Each distinct text has a place, which it keeps when its last row is removed."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self.rows: list[tuple[Row, ...]] = []
+        self.places: dict[str, int] = {}
+        self.by_id: dict[str, Row] = {}
+        self.members: dict[int, dict[str, None]] = defaultdict(dict)
+        self.frequencies, self.last = Frequencies(), 0
+        self.vectors = np.empty((0, 0), np.float32)
+        """With room to grow. Those of places without rows are zero."""
+
+    def add(self, stored: Sequence[tuple]) -> None:
+        counted = []
+        for *fields, blob in stored:
+            row, vector = Row(*fields), np.frombuffer(blob, "<f2")
+            place = self.places.setdefault(text := tidy(row.text), len(self.texts))
+            if place >= len(self.vectors):
+                grown = np.zeros((2 * place + 64, len(vector)), np.float32)
+                if place:
+                    grown[:place] = self.vectors
+                self.vectors = grown
+            if place == len(self.texts):
+                self.texts.append(text)
+                self.rows.append(())
+            counted += [] if self.rows[place] else [text]
+            self.vectors[place], self.by_id[row.id], self.last = vector, row, row.number
+            self.rows[place] += (row,)
+            self.members[row.group][row.id] = None
+        if counted:
+            self.frequencies.update(Spellings(counted))
+
+    def remove(self, rows: Sequence[Row]) -> None:
+        gone = []
+        for row in rows:
+            del self.by_id[row.id], self.members[row.group][row.id]
+            place = self.places[tidy(row.text)]
+            self.rows[place] = tuple(other for other in self.rows[place] if other != row)
+            if not self.rows[place]:
+                self.vectors[place] = 0
+                gone.append(self.texts[place])
+        if gone:
+            self.frequencies.update(Spellings(gone), -1)
+
+
+class Store:
+    """Without a `folder` it is in memory. Other processes may write to the same folder."""
+
+    def __init__(self, folder: Optional[Path], settings: Optional[dict[str, Any]] = None) -> None:
+        self.folder, self.mirror, self.settings = folder, Mirror(), settings or {}
+        self._lock, self._writer, self._version = threading.RLock(), threading.RLock(), None
+        with self._guarded():
+            file = folder / FILE if folder else ":memory:"
+            self._database = sqlite3.connect(file, timeout=600, check_same_thread=False)
+            if folder is None:
+                self._database.executescript(_SCHEMA)
+                with self._database:
+                    self._database.execute(
+                        "INSERT INTO settings VALUES (?)", [json.dumps(settings)]
+                    )
+            [version] = self._database.execute("PRAGMA user_version").fetchone()
+            if version > _FORMAT_VERSION:
+                raise InputError(f"index format {version} needs a newer allennlp_dgot", folder)
+            self.settings = self._stored_settings()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            cause = f"the index cannot be used ({error}); check the disk, or restore a copy"
+            raise InputError(cause, self.folder) from None
+
+    def _stored_settings(self) -> dict[str, Any]:
+        return json.loads(self._database.execute("SELECT max(json) FROM settings").fetchone()[0])
+
+    @contextmanager
+    def reading(self) -> Iterator[Mirror]:
+        """The mirror, up to date, and still until the block ends."""
+        with self._guarded():
+            [version] = self._database.execute("PRAGMA data_version").fetchone()
+            if version != self._version:
+                with self._database:
+                    self._database.execute("BEGIN")
+                    self._catch_up(others_wrote=True)
+                self._version = version
+            yield self.mirror
+
+    def _catch_up(self, others_wrote: bool) -> None:
+        settings, run = self._stored_settings(), self._database.execute
+        if settings["fingerprint"] != self.settings["fingerprint"]:
+            raise InputError("an index of another model has replaced this one", self.folder)
+        if settings["token"] != self.settings["token"]:
+            self.mirror = Mirror()
+        self.settings, mirror = settings, self.mirror
+        cursor = run("SELECT * FROM texts WHERE number > ? ORDER BY number", [mirror.last])
+        if others_wrote and mirror.by_id:
+            left = {number for [number] in run("SELECT number FROM texts")}
+            mirror.remove([row for row in mirror.by_id.values() if row.number not in left])
+        while stored := cursor.fetchmany(20_000):
+            mirror.add(stored)
+
+    @contextmanager
+    def writing(self) -> Iterator[Mirror]:
+        """One writer at a time, among threads and processes. Searches go on meanwhile."""
+        with self._writer, locked(self.folder):
+            with self.reading() as mirror:
+                pass
+            yield mirror
+
+    def insert(self, rows: Sequence[tuple[str, str, int, np.ndarray]], **settings: Any) -> None:
+        with self._guarded():
+            with self._database as database:
+                database.executemany(
+                    "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)",
+                    ((*fields, vector.astype("<f2").tobytes()) for *fields, vector in rows),
+                )
+                database.execute(
+                    "UPDATE settings SET json = ?", [json.dumps(self.settings | settings)]
+                )
+            self._catch_up(others_wrote=False)
+
+    def delete(self, rows: Sequence[Row]) -> None:
+        with self._guarded():
+            with self._database as database:
+                database.executemany("DELETE FROM texts WHERE number = ?", [r[:1] for r in rows])
+            self.mirror.remove(rows)
+
+    def move_to(self, folder: Path) -> None:
+        """In one transaction, so that a kill leaves what was there."""
+        with self._writer, locked(folder), self._guarded():
+            database = sqlite3.connect(folder / FILE, timeout=600, check_same_thread=False)
+            with closing(self._database):
+                self._database.backup(database)
+            self._database, self.folder, self._version = database, folder, None
+
+    def dump(self) -> list[tuple]:
+        with self._guarded():
+            stored = self._database.execute(
+                "SELECT id, text, grp, vector FROM texts ORDER BY number"
+            )
+            return [(*fields, np.frombuffer(blob, "<f2")) for *fields, blob in stored]
+
+
+def holds_index(folder: Path) -> bool:
+    """A first save that was killed leaves a file that SQLite rolls back to nothing."""
+    if (folder / f"{FILE}-journal").exists():
+        with closing(sqlite3.connect(folder / FILE, timeout=600)) as database:
+            database.execute("PRAGMA user_version")
+    return (folder / FILE).is_file() and (folder / FILE).stat().st_size > 0
+
+
+def locked(folder: Optional[Path]) -> Any:
+    return FileLock(folder.resolve() / "lock", is_singleton=True) if folder else nullcontext()
