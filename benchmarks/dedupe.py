@@ -1,100 +1,113 @@
-"""`dgot dedupe` beside sentence-transformers' `paraphrase_mining`, at 20 candidates a text.
+"""`dedupe` and `match` beside sentence-transformers with all-MiniLM-L6-v2, on labelled lists.
 
-Two texts are true duplicates if a chain of labelled paraphrases joins them. Each side runs in a
-process of its own, and its time leaves out loading the model.
+Both sides get 20 candidates a text. For average precision our list of pairs is cut to the length of
+the peer's. `python -m benchmarks.dedupe_speed` measures time and memory.
 """
 
 import argparse
-import time
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs, tidy
-from benchmarks._measure import in_new_process, peak_megabytes
+from benchmarks._lists import (
+    Labelled,
+    average_precision,
+    labelled,
+    linked,
+    pairwise_figures,
+    records,
+)
 from benchmarks._results import record
 
-_CANDIDATES = 20
-# The peer keeps only its best pairs, so ours are cut to as many.
-_PEERS_MOST_PAIRS = 250_000
+LISTS = ("products", "bugs", "banking", "qqp", "parade")
+_QUESTIONS = 10_000
 
 
-def _texts_and_clusters(files: list[Path], size: int) -> tuple[list[str], np.ndarray]:
-    """The first `size` distinct texts, and the number of each one's cluster."""
-    linked = DisjointSet()
-    for pair in (pair for file in files for pair in read_pairs(file)):
-        first, second = tidy(pair.text1), tidy(pair.text2)
-        linked.add(first)
-        linked.add(second)
-        if pair.label:
-            linked.merge(first, second)
-    texts = list(islice(linked, size))
-    numbers: dict[str, int] = {}
-    return texts, np.array([numbers.setdefault(linked[text], len(numbers)) for text in texts])
+@cache
+def peer():
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
 
 
-def _ours(texts: list[str], model: str) -> tuple[np.ndarray, dict, list[int]]:
-    scorer = allennlp_dgot.load(model)
-    scorer.score([("warm", "up")])
-    start = time.perf_counter()
-    found = allennlp_dgot.dedupe(texts, scorer, candidates=_CANDIDATES)
-    cost = {"seconds": time.perf_counter() - start, "megabytes": peak_megabytes()}
-    pairs = ((int(pair["id1"]), int(pair["id2"])) for pair in found.iter_pairs(0))
-    return np.fromiter(pairs, (int, 2)), cost, [row["group"] for row in found.groups]
+def _list(name: str, shared: Path) -> Labelled:
+    if name == "qqp":
+        # The last questions that are in neither of the splits that the weights were fitted on.
+        sets = linked(shared / "corpora/qqp/quora_duplicate_questions.tsv")
+        seen = linked(Path("data/qqp/train.jsonl"), Path("data/qqp/validation.jsonl"))
+        return labelled([text for text in sets if text not in seen][-_QUESTIONS:], sets)
+    if name == "parade":
+        sets = linked(shared / "corpora/parade/PARADE_test.txt")
+        return labelled(sets, sets)
+    rows = records(shared / f"domains/groups_{name}.jsonl")
+    groups = np.unique([row["group"] for row in rows], return_inverse=True)[1]
+    return [row["text"] for row in rows], groups
 
 
-def _peer(texts: list[str]) -> tuple[np.ndarray, dict]:
-    from sentence_transformers import SentenceTransformer, util
-
-    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-    model.encode(["warm up"])
-    start = time.perf_counter()
-    mined = util.paraphrase_mining(model, texts, top_k=_CANDIDATES)
-    cost = {"seconds": time.perf_counter() - start, "megabytes": peak_megabytes()}
-    return np.array([pair[1:] for pair in mined]), cost
+def _ranked(found, most: int) -> np.ndarray:
+    pairs: Iterator = ((int(pair["id1"]), int(pair["id2"])) for pair in found.iter_pairs(0))
+    return np.array(list(islice(pairs, most)))
 
 
-def _pairs_within(labels) -> int:
-    return sum(size * (size - 1) // 2 for size in Counter(labels).values())
+def groups(name: str, shared: Path, scorer) -> None:
+    from sentence_transformers.util import paraphrase_mining
+
+    texts, truth = _list(name, shared)
+    mined = np.array([pair[1:] for pair in paraphrase_mining(peer(), texts, top_k=20)])
+    figures = {"texts": len(texts), "peer_average_precision": average_precision(mined, truth)}
+    for level in ("same", "topic") if name == "banking" else ("same",):
+        found = allennlp_dgot.dedupe(texts, scorer, level=level)
+        numbers = [row["group"] for row in found.groups]
+        figures[level] = {
+            "average_precision": average_precision(_ranked(found, len(mined)), truth),
+            "min_score": found.min_score,
+            "groups": len(set(numbers)),
+            **pairwise_figures(numbers, truth),
+        }
+    record("dedupe", f"{name} {scorer.name}", figures)
 
 
-def _average_precision(pairs: np.ndarray, clusters: np.ndarray) -> float:
-    """A true pair that is not in the list counts as precision 0."""
-    hits = clusters[pairs[:, 0]] == clusters[pairs[:, 1]]
-    precisions = hits.cumsum() / np.arange(1, len(hits) + 1)
-    return precisions[hits].sum() / _pairs_within(clusters.tolist())
+def matching(shared: Path, scorer) -> None:
+    """The products with exactly two titles, of which the first in the file goes to table A."""
+    titles = defaultdict(list)
+    for row in records(shared / "domains/groups_products.jsonl"):
+        titles[row["group"]].append(row["text"])
+    first, second = zip(*(each[:2] for each in titles.values() if len(each) == 2), strict=True)
+    # In the harder tables, half the rows of each have no partner.
+    third = len(first) // 3
+    tables = {"all": (0, len(first)), "half": (third, 2 * third)}
+    for name, (start, end) in tables.items():
+        ours, theirs = dict(enumerate(first[:end])), dict(list(enumerate(second))[start:])
+        figures: dict = {"partners": end - start}
+        for one_to_one in (True, False) if name == "all" else (True,):
+            found = allennlp_dgot.match(ours, theirs, scorer, one_to_one=one_to_one)
+            figures["one_to_one" if one_to_one else "best"] = {
+                "right": sum(row["id"] == row["match_id"] for row in found.rows),
+                "matched": sum(row["match_id"] is not None for row in found.rows),
+                "min_score": found.min_score,
+            }
+        record("dedupe", f"match {name} {scorer.name}", figures)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.dedupe", description=__doc__)
-    parser.add_argument("domain", choices=("qqp", "parade"))
-    parser.add_argument("size", type=int, help="the most texts")
-    parser.add_argument("files", type=Path, nargs="+", help="the corpus")
+    parser.add_argument("shared", type=Path, help="the folder with domains/ and corpora/")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(LISTS)}, match (default: all)")
     parser.add_argument("--model", default="fast")
     arguments = parser.parse_args()
-    texts, clusters = _texts_and_clusters(arguments.files, arguments.size)
-
-    pairs, ours, groups = in_new_process(_ours, texts, arguments.model)
-    true_pairs = _pairs_within(clusters.tolist())
-    grouped_and_true = _pairs_within(zip(groups, clusters.tolist(), strict=True))
-    ours["average_precision"] = _average_precision(pairs[:_PEERS_MOST_PAIRS], clusters)
-    ours["candidate_recall"] = (clusters[pairs[:, 0]] == clusters[pairs[:, 1]]).sum() / true_pairs
-    ours["group_precision"] = grouped_and_true / _pairs_within(groups)
-    ours["group_recall"] = grouped_and_true / true_pairs
-    key, figures = (
-        f"{arguments.domain} {len(texts)}",
-        {"true_pairs": true_pairs, arguments.model: ours},
-    )
-    record("dedupe", key, figures)
-
-    mined, peer = in_new_process(_peer, texts)
-    peer["average_precision"] = _average_precision(mined, clusters)
-    ours["average_precision"] = _average_precision(pairs[: len(mined)], clusters)
-    record("dedupe", key, {**figures, "paraphrase_mining": peer})
+    if unknown := set(arguments.parts) - {*LISTS, "match"}:
+        parser.error(f"no part {', '.join(sorted(unknown))}")
+    scorer = allennlp_dgot.load(arguments.model)
+    for part in arguments.parts or (*LISTS, "match"):
+        if part == "match":
+            matching(arguments.shared, scorer)
+        else:
+            groups(part, arguments.shared, scorer)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
+import datetime
 import json
+import pickle
+import random
 from itertools import combinations
 from pathlib import Path
 
-import numpy as np
+import openpyxl
 import pytest
 
 import allennlp_dgot
-from allennlp_dgot.duplicates._groups import complete_groups
-from allennlp_dgot.duplicates._neighbours import near_pairs
+from allennlp_dgot import dedupe
+from allennlp_dgot.errors import InputError
 
 TEXTS = [
     "How do I reset my password?",
@@ -17,110 +20,201 @@ TEXTS = [
     "How do I  reset my password?",
     "Where's the closest station?",
 ]
+GROUPS = [1, 2, 1, 3, 1, 2]
+REQUESTS = [
+    f"{opening} {request}{end}"
+    for request in ("cancel my order", "change my delivery address", "get an invoice")
+    for opening in ("How do I", "I want to", "Please help me", "Can I", "I need to", "Let me")
+    for end in ("", " today", ", thanks")
+]
 
 
 def records(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-def test_groups_and_ranked_pairs(dgot):
+def numbers(found):
+    return [row["group"] for row in found.groups]
+
+
+def partition(found):
+    return {frozenset(r["text"] for r in found.groups if r["group"] == g) for g in numbers(found)}
+
+
+def answers(*triples):
+    return [{"text1": TEXTS[a], "text2": TEXTS[b], "label": label} for a, b, label in triples]
+
+
+@pytest.fixture(scope="module")
+def found(fast):
+    return dedupe(TEXTS, fast)
+
+
+def test_groups_pairs_and_summary(dgot):
     Path("in.txt").write_text("\n".join([*TEXTS, "x" * 20001]))
-    status, out, _ = dgot("dedupe", "in.txt", "--pairs", "pairs.jsonl")
+    status, out, _ = dgot("dedupe", "in.txt", "--pairs", "pairs.jsonl", "--summary", "s.jsonl")
     *rows, bad = records(out)
-    assert status == 0 and [row["group"] for row in rows] == [1, 2, 1, 3, 1, 2]
-    assert rows[4] == {"id": "5", "text": TEXTS[4], "group": 1} and bad["line"] == 7
+    assert status == 0 and [row["group"] for row in rows] == GROUPS and bad["line"] == 7
+    fields = {"group": 1, "group_size": 3, "representative": "1", "exact_copy": True}
+    assert rows[4] == {"id": "5", "text": TEXTS[4], **fields}
     pairs = records(Path("pairs.jsonl").read_text())
     assert sorted("".join(sorted(p["id1"] + p["id2"])) for p in pairs) == ["13", "15", "26", "35"]
     assert pairs[0]["score"] == 1 and pairs == sorted(pairs, key=lambda pair: -pair["score"])
+    summary = records(Path("s.jsonl").read_text())
+    assert [row["count"] for row in summary] == [3, 2, 1] and TEXTS[2] in summary[0]["examples"]
 
 
-def test_new_texts_against_a_bank(dgot):
-    Path("bank.csv").write_text(f"id,question\n007,{TEXTS[0]}\n008,{TEXTS[1]}\n009,{TEXTS[5]}\n")
-    Path("new.json").write_text(json.dumps([TEXTS[3], TEXTS[2], TEXTS[4]]))
-    rows = records(dgot("dedupe", "new.json", "--against", "bank.csv", "--pairs", "p.csv")[1])
-    assert [(row["duplicate_of"], row["group"]) for row in rows] == [
-        (None, 1),
-        ("007", 2),
-        ("007", 2),
+def test_a_pairs_file_can_be_explained_and_once_filled_in_is_obeyed(dgot):
+    Path("in.txt").write_text("\n".join(TEXTS))
+    dgot("dedupe", "in.txt", "--pairs", "pairs.csv")
+    assert dgot("explain", "pairs.csv")[0] == 0
+    lines = Path("pairs.csv").read_text().splitlines()
+    assert lines[0] == "id1,id2,score,text1,text2,label"
+    Path("pairs.csv").write_text("\n".join(line + "0" * ("station" in line) for line in lines))
+    rows = records(dgot("dedupe", "in.txt", "--corrections", "pairs.csv")[1])
+    assert [row["group"] for row in rows] == [1, 2, 1, 3, 1, 4]
+
+
+def test_keep_one_leaves_the_users_headers_and_cell_types(dgot):
+    book, day = openpyxl.Workbook(), datetime.datetime(2024, 3, 1)
+    table = [("Amount", "Message", "id", "Day"), *((2.5, t, n, day) for n, t in enumerate(TEXTS))]
+    for row in table:
+        book.active.append(row)
+    book.save("in.xlsx")
+    assert dgot("dedupe", "in.xlsx", "--keep", "one", "-o", "out.xlsx")[0] == 0
+    assert list(openpyxl.load_workbook("out.xlsx").active.values) == [
+        table[i] for i in (0, 1, 2, 4)
     ]
-    assert rows[2]["score"] == 1
-    assert [line[:5] for line in Path("p.csv").read_text().splitlines()] == [
-        "id1,i",
-        "3,007",
-        "2,007",
-    ]
-
-
-def test_each_text_is_encoded_once_and_a_cap_is_reported(fast, monkeypatch, caplog):
-    network, seen = fast.backend.networks["encoder"][1], []
-    stock = network.run
-    monkeypatch.setattr(network, "run", lambda inputs: seen.extend(inputs) or stock(inputs))
-    texts = [f"How do I reset my password{'?' * count}" for count in range(12)]
-    found = allennlp_dgot.dedupe(texts * 2, fast, candidates=4)
-    assert len(seen) == 12 and {row["group"] for row in found.groups} == {1}
-    assert found.capped and "raise --candidates" in caplog.text
-    pairs = [frozenset((pair["id1"], pair["id2"])) for pair in found.pairs]
-    assert len(pairs) == len(set(pairs)) <= 12 + 4 * 4 * 12
-
-
-def test_one_text_and_a_model_that_reads_pairs(fast, archive):
-    assert allennlp_dgot.dedupe(["alone"], fast).groups == [
-        {"id": "0", "text": "alone", "group": 1}
-    ]
-    best = allennlp_dgot.dedupe(TEXTS[:3], archive, min_score=0).pairs[0]
-    texts = [TEXTS[int(best[key])] for key in ("id1", "id2")]
-    assert best["score"] == pytest.approx(allennlp_dgot.load(archive).score([texts])[0], abs=1e-5)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_every_two_texts_of_a_group_are_duplicates_and_no_groups_could_merge(seed):
-    places = np.random.default_rng(seed).uniform(0, 10, 60)
-
-    def are_duplicates(pairs):
-        return np.abs(places[pairs[:, 0]] - places[pairs[:, 1]]) < 1
-
-    pairs = np.array(list(combinations(range(60), 2)))
-    group = complete_groups(60, pairs[are_duplicates(pairs)], are_duplicates)
-    assert are_duplicates(pairs[group[pairs[:, 0]] == group[pairs[:, 1]]]).all()
-    for one, other in combinations(set(group), 2):
-        assert np.ptp(places[(group == one) | (group == other)]) >= 1
-
-
-def test_the_graph_index_finds_what_exact_search_does(monkeypatch):
-    vectors = np.random.default_rng(0).normal(size=(500, 8)).astype(np.float32)
-    exact = near_pairs(vectors, 5)
-    monkeypatch.setattr("allennlp_dgot.duplicates._neighbours._MOST_FOR_EXACT_SEARCH", 10)
-    assert np.isin(exact, near_pairs(vectors, 5)).mean() > 0.98
-    assert 2250 <= len(exact) <= 2500
-
-
-def test_a_crowd_gets_all_its_pairs_and_a_loner_still_its_nearest():
-    vectors = np.random.default_rng(0).normal(size=(300, 32)).astype(np.float32)
-    vectors[:40] += 5
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    keys = near_pairs(vectors, 6).tolist()
-    pairs = {divmod(key, 300) for key in keys}
-    assert keys == sorted(set(keys)) and len(keys) <= 6 * 300
-    assert pairs >= set(combinations(range(40), 2))
-    for text, nearest in enumerate(np.argsort(-vectors @ vectors.T)[:, 1:4].tolist()):
-        assert {(min(text, other), max(text, other)) for other in nearest} <= pairs
-
-
-@pytest.mark.parametrize("size", [1, 2, 7, 11])
-@pytest.mark.parametrize("spread", [0, 1])
-def test_a_short_list_has_every_pair_as_a_candidate(size, spread):
-    vectors = np.random.default_rng(0).normal(1, spread, (size, 4)).astype(np.float32)
-    pairs = [divmod(key, size) for key in near_pairs(vectors, 10).tolist()]
-    assert pairs == list(combinations(range(size), 2))
-
-
-def test_a_new_text_gets_its_own_nearest_from_the_bank():
-    vectors = np.array([[1, 0], [0, 1], [1, 0.1], [1, 1], [0.1, 1]], np.float32)
-    pairs = [divmod(key, 5) for key in near_pairs(vectors, 2, bank_start=2).tolist()]
-    assert pairs == [(0, 2), (0, 3), (1, 3), (1, 4)]
 
 
 def test_a_bad_row_keeps_its_other_columns(dgot):
     Path("in.csv").write_text(f"id,question,owner\n007,,desk 1\n008,{TEXTS[0]},desk 2\n")
     bad, good = records(dgot("dedupe", "in.csv")[1])
     assert (bad["id"], bad["owner"], bad["line"], good["owner"]) == ("007", "desk 1", 2, "desk 2")
+    assert len(records(dgot("dedupe", "in.csv", "--keep", "one")[1])) == 2
+
+
+def test_new_texts_against_a_bank(dgot):
+    Path("bank.csv").write_text(f"id,question\n007,{TEXTS[0]}\n008,{TEXTS[1]}\n009,{TEXTS[5]}\n")
+    Path("new.json").write_text(json.dumps([TEXTS[3], TEXTS[2], TEXTS[4]]))
+    rows = records(dgot("dedupe", "new.json", "--against", "bank.csv", "--pairs", "p.csv")[1])
+    assert [(r["duplicate_of"], r["group"]) for r in rows] == [(None, 1), ("007", 2), ("007", 2)]
+    assert rows[2]["score"] == 1 and rows[2]["exact_copy"]
+    assert [line[:5] for line in Path("p.csv").read_text().splitlines()[1:]] == ["3,007", "2,007"]
+
+
+def test_an_exact_copy_comes_first_among_many_near_ones(fast):
+    bank = [TEXTS[1]]
+    bank += [TEXTS[0][:n].upper() + TEXTS[0][n:] for n in range(2, 25)] + [TEXTS[0]]
+    [row] = dedupe([TEXTS[0]], fast, against=bank, candidates=2).groups
+    assert (row["duplicate_of"], row["score"]) == (str(len(bank) - 1), 1)
+
+
+def test_a_result_pickles_and_is_cut_again(found):
+    again = pickle.loads(pickle.dumps(found))
+    assert again.groups == found.groups and again.pairs == found.pairs
+    assert numbers(again.cut(1)) == [1, 2, 3, 4, 1, 5] and set(numbers(again.cut(0))) == {1}
+    assert numbers(again) == GROUPS
+    with pytest.raises(InputError, match="between 0 and 1"):
+        found.cut(2)
+
+
+def test_answers_are_obeyed(found):
+    assert numbers(found.cut(corrections=answers((0, 2, 0), (1, 3, 1), (0, 1, "")))) == [
+        *(1, 2, 3, 2, 1, 2)
+    ]
+    copies = [{**answers((0, 4, 0))[0], "id1": "0", "id2": "4"}]
+    assert numbers(found.cut(corrections=copies)) == [1, 2, 1, 3, 4, 2]
+
+
+@pytest.mark.parametrize("given", [[(0, 1, 1), (1, 0, 0)], [(0, 1, 1), (1, 3, 1), (3, 4, 0)]])
+def test_contradictions_are_named_and_none_wins(found, given, caplog):
+    again = found.cut(corrections=answers(*given, (1, 5, 0)))
+    assert [[a.line for a in each] for each in again.contradictions] == [
+        list(range(1, len(given) + 1))
+    ]
+    assert "contradict" in caplog.text and numbers(again) == [1, 2, 1, 3, 1, 4]
+
+
+def test_frames_keep_their_index_and_kind(fast):
+    import pandas
+    import polars
+
+    frame = pandas.DataFrame({"question": TEXTS, "n": range(6)}, index=range(10, 70, 10))
+    found = dedupe(frame, fast)
+    assert found.to_frame()["group"].to_dict() == dict(zip(frame.index, GROUPS, strict=True))
+    assert found.kept.equals(frame.loc[[10, 20, 40]])
+    assert list(dedupe(frame["question"], fast).kept.index) == [10, 20, 40]
+    found = dedupe(polars.DataFrame({"question": TEXTS, "n": range(6)}), fast)
+    assert found.kept["n"].to_list() == [0, 1, 3] and found.to_frame()["group"].to_list() == GROUPS
+
+
+@pytest.mark.parametrize("level", ["same", "topic"])
+def test_the_order_of_a_dense_list_changes_nothing(fast, level):
+    options = {"level": level, "candidates": 5} | ({"rereads": 1} if level == "same" else {})
+    lists = REQUESTS, random.Random(0).sample(REQUESTS, len(REQUESTS))
+    one, other = (partition(dedupe(texts, fast, **options)) for texts in lists)
+    assert one == other and len(one) < len(REQUESTS) / 3
+    if level == "topic":
+        assert one == {frozenset(REQUESTS[start : start + 18]) for start in (0, 18, 36)}
+
+
+def test_texts_outside_the_sample_follow_its_topics(fast, monkeypatch):
+    monkeypatch.setattr("allennlp_dgot.duplicates._topics.MOST_LANDMARKS", 24)
+    assert numbers(dedupe(REQUESTS, fast, level="topic")) == [1] * 18 + [2] * 18 + [3] * 18
+
+
+def test_serial_numbers_stay_apart_unread(fast):
+    texts = [f"Order {number} was shipped" for number in range(10001, 10301)]
+    assert numbers(dedupe([*texts, texts[0].lower()], fast, rereads=0)) == [*range(1, 301), 1]
+
+
+def test_opposites_and_strangers_stay_apart(fast):
+    texts = ["Enable dark mode", "Disable dark mode", "The payment went through"]
+    texts += ["The payment did not go through", "Take 5 mg a day", "Take 50 mg a day", *TEXTS[:2]]
+    assert numbers(dedupe(texts, fast)) == list(range(1, 9))
+    assert numbers(dedupe(["alone"], fast)) == [1]
+
+
+def test_a_crowd_is_one_group_and_a_cap_is_reported(fast, caplog):
+    texts = [f"How do I reset my password{'?' * count}" for count in range(20)]
+    found = dedupe(texts * 2, fast, candidates=4)
+    assert set(numbers(found)) == {1} and found.capped and "raise --candidates" in caplog.text
+    pairs = [frozenset((pair["id1"], pair["id2"])) for pair in found.pairs]
+    assert len(pairs) == len(set(pairs))
+
+
+def test_the_models_own_scores_make_groups_of_mutual_duplicates(fast):
+    texts = REQUESTS[::3]
+    found = dedupe(texts, fast, scores="model", min_score=0.8)
+    for group in partition(found):
+        assert min(fast.score(combinations(group, 2)), default=1) >= 0.8 - 0.01
+    best = found.pairs[0]
+    assert best["score"] == pytest.approx(fast.score([best])[0], abs=0.005)
+    assert dedupe(texts[:2], fast, scores="model").min_score == fast.threshold
+
+
+def test_a_model_that_reads_pairs_keeps_to_the_rereads(archive):
+    model = allennlp_dgot.load(archive)
+    best = dedupe(TEXTS[:3], model, min_score=0).pairs[0]
+    assert best["score"] == pytest.approx(model.score([best])[0], abs=1e-5)
+    assert sum(p["score"] > 0 for p in dedupe(TEXTS[:4], model, rereads=0.5).iter_pairs(0)) == 2
+
+
+def test_a_run_goes_on_where_it_was_stopped(fast, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("allennlp_dgot.duplicates._work._FEWEST_TO_KEEP", 1)
+    monkeypatch.setattr("allennlp_dgot.duplicates._work._TEXTS_AT_A_TIME", 2)
+    stock, seen = fast.encode, []
+
+    def encode(texts):
+        seen.append(texts)
+        if len(seen) == 3:
+            raise KeyboardInterrupt
+        return stock(texts)
+
+    monkeypatch.setattr(fast, "encode", encode)
+    with pytest.raises(KeyboardInterrupt):
+        dedupe(TEXTS, fast)
+    assert numbers(dedupe(TEXTS, fast)) == GROUPS
+    assert seen[3:] == seen[2:3] and not list(tmp_path.rglob("*.sqlite"))
