@@ -58,7 +58,8 @@ def evaluate(
         for place, model in enumerate(chosen.values())
     ]
     results: dict[str, dict[str, Result]] = {name: {} for name in sets}
-    means, first = {}, None
+    means: dict[str, Result] = {}
+    first: list[Resampled] = []
     for model, scorer in zip(chosen, scorers, strict=True):
         draws, seconds = [], []
         for seed, (name, given) in enumerate(sets.items()):
