@@ -89,7 +89,7 @@ def training_lists(shared: Path, data: Path, encode) -> Iterator[tuple]:
             yield from with_parts(f"{name} retyped", 0.4, list(crowd), np.array([*crowd.values()]))
     splits = linked(data / "qqp/train.jsonl", data / "qqp/validation.jsonl")
     qqp = labelled(sorted(splits), linked(shared / "corpora/qqp/quora_duplicate_questions.tsv"))
-    half, fifth = (1.5, lambda _, group, __: group < 0.4), (1.5, lambda _, __, text: text < 0.2)
+    half, fifth = (3, lambda _, group, __: group < 0.4), (3, lambda _, __, text: text < 0.2)
     yield from with_parts("qqp", 3, *qqp, half=half, fifth=fifth, short=short(qqp[0]))
     parade = some_groups(linked(shared / "corpora/parade/PARADE_validation.txt"), 9999)
     yield from with_parts("parade", 1, *parade, short=short(parade[0]))

@@ -16,22 +16,22 @@ Terms = dict[str, np.ndarray]
 
 # For names and for sentences. `python -m benchmarks.list_weights` fits them.
 WEIGHTS = {
-    "constant": (-1.7, -12.1),
-    "cosine": (3.9, 13.9),
-    "spelling": (2.2, 0.0),
-    "contained": (3.6, 0.0),
-    "shared_code": (2.0, 0.6),
-    "other_code": (-1.4, -0.2),
-    "other_word": (-0.7, 0.0),
-    "length": (0.0, 0.1),
-    "level": (-7.1, 1.2),
+    "constant": (-1.9, -13.6),
+    "cosine": (4.7, 14.5),
+    "spelling": (2.1, 0.0),
+    "contained": (2.6, 0.0),
+    "shared_code": (1.8, 0.1),
+    "other_code": (-1.8, -0.2),
+    "other_word": (-0.8, 0.0),
+    "length": (0.3, 0.0),
+    "level": (-7.1, 2.8),
     "behind": (-2.2, -1.3),
-    "lead": (0.0, 2.0),
+    "lead": (0.0, 2.4),
 }
 _NEIGHBOURS = 10
 # Nothing is a duplicate for being alone, and a crowd of near copies is still one.
 _LEVELS = (0.45, 1.05)
-_FUNCTION_WORDS = (0.1, 0.45)
+_FUNCTION_WORDS = (0.25, 0.45)
 _SAME_WORDS_ODDS = 3.0
 # The model's log-odds count with this weight, from those that it gives an average reread pair.
 _MODEL_WEIGHT, _USUAL_MODEL_ODDS, _SUREST_MODEL_ODDS = 0.35, 1.5, 4.5
@@ -154,8 +154,8 @@ def cut_off(pairs: np.ndarray, scores: np.ndarray, texts: int, size: int) -> flo
     """
     chances = np.sort(scores[scores > 0.05].astype(float))[::-1]
     expected_f1 = 2 * chances.cumsum() / (np.arange(1, len(chances) + 1) + chances.sum())
-    # Best for pairs is half that F1. Groups must average it, and do better with less.
-    best = 0.35 * expected_f1.max(initial=0)
+    # Half that F1 is best for pairs. Groups, which must average it, want less in a loose list.
+    best = 0.5 * expected_f1.max(initial=0) ** 3
     sure_share = len(np.unique(pairs[scores >= 0.5])) / texts
-    least = max(best, float(np.interp(sure_share, (0.02, 0.12), (0.5, 0.2))))
+    least = max(best, float(np.interp(sure_share, (0.03, 0.1), (0.5, 0.1))))
     return round(list_trust(size) * least + (1 - list_trust(size)) * 0.5, 2)

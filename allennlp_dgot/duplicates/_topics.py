@@ -16,7 +16,7 @@ MOST_LANDMARKS = 5000
 _NEIGHBOURS, _TEXTS_FOR_A_NEIGHBOUR, _STEPS = 10, 60, 2
 _LEAST_COSINE = 0.35
 # Smoothing raises all cosines, and a short list gets little of it.
-_CUT_OFFS = (0.4, 0.6)
+_CUT_OFFS = (0.4, 0.68)
 
 
 class TopicGraph(Graph):
