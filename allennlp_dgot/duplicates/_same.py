@@ -59,6 +59,8 @@ def pair_terms(
     )
     cosine, spelling = cosines(vectors, pairs), np.sqrt(grams.prod(axis=0))
     shared_code, other_code = best_code.max(axis=0), worst_code.min(axis=0)
+    # An encoder reads all words of a script that it lacks as one word.
+    is_blind = (cosine > 0.9) & (spelling < 0.15)
     return {
         "constant": np.ones_like(cosine),
         "cosine": cosine,
@@ -69,7 +71,7 @@ def pair_terms(
         "other_word": worst_word.min(axis=0),
         "length": np.log(words.min(axis=0).clip(3, 25)),
         "nearness": cosine + 0.5 * spelling + 0.15 * (shared_code - other_code),
-        "unshared_words": unshared.max(axis=0),
+        "unshared_words": np.where(is_blind, 1, unshared.max(axis=0)),
     }
 
 
@@ -128,9 +130,9 @@ class ListOdds:
         chosen = slice(None) if wanted is None else wanted
         odds, is_minimal = self._odds[chosen].copy(), self._is_minimal[chosen]
         is_apart = self._is_serial[chosen].copy()
-        chances = expit(odds) * ~is_apart
-        due = np.flatnonzero(chances >= _LEAST_REREAD * self._trust**20)
-        due = due[~is_apart[due]]
+        chances = expit(odds)
+        # In a short list the model may accept what the rest of the list does not.
+        due = np.flatnonzero((chances >= _LEAST_REREAD * self._trust**_EVEN_SIZE) & ~is_apart)
         due = np.sort(due[np.argsort(-(chances + is_minimal)[due], kind="stable")[:most]])
         model = reread(self.pairs[chosen][due]).clip(-_SUREST_MODEL_ODDS, _SUREST_MODEL_ODDS)
         mixed = odds[due] + _MODEL_WEIGHT * (model - _USUAL_MODEL_ODDS)

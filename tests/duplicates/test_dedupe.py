@@ -173,6 +173,8 @@ def test_opposites_and_strangers_stay_apart(fast):
     texts = ["Enable dark mode", "Disable dark mode", "The payment went through"]
     texts += ["The payment did not go through", "Take 5 mg a day", "Take 50 mg a day", *TEXTS[:2]]
     assert numbers(dedupe(texts, fast)) == list(range(1, 9))
+    unread = ["วันนี้อากาศดีมาก", "ฉันต้องการเงินคืน", "👍", "👎"]
+    assert [row["group_size"] for row in dedupe(unread + REQUESTS, fast).groups[:4]] == [1] * 4
     assert numbers(dedupe(["alone"], fast)) == [1]
 
 

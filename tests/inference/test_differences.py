@@ -70,9 +70,10 @@ def test_multilingual_reads_within_and_across_languages():
 def test_a_long_list_has_only_its_closest_pairs_reread(fast, monkeypatch):
     read, stock = [], Judging.__call__
     monkeypatch.setattr(Judging, "__call__", lambda *given: read.extend(given[3]) or stock(*given))
-    monkeypatch.setattr("allennlp_dgot.duplicates._candidates._FEWEST_REREADS", 1)
     texts = [f"Order {number} was shipped" for number in range(10001, 10039)]
-    found = allennlp_dgot.dedupe([*texts, "Enable dark mode", "Disable dark mode"], fast)
+    found = allennlp_dgot.dedupe(
+        [*texts, "Enable dark mode", "Disable dark mode"], fast, rereads=0.5
+    )
     assert len({row["group"] for row in found.groups}) == 40
     assert ("Enable dark mode", "Disable dark mode") in read and len(read) <= 20
 
