@@ -18,6 +18,7 @@ from allennlp_dgot.inference._domain_profile import shipped_profile
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._progress import progress
 from allennlp_dgot.inference._rows import BadRows, with_cells
+from allennlp_dgot.inference._scorer import Scorer
 from allennlp_dgot.scoring import classification_metrics
 from allennlp_dgot.tables import format_of, write_table
 
@@ -83,7 +84,7 @@ def score_file(
     def answers() -> Iterator[dict[str, Any]]:
         nonlocal strange
         with open_workers(scheduler) as workers, progress("Scoring", "rows") as bar:
-            task = partial(scorer.score, show_progress=bar if workers.is_here else False)
+            task = partial(_scores, scorer, bar if workers.is_here else False)
             for part in workers.map(task, tasks()):
                 batch, scored = sent.popleft(), iter(part)
                 bar.update(0 if workers.is_here else len(part))
@@ -112,6 +113,10 @@ def score_file(
         )
     metrics = classification_metrics(scores, labels, scorer.threshold)
     return ScoreSummary(bad.rows, bad.count, len(labels), scorer.threshold, metrics, share)
+
+
+def _scores(scorer: Scorer, bar: Any, pairs: list[Pair]) -> list[float]:
+    return scorer.score(pairs, bar)
 
 
 def _characters(row: _Row) -> int:
