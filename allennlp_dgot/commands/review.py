@@ -33,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--min-score", type=float, metavar="X", help="the cut-off to start from")
     add("--level", choices=("same", "topic"), help="for a list, as in dedupe")
     add("--candidates", type=int, metavar="N", help="for a list, as in dedupe")
+    add("--scores", choices=("list", "model"), help="for a list, as in dedupe")
+    add("--rereads", type=float, metavar="N", help="for a list, as in dedupe")
+    add("--work", metavar="DIR", help="keep a list's encodings here, for a quicker restart")
     add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
     add("--no-browser", action="store_true", help="only print the page's address")
     add_listening_arguments(parser, _PORT)
@@ -62,7 +65,8 @@ def _open(arguments: argparse.Namespace) -> tuple["Review", "Scorer"]:
     else:
         format_of(arguments.export)
         check_outputs([arguments.export], [file, labels, *options.values()])
-    given = {key: vars(arguments)[key] for key in ("min_score", "level", "candidates", "lines")}
+    keys = ("min_score", "level", "candidates", "scores", "rereads", "work", "lines")
+    given = {key: vars(arguments)[key] for key in keys}
     given |= {key: options.pop(key) for key in ("columns", "encoding")}
     source = open_source(file, **{key: value for key, value in given.items() if value is not None})
     return Review(source, labels), load(**options)

@@ -35,5 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
             model = load(arguments.model, **options) if is_chosen else None
             index = Index.load(arguments.index, model)
             scorer = index.scorer
-        print(f"Serving {scorer.name} at {address_of(listener)}", flush=True)
+        # Counting reads the index, so that the first request need not.
+        texts = "" if index is None else f" and {len(index):,} texts"
+        print(f"Serving {scorer.name}{texts} at {address_of(listener)}", flush=True)
         run_app(create_app(scorer, index, access), listener)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -136,7 +137,7 @@ class MatchSource(_Rows):
         min_score: Optional[float],
     ) -> None:
         super().__init__(path, min_score)
-        self._prefix = id_column.partition("_")[0] + "_"
+        self._id_column, self._prefix = id_column, id_column.partition("_")[0] + "_"
         self._partners: dict[int, Mapping[str, Any]] = {}
         for row in rows:
             if isinstance(row, BadRow):
@@ -165,7 +166,9 @@ class MatchSource(_Rows):
                 continue
             head = int(heads[row.one])
             partner = self._partners.get(head, {}) if row.one in confirmed - {head} else {}
-            names = [name for name in {**row.cells, **partner} if name.startswith(self._prefix)]
+            # A column of the first list may have the prefix too, but stands further left.
+            right = dropwhile(self._id_column.__ne__, {**row.cells, **partner})
+            names = [name for name in right if name.startswith(self._prefix)]
             changed = {name: partner.get(name) for name in names}
             yield {
                 **row.cells,

@@ -68,7 +68,7 @@ def create_app(
         return {"results": [{**asdict(each), "paraphrase": each.paraphrase} for each in found]}
 
     @app.get("/health")
-    async def health() -> schemas.Health:
+    def health() -> schemas.Health:
         """Answers at once, however much waits for the model."""
         size = None if index is None else len(index)
         return schemas.Health(
