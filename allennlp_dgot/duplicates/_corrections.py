@@ -93,6 +93,7 @@ class Corrections:
         self, ours: Mapping[str, int], theirs: Mapping[str, int]
     ) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
         """The pairs of numbers, one of each list, that the answers join and that they part."""
+        sides: tuple[dict[str, list[int]], ...]
         classes, sides = _classes(self.answers), (defaultdict(list), defaultdict(list))
         for text, head in classes.items():
             for side, numbers in zip(sides, (ours, theirs), strict=True):

@@ -1,7 +1,7 @@
 """Finding the duplicates in a list of texts, or between it and a bank or an index."""
 
 import logging
-from typing import Optional
+from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import Choices
@@ -56,7 +56,7 @@ def dedupe(
         raise InputError("--against-column names a column of the bank; give --against too")
     scores = scores or (None if calibration is None else "model")
     method = Method(level or "same", scores, candidates, rereads)
-    reading = {"lines": lines, "encoding": encoding}
+    reading: dict[str, Any] = {"lines": lines, "encoding": encoding}
     new = TextList(texts, columns, **reading)
     bank = None if against is None else TextList(against, against_columns or columns, **reading)
     answers = Corrections(corrections)

@@ -53,12 +53,12 @@ class IndexedDuplicates(Duplicates):
         raise InputError("an index keeps its groups; give min_score and corrections to dedupe")
 
     @property
-    def capped(self) -> int:  # type: ignore[override]
+    def capped(self) -> int:
         return 0 if self._graph.size > len(self._list.texts) else self._graph.capped(self.min_score)
 
-    @property
-    def summary(self) -> list[Record]:  # type: ignore[override]
-        rows = Duplicates.summary.func(self)
+    @cached_property
+    def summary(self) -> list[Record]:
+        rows = super().summary
         return [row | {"group_size": self._added.groups[row["group"]][0]} for row in rows]
 
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
@@ -67,8 +67,8 @@ class IndexedDuplicates(Duplicates):
             yield from pair_records(product(rows[:-1], rows[-1:]), 1.0)
         for one, other, score in self._ranked(min_score):
             if one < len(self._list.texts):
-                sides = (self._holders(number)[: self.candidates] for number in (one, other))
-                yield from pair_records(product(*sides), score)
+                ours, theirs = (self._holders(n)[: self.candidates] for n in (one, other))
+                yield from pair_records(product(ours, theirs), score)
 
     def _holders(self, number: int) -> list[Text]:
         row = self._added.earlier[number]

@@ -132,7 +132,9 @@ def _searcher(is_exact: bool, vectors: np.ndarray) -> Callable[[np.ndarray, int]
 
     # Unlike a graph that threads build, an inverted file comes out the same each time.
     cells = max(1, min(int(2 * len(vectors) ** 0.5), len(vectors) // 40))
-    index = faiss.index_factory(vectors.shape[1], f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(
+        vectors.shape[1], f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT
+    )
     index.cp.max_points_per_centroid, index.cp.min_points_per_centroid = 40, 1
     index.nprobe, index.by_residual = _CELLS_SEARCHED, False
     index.train(vectors)

@@ -84,7 +84,7 @@ def _joins(vectors: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarr
         own = np.arange(len(alive))
         first = np.flatnonzero((near[near] == own) & (own < near))
         # Ties can leave no two groups that are each other's nearest.
-        first = first if len(first) else alike.argmax(keepdims=True)
+        first = first if len(first) else np.array([alike.argmax()])
         one, other = alive[first], alive[near[first]]
         rounds.append((np.stack([one, other], axis=1), alike[first]))
         total = sizes[one] + sizes[other]
