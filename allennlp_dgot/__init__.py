@@ -11,15 +11,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from allennlp_dgot.duplicates import Index, dedupe, match
-    from allennlp_dgot.inference import Backend, Scorer, calibrate, explain, load, score_file
+    from allennlp_dgot.inference import (
+        Backend,
+        Scorer,
+        adapt,
+        calibrate,
+        evaluate,
+        explain,
+        load,
+        score_file,
+    )
 
 __version__ = "0.2.0"
 __all__ = [
     "Backend",
     "Index",
     "Scorer",
+    "adapt",
     "calibrate",
     "dedupe",
+    "evaluate",
     "explain",
     "load",
     "match",

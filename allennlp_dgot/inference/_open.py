@@ -68,6 +68,7 @@ def _on_torch(kind: str, source: Any, device: int) -> Backend:
         warnings.simplefilter("ignore")
         import_module("allennlp_dgot.plugin")
         open_it = resolve_name(_ON_TORCH[kind])
-    if device >= resolve_name("torch.cuda:device_count")():
+    cuda = import_module("torch.cuda")
+    if device >= 0 and not (cuda.is_available() and device < cuda.device_count()):
         raise InputError(f"there is no GPU {device} here; use the CPU")
     return open_it(source, device)

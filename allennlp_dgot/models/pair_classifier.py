@@ -91,7 +91,7 @@ class PairClassifier(Model):
         }
         if label is not None:
             domains = [pair["domain"] for pair in metadata]
-            if self.training and getattr(self._loss, "reads_features", False):
+            if self.training and self._loss.reads_features:
                 features = torch.cat([_mean_state(first), _mean_state(second)], dim=1)
                 result = replace(result, details={"features": features, **result.details})
             outputs["loss"] = (self._loss if self.training else HeadLoss())(result, label, domains)

@@ -11,6 +11,9 @@ from allennlp_dgot.modules.heads import HeadOutput
 class Loss(torch.nn.Module, Registrable):
     """What training lowers; a model's `loss` key chooses it. `label` lies in [0, 1]."""
 
+    reads_features = False
+    """Whether `output.details["features"]` must hold the two texts' mean states."""
+
     def forward(
         self, output: HeadOutput, label: torch.Tensor, domains: Sequence[str]
     ) -> torch.Tensor:
