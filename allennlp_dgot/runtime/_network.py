@@ -6,8 +6,9 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Optional, TypeVar
 
 import numpy as np
 from more_itertools import chunked
@@ -27,10 +28,17 @@ def in_threads(work: Callable[[Any], Result], batches: Iterable[Any]) -> list[Re
     """A batch on each core, which is quicker than sharing out the small steps of one batch."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     allowed = os.environ.get("OMP_NUM_THREADS", "")
-    with ThreadPoolExecutor(
-        int(allowed) if allowed.isdecimal() and int(allowed) else cores
-    ) as pool:
-        return list(pool.map(work, batches))
+    threads = int(allowed) if allowed.isdecimal() and int(allowed) else cores
+    batches = list(batches)
+    if len(batches) == 1:
+        return [work(*batches)]
+    return list(_pool(threads, os.getpid()).map(work, batches))
+
+
+@cache
+def _pool(threads: Optional[int], process: int) -> ThreadPoolExecutor:
+    """Starting threads takes as long as a short text does. A forked process has lost the old."""
+    return ThreadPoolExecutor(threads)
 
 
 def open_session(graph: bytes) -> Any:
