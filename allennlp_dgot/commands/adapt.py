@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--out", required=True, metavar="DIR", help="a new folder, or an earlier adapted one")
     add("--tune", action="store_true", help="also tune the encoder: minutes, and the full install")
-    add_goal_arguments(parser)
+    add_goal_arguments(parser, "accuracy, or f1 for weighted labels")
     add("--group-pairs", type=int, metavar="N", help="the most drawn from groups (default: 2000)")
     add_model_arguments(parser, "text1, text2, label, weight, text or group", calibration=False)
     add("--model", help="fast (default), accurate, multilingual, a model folder or an archive")

@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser, "text1, text2, label or weight", calibration=False)
 
 
-def add_goal_arguments(parser: argparse.ArgumentParser) -> None:
+def add_goal_arguments(parser: argparse.ArgumentParser, default: str = "accuracy") -> None:
     add = parser.add_argument
-    add("--objective", choices=("accuracy", "f1", "precision"), help="default: accuracy")
+    add("--objective", choices=("accuracy", "f1", "precision"), help=f"default: {default}")
     add("--precision", type=float, metavar="P", help="find the most at this precision, such as 0.9")
     add(
         "--prevalence",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Optional
+from typing import Any, Optional
 
 import numpy as np
 
@@ -60,8 +60,8 @@ class Method:
     def uses_model_scores(self, scorer: Scorer) -> bool:
         if self.scores or self.level == "topic":
             return self.scores == "model"
-        is_like_ours = isinstance(scorer.backend, FolderBackend) or scorer.name in READY_MODELS
-        return not is_like_ours or scorer.threshold != scorer.backend.threshold
+        is_like_ours = isinstance(_for_lists(scorer), FolderBackend) or scorer.name in READY_MODELS
+        return not is_like_ours or _is_calibrated(scorer)
 
     def graph(
         self,
@@ -95,8 +95,9 @@ class Method:
         else:
             scored = distinct_pairs(size, pairs, near_pairs(vectors, _CONTEXT))
             wanted = np.searchsorted(scored @ [size, 1], pairs @ [size, 1])
+        even = np.array((scorer if _is_calibrated(scorer) else _for_lists(scorer)).threshold)
         scores, is_apart = ListOdds(scored, vectors, spellings, frequencies).scores(
-            lambda some: logit(work.scores(texts, some)) - logit(np.array(scorer.threshold)),
+            lambda some: logit(work.scores(texts, some)) - logit(even),
             self._budget(size) if rereads is None else rereads,
             wanted,
         )
@@ -163,6 +164,14 @@ class Method:
             else work.scores(texts, pairs[due])
         )
         return scores
+
+
+def _for_lists(scorer: Scorer) -> Any:
+    return getattr(scorer.backend, "for_lists", scorer.backend)
+
+
+def _is_calibrated(scorer: Scorer) -> bool:
+    return scorer.threshold != scorer.backend.threshold
 
 
 def _stored(scores: np.ndarray) -> np.ndarray:

@@ -72,7 +72,8 @@ def adapt(
 
     It learns a correction to the scores of `model`, and with `tune`, which needs the full install,
     also tunes the encoder. Either is kept only if cross-validation shows a gain. The threshold is
-    fitted as by `calibrate`. An earlier adapted model in `out` is replaced.
+    fitted as by `calibrate`, but for weighted labels by F1. An earlier adapted model in `out` is
+    replaced.
     """
     goal = Goal.of(objective, precision, prevalence)
     _check_folder(out)
@@ -85,6 +86,9 @@ def adapt(
         )
     random = given.random()
     random.check_classes()
+    # Weighted labels stand for a list's candidates, where refusing all is the most accurate.
+    if objective is None and precision is None and np.ptp(random.weights):
+        goal = Goal.of("f1", None, prevalence)
     with needing_full_install(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         make_tuner = resolve_name(_TUNER) if tune else None

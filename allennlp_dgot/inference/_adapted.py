@@ -75,6 +75,12 @@ class AdaptedBackend:
             content = json_text([base.fingerprints[0], asdict(learned.correction)])
             self.fingerprints = [hashlib.sha256(content.encode()).hexdigest()]
 
+    @property
+    def for_lists(self) -> Any:
+        """A list is better judged by itself than by a threshold, so that alone changes nothing."""
+        is_precise = self.learned.report.get("objective") == "precision"
+        return self.base if self._correction is None and not is_precise else self
+
     @classmethod
     def open(cls, folder: Path) -> "AdaptedBackend":
         learned = Learned.load(folder)

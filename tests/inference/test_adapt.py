@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from allennlp_dgot import dedupe
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import (
     Scorer,
@@ -97,6 +98,24 @@ def test_dedupe_follows_what_was_learned(dgot, learned):
     status, out, _ = dgot("dedupe", "list.txt", "--model", learned[1], "--format", "jsonl")
     groups = [json.loads(line)["group"] for line in out.splitlines()]
     assert status == 0 and groups[0] == groups[1] != groups[2]
+
+
+def test_a_threshold_alone_leaves_a_list_as_it_was(fast):
+    texts = ["How do I pay?", "How can I pay?", "What are the ways to pay?", "Who won the game?"]
+
+    def pairs(objective):
+        learned = Learned(0.999, None, fast.fingerprint, {"objective": objective})
+        return dedupe(texts, Scorer(AdaptedBackend(fast.backend, learned), "mine")).pairs
+
+    assert pairs("f1") == dedupe(texts, fast).pairs != []
+    assert pairs("precision") == []
+
+
+def test_weighted_labels_get_a_threshold_for_f1(fast, learned, tmp_path):
+    labels = [row | {"weight": 1 if row["label"] else 50} for row in rows(catalogue(0, 40))]
+    assert learned[0].objective == "accuracy"
+    assert adapt(labels, tmp_path / "mine", fast).objective == "f1"
+    assert adapt(labels, tmp_path / "mine", fast, objective="accuracy").objective == "accuracy"
 
 
 def test_without_a_gain_no_score_changes(dgot, fast, learned):
