@@ -34,7 +34,7 @@ def _signature(value: Any) -> str:
     kept = [
         p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
     ]
-    return re.sub(r"=<[^>]*>", "=...", str(inspect.Signature(kept)))
+    return re.sub(r"=<.*?>(?=[,)])", "=...", str(inspect.Signature(kept)))
 
 
 def _docstring(value: Any) -> str:

@@ -15,6 +15,8 @@ from allennlp_dgot.tables._rows import MAX_LINE_CHARACTERS
 logger = logging.getLogger(__name__)
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# They overrule a chosen encoding, since one option may cover several files.
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _TO_FIRST_ACCENTED_LINE = re.compile(rb"[\x00-\x7f]*.*")
 
 # Bytes that cannot be decoded become a lone surrogate, which no decoded text holds. Their row is
@@ -54,7 +56,8 @@ def decode(blocks: Iterator[bytes], name: PathLike, encoding: Optional[str]) -> 
                 yield line_ends.decode(block.decode())
                 continue
             start = block + next(blocks, b"")
-            encoding = encoding or _detected(start, name)
+            if not encoding or start.startswith(_BYTE_ORDER_MARKS):
+                encoding = _detected(start, name)
             texts = codecs.iterdecode(chain([start], blocks), encoding, _MARK_UNDECODABLE)
             yield from map(line_ends.decode, texts)
     except UnicodeError as error:
