@@ -34,14 +34,21 @@ def open_source(
         else:
             scanned = scan_texts(file, columns=columns, lines=lines, encoding=encoding)
             rows = list(BadRows(path).noted(scanned))
-            names = set(chain.from_iterable(row.cells for row in rows if isinstance(row, Text)))
-            column = next((name for name in MatchSource.COLUMNS if {name, "score"} <= names), None)
+            column = _match_column([row for row in rows if isinstance(row, Text)])
             if column is None:
                 return ListSource(rows, min_score=min_score, **options)
             source = MatchSource(rows, column, path, min_score)
     for name in options:
         raise InputError(f"--{name} is for a list of texts, and this has pairs; leave it out", path)
     return source
+
+
+def _match_column(rows: list[Text]) -> Optional[str]:
+    names = set(chain.from_iterable(row.cells for row in rows))
+    # Rows that met nothing in an index have only their own groups to review.
+    if "index_id" in names and all(row.cells.get("duplicate_of") in (None, "") for row in rows):
+        return None
+    return next((name for name in MatchSource.COLUMNS if {name, "score"} <= names), None)
 
 
 def _has_pairs(path: PathLike, columns: Optional[Choices], encoding: Optional[str]) -> bool:

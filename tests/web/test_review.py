@@ -154,6 +154,14 @@ def test_the_output_of_score_is_corrected_row_by_row(fast, dgot, tmp_path, endin
     assert [row["paraphrase"] for row in session.table(cut=1)] == ["False", "True", "False", ""]
 
 
+def test_rows_added_to_an_index_are_reviewed_as_groups_and_later_as_matches(dgot, tmp_path):
+    for kind, texts in {"list": [PAY, CAN_PAY, PARCEL], "matches": [PACKAGE, GAME]}.items():
+        write_table("week.csv", [{"text": text} for text in texts])
+        assert dgot("dedupe", "week.csv", "--index", "index", "-o", "groups.csv")[0] == 0
+        assert open_source(tmp_path / "groups.csv").kind == kind
+        assert dgot("review", "groups.csv", "--export", "check.xlsx")[0] == 0
+
+
 @pytest.mark.parametrize(
     ("command", "column"),
     [("match a.csv b.csv", "match_id"), ("dedupe a.csv --against b.csv", "duplicate_of")],
