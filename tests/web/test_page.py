@@ -63,7 +63,9 @@ def press(page, key, tally):
 
 def test_the_queue_works_by_keyboard_and_outlives_a_kill(page, started, questions, rows_of):
     token = "0123456789abcdef"
-    server, address = started("review", questions, DGOT_TOKEN=token)
+    # On the edge of a band, so that the first pair asked about counts towards the precision.
+    command = "review", questions, "--min-score", "0.5"
+    server, address = started(*command, DGOT_TOKEN=token)
     page.goto(address)
     assert token not in page.url
     page.get_by_role("link", name="Queue").click()
@@ -86,7 +88,7 @@ def test_the_queue_works_by_keyboard_and_outlives_a_kill(page, started, question
     rows = rows_of(questions.with_name("questions.labels.csv"))
     assert [row["label"] for row in rows] == ["1", "0", ""]
     assert [rows[0]["text1"], rows[0]["text2"]] == first
-    page.goto(started("review", questions)[1] + "#queue")
+    page.goto(started(*command)[1] + "#queue")
     expect(page.locator("#tally")).to_have_text("1 yes · 1 no · 1 skipped")
     expect(page.locator(".sentence")).to_have_text(fourth)
 
