@@ -29,8 +29,7 @@ from allennlp_dgot.duplicates._spelling import Spellings
 from allennlp_dgot.duplicates._store import Mirror, Row, Store, holds_index
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import READY_MODELS, ModelLike, Scorer, load
-from allennlp_dgot.runtime import DESCRIPTION
+from allennlp_dgot.inference import READY_MODELS, ModelLike, Scorer, is_model_folder, load
 
 logger = logging.getLogger(__name__)
 
@@ -120,7 +119,7 @@ class Index:
             raise InputError("there is no index here; `dgot dedupe --index` makes one", folder)
         store = Store(Path(folder).resolve())
         name = store.settings["model"]
-        if model is None and name not in READY_MODELS and not Path(name, DESCRIPTION).is_file():
+        if model is None and name not in READY_MODELS and not is_model_folder(name):
             raise InputError(f"the index was built with {name}; give that with --model", folder)
         scorer = load(model or name)
         if store.settings["fingerprint"] not in scorer.backend.fingerprints:

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from allennlp_dgot import dedupe
+from allennlp_dgot import Index, dedupe
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import (
     Scorer,
@@ -54,6 +54,12 @@ def learned(fast, tmp_path_factory):
 @pytest.fixture(scope="module")
 def adapted(learned):
     return load(learned[1])
+
+
+def test_an_index_opens_the_adapted_model_that_built_it(adapted, tmp_path):
+    built = Index.build(THINGS, adapted)
+    built.save(tmp_path)
+    assert Index.load(tmp_path).search(["a lamp"]) == built.search(["a lamp"])
 
 
 def test_a_gain_is_shown_and_holds_on_new_pairs(learned, adapted, fast):
