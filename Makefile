@@ -60,6 +60,7 @@ ready: $(INSTALLED) data/manifest.json
 # The tables of the docs, from the records in results/, and the API reference.
 tables: $(INSTALLED)
 	$(BIN)/python docs/update_tables.py
+	$(BIN)/python -m benchmarks.papers tables
 	$(BIN)/python docs/update_api.py
 
 bench: $(INSTALLED)

@@ -127,4 +127,4 @@ def test_the_committed_records_give_the_tables_in_the_docs():
     for path, row in zip(script["PAGES"], ("| decatt |", "| roberta |"), strict=True):
         page = path.read_text(encoding="utf-8")
         assert script["updated"](page) == page
-        assert row in page and script["updated"](page.replace(row, "| edited |")) == page
+        assert row in page and script["updated"](page.replace(row, "| edited |", 1)) == page
