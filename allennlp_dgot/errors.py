@@ -1,6 +1,7 @@
 """The error that stands for a user's mistake."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -46,4 +47,7 @@ def needing_full_install() -> Iterator[None]:
             raise InputError(remedy) from error
         if (error.name or "").partition(".")[0] in ("allennlp", "allennlp_models"):
             raise InputError(f"AllenNLP is not installed. Run: {INSTALL_ALLENNLP}") from error
+        if sys.version_info < (3, 11):
+            remedy = "on Python 3.10 the full install runs only the word-vector models"
+            raise InputError(f"{error}: {remedy}. Use the light one, or Python 3.11") from error
         raise

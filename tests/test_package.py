@@ -35,6 +35,27 @@ def test_light_parts_stay_light(code, heavy):
     assert set(result.stdout.split()).isdisjoint(heavy.split())
 
 
+def test_include_package_needs_only_what_python_3_10_installs():
+    later = [
+        "faiss",
+        "fastapi",
+        "lap",
+        "onnx",
+        "onnxruntime",
+        "starlette",
+        "uvicorn",
+        "dask",
+        "pyarrow",
+    ]
+    result = python(
+        f"import sys; sys.modules.update(dict.fromkeys({later}))\n"
+        "import allennlp_dgot.compat\n"
+        "from allennlp.common.util import import_module_and_submodules\n"
+        "import_module_and_submodules('allennlp_dgot')"
+    )
+    assert result.returncode == 0, result.stderr
+
+
 def test_dgot_prints_the_command_that_installs_allennlp():
     hide = "import sys; sys.modules['allennlp'] = None"
     result = python(f"{hide}; from allennlp_dgot.commands import main; sys.exit(main(['demo']))")
