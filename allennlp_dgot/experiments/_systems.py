@@ -57,6 +57,9 @@ class SystemBuilder:
         if not isinstance(model, KeptPart):
             return System(model.scorer.score, model.threshold, model.summary)
         # The same model may be a detector's discriminator, and then scores each pair only once.
+        # A detector is fitted on the validation pairs, perhaps after these weights are gone.
+        if self._placed(config)[1].exists():
+            model.numbers(self._source_validation(config))
         return System(
             lambda pairs: model.numbers(pairs)["score"].tolist(), model.threshold, model.summary
         )
@@ -106,6 +109,9 @@ class SystemBuilder:
         cue = self.setting.protocol.cues[0]
         return [pair for d in domains for pair in self.setting.pairs(d, "validation", count, cue)]
 
+    def _source_validation(self, config: Config) -> list[Pair]:
+        return self._validation(self.sources, validation_reader(config).get("pairs_per_file"))
+
     def _discriminator(self, name: str, archive: str) -> Scorer:
         if name not in _TRAINED_DISCRIMINATORS:
             return load(archive, device=self.device)
@@ -123,8 +129,7 @@ class SystemBuilder:
         archive = "discriminator" in detector.parts and model.get("discriminator_archive")
         stand_in = self._discriminator(name, archive) if archive else None
         ensemble = Ensemble(detector, {p: each.numbers for p, each in trained.items()}, stand_in)
-        limit = validation_reader(config).get("pairs_per_file")
-        fit = ensemble.fit([self._validation(self.sources, limit)], detector.measures)
+        fit = ensemble.fit([self._source_validation(config)], detector.measures)
         target_labels = config["trainer"].get("target_labels", 0)
 
         def score(pairs: Sequence[Pair]) -> list[float]:

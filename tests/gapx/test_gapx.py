@@ -182,6 +182,18 @@ def test_a_new_rule_needs_only_the_kept_numbers(data, tmp_path):
     assert "delete this folder to train it again" in run(record.model)[0]
 
 
+def test_a_classifiers_kept_numbers_serve_a_detector_later(data, tmp_path):
+    def run(model):
+        return Benchmark([model], tmp_path, "gapx", data, sources=["qqp"]).run()
+
+    assert run("roberta") == []
+    shutil.rmtree(tmp_path / "work")
+    assert run("gapx") == []
+    detector, classifier = sorted(load_records(tmp_path), key=lambda record: record.model)
+    assert detector.training["parts"]["discriminator"] == classifier.training
+    assert not (tmp_path / "work/training" / classifier.training["folder"]).exists()
+
+
 @pytest.mark.slow
 def test_detectors_and_baselines_run_under_the_four_domain_protocol(data, tmp_path):
     models = ["gapx", "oodp", "roberta", "bert_ep", "bow"]
