@@ -26,6 +26,8 @@ PAGE = Path(__file__).parents[1] / "docs/results.md"
 
 FOLDS = len(DOMAIN_LETTERS)
 DRAWN = ("decatt", "decatt_ot")
+PAPER_DECATT = ("decatt_paper", "decatt_ot_paper")
+PAPER_BIMPM = ("bimpm_paper", "bimpm_ot_paper")
 RIVALS = [f"decatt_{r}{head}" for r in ("erm", "group_dro", "coral", "irm") for head in ("", "_ot")]
 ALIGNING_TAPS = ("bimpm_ot_encoder", "bimpm_ot_joined", "bimpm_ot_split")
 TAPS = ("bimpm_ot_aggregator", *ALIGNING_TAPS)
@@ -63,11 +65,25 @@ def _run(options, benchmark: Benchmark) -> None:
 
 def draws(options) -> None:
     """Draw 0 is that of results/table3, whose records are copied to results/draws/0."""
+    _on_draws(options, "draws", DRAWN)
+
+
+def paper_decatt(options) -> None:
+    """DecAtt at the paper's settings, with and without DG-OT, on each of the draws."""
+    _on_draws(options, "paper_decatt", PAPER_DECATT)
+
+
+def paper_bimpm(options) -> None:
+    """BiMPM at the paper's settings, with and without DG-OT, on draw 0."""
+    _run(options, _grid(options, "paper_bimpm", PAPER_BIMPM, seeds=options.seeds))
+
+
+def _on_draws(options, name, models) -> None:
     for draw in options.draws:
         data = options.work / "draws" / str(draw)
         if not (data / "manifest.json").exists():
             prepare(data, source=options.corpora, vectors=options.data / "vectors.npz", seed=draw)
-        _run(options, on_draw(_grid(options, "draws", DRAWN, seeds=options.seeds), data))
+        _run(options, on_draw(_grid(options, name, models, seeds=options.seeds), data))
 
 
 def rivals(options) -> None:
@@ -255,7 +271,8 @@ def tables(options) -> None:
 
 
 def main(arguments=None) -> None:
-    studies = {each.__name__: each for each in (draws, tasks, rivals, pilot, taps, plans, tables)}
+    known = (paper_decatt, paper_bimpm, draws, tasks, rivals, pilot, taps, plans, tables)
+    studies = {each.__name__: each for each in known}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
     add = parser.add_argument
     add("studies", nargs="+", choices=studies, metavar="STUDY", help=", ".join(studies))

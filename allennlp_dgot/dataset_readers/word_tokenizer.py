@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any
+from typing import Any, Optional
 
 from allennlp.data import Token, Tokenizer
 
@@ -32,11 +32,19 @@ def _words(chunk: str) -> tuple[str, ...]:
 
 @Tokenizer.register("english_words")
 class WordTokenizer(Tokenizer):
-    """Splits English into words. White space and Unicode composition make no difference."""
+    """Splits English into words. White space and Unicode composition make no difference.
+
+    `end_tokens` are put after the words of each text, as in AllenNLP's own tokenizers.
+    """
+
+    def __init__(self, end_tokens: Optional[list[str]] = None) -> None:
+        self._end_tokens = end_tokens or []
 
     def tokenize(self, text: str) -> list[Token]:
         chunks = _CHUNK.findall(unicodedata.normalize("NFC", text))
-        return [Token(word) for chunk in chunks for word in _words(chunk)]
+        words = [word for chunk in chunks for word in _words(chunk)]
+        return [Token(word) for word in words + self._end_tokens]
 
     def _to_params(self) -> dict[str, Any]:
-        return {"type": "english_words"}
+        settings = {"end_tokens": self._end_tokens} if self._end_tokens else {}
+        return {"type": "english_words", **settings}

@@ -12,7 +12,9 @@ from allennlp.modules import TokenEmbedder
 
 from allennlp_dgot._files import replacing
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.vectors import VectorTable
+from allennlp_dgot.vectors import VectorTable, word_key
+
+_UNKNOWN_KEY = word_key("@@UNKNOWN@@")
 
 
 @TokenEmbedder.register("word_vectors")
@@ -24,6 +26,9 @@ class WordVectorEmbedder(TokenEmbedder):
     `stored_as`, and the config lists that name in `include_in_archive`.
 
     `length` scales every vector to one length. `embedding_dim` pads a narrower table with zeros.
+
+    With `share_unknown`, all words that the table lacks get one vector, as AllenNLP's own embedder
+    gives them. The `special_tokens`, such as a token that ends each text, still get their own.
     """
 
     def __init__(
@@ -33,11 +38,15 @@ class WordVectorEmbedder(TokenEmbedder):
         embedding_dim: Optional[int] = None,
         stored_as: str = "word_vectors.npz",
         serialization_dir: Optional[str] = None,
+        share_unknown: bool = False,
+        special_tokens: Optional[list[str]] = None,
     ) -> None:
         super().__init__()
         stored = Path(serialization_dir, stored_as) if serialization_dir else None
         self._table = VectorTable.load(_locate(pretrained_file, stored))
         self._length = length
+        self._share_unknown = share_unknown
+        self._special_keys = {word_key(token) for token in special_tokens or ()}
         self._output_dim = embedding_dim or self._table.dimensions
         if self._output_dim < self._table.dimensions:
             raise ConfigurationError(
@@ -60,12 +69,17 @@ class WordVectorEmbedder(TokenEmbedder):
         vectors = torch.from_numpy(self._table.vectors[rows]).float()
         for place in np.unique(places[rows[places] < 0]):
             key = keys[place]
-            vectors[place] = torch.from_numpy(self._table.hashed_vector(key)) if key else 0
+            vectors[place] = self._unknown_vector(key) if key else 0
         if self._length is not None:
             vectors = torch.nn.functional.normalize(vectors, dim=-1) * self._length
         vectors = torch.nn.functional.pad(vectors, (0, self._output_dim - vectors.size(1)))
         indices = torch.from_numpy(places).view(tokens.shape).to(tokens.device)
         return torch.nn.functional.embedding(indices, vectors.to(tokens.device))
+
+    def _unknown_vector(self, key: int) -> torch.Tensor:
+        if self._share_unknown and key not in self._special_keys:
+            key = _UNKNOWN_KEY
+        return torch.from_numpy(self._table.hashed_vector(key))
 
 
 def _locate(pretrained_file: Optional[str], stored: Optional[Path]) -> Path:

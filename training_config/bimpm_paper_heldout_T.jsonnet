@@ -1,0 +1,1 @@
+(import 'lib/paper.libsonnet').bimpm(heldout='T')

@@ -1,0 +1,1 @@
+(import 'lib/paper.libsonnet').decatt_ot(heldout='C')
