@@ -1,4 +1,4 @@
-"""Every import path and registered name of 0.2.0 still resolves."""
+"""Every import path and registered name of each release still resolves."""
 
 import json
 from importlib import import_module
@@ -9,15 +9,17 @@ import pytest
 
 import allennlp_dgot.plugin  # noqa: F401
 
-RELEASED = json.loads(Path(__file__).with_name("names_0.2.0.json").read_text())
+RELEASES = [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("names_*"))]
+MODULES = [each for release in RELEASES for each in release["modules"].items()]
+REGISTERED = [each for release in RELEASES for each in release["registered"].items()]
 
 
-@pytest.mark.parametrize("path", RELEASED["modules"])
-def test_an_import_path(path):
+@pytest.mark.parametrize(("path", "names"), MODULES, ids=[path for path, _ in MODULES])
+def test_an_import_path(path, names):
     module = import_module(path)
-    assert [name for name in RELEASED["modules"][path].split() if not hasattr(module, name)] == []
+    assert [name for name in names.split() if not hasattr(module, name)] == []
 
 
-@pytest.mark.parametrize("base", RELEASED["registered"])
-def test_registered_names(base):
-    assert set(RELEASED["registered"][base].split()) <= set(resolve_name(base).list_available())
+@pytest.mark.parametrize(("base", "names"), REGISTERED, ids=[base for base, _ in REGISTERED])
+def test_registered_names(base, names):
+    assert set(names.split()) <= set(resolve_name(base).list_available())
