@@ -227,7 +227,9 @@ def _texts(
 
     for row, identifier in with_spare_ids(rows, id_of if chosen["id"] else None):
         if isinstance(row, BadRow):
-            yield replace(row, id=identifier)
+            # A row that has no cells, such as broken JSON, stands whole in the text's column.
+            whole = {chosen["text"]: row.source} if row.source else {}
+            yield replace(row, id=identifier, own_cells=without_margin(row.own_cells) or whole)
             continue
         ours, cells = columns_of(tuple(row.cells)), without_margin(row.cells)
         others = {

@@ -12,6 +12,7 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import BadRow, Choices, Text, frame_texts, scan_texts, tidy
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import BadRows, as_pair, with_cells
+from allennlp_dgot.tables import shown_name
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ class TextList:
         self, texts: Any, columns: Optional[Choices] = None, allow_empty: bool = False, **how: Any
     ) -> None:
         self.frame = texts if hasattr(texts, "columns") or hasattr(texts, "to_frame") else None
+        self.name = shown_name(texts) if isinstance(texts, (str, os.PathLike)) else None
         self.rows: list[Union[Text, BadRow]]
         if isinstance(texts, (str, os.PathLike)):
             self.rows = list(BadRows(texts).noted(scan_texts(texts, columns=columns, **how)))
@@ -73,6 +75,8 @@ class TextList:
         """A row under the user's own headers, and with nothing of ours."""
         row = self.rows[place]
         if isinstance(row, BadRow):
+            if not row.own_cells:
+                raise InputError(f"the row cannot be copied: {row.error}", self.name, row.line)
             return dict(row.own_cells)
         return dict(row.all_cells) or {"id": row.id, "text": row.text}
 

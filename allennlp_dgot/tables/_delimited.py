@@ -4,13 +4,14 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Optional, Union
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables._formulas import ID_COLUMN, unescaped_id
-from allennlp_dgot.tables._grid import Record, filled, locate_header, named_rows
+from allennlp_dgot.tables._grid import Record, column_names, filled, locate_header, named_rows
 from allennlp_dgot.tables._rows import MAX_LINE_CHARACTERS, BadRow, FindHeader, RowOrBad, bad_line
 from allennlp_dgot.tables._spool import look_ahead
 from allennlp_dgot.tables._text import TOO_LONG_ERROR, Line, split_lines
@@ -33,7 +34,7 @@ def read_delimited(
     literal = header.literal_quotes and found.delimiter == "\t" and not quoted
     skipped = found.line - 1 if header.is_data else found.last_line
     lines = islice(split_lines(chain([head], chunks)), skipped, None)
-    records = _Records(lines, found.delimiter, len(header.names), literal, name)
+    records = _Records(lines, found.delimiter, column_names(header.names), literal, name)
     ids = [column for column in filled(header.names) if ID_COLUMN.fullmatch(column)]
     for row in named_rows(records, header, above, name):
         for column in () if isinstance(row, BadRow) else ids:
@@ -77,11 +78,12 @@ class _Records:
     """Lines as lists of cells. Lines read in search of a closing quote can be put back."""
 
     def __init__(
-        self, lines: Iterator[Line], delimiter: str, width: int, literal: bool, name: PathLike
+        self, lines: Iterator[Line], delimiter: str, names: list[str], literal: bool, name: PathLike
     ) -> None:
         self._lines = lines
         self._delimiter = delimiter
-        self._width = width
+        self._names = names
+        self._width = len(names)
         self._literal = literal
         self._name = name
         self._put_back: deque[Line] = deque()
@@ -97,15 +99,27 @@ class _Records:
             cells = self._cells(taken)
             error = next((each.error for each in taken if each.error), None)
             if error or cells is None:
-                yield bad_line(line.number, error or _UNCLOSED_ERROR)
+                yield self._bad_row(taken, error or _UNCLOSED_ERROR)
             elif filled(cells[self._width :]):
-                yield bad_line(
-                    line.number,
+                yield self._bad_row(
+                    taken,
                     f"the row has {len(cells)} cells but the table has {self._width} columns; "
                     f"put double quotes around a text that holds {self._delimiter!r}",
                 )
             elif line.text:
                 yield Record(line.number, taken[-1].number, cells[: self._width])
+
+    def _bad_row(self, taken: list[Line], error: str) -> BadRow:
+        """The row keeps its content. What does not fit the header stays in the last column."""
+        if any(line.error == TOO_LONG_ERROR for line in taken):
+            return bad_line(taken[0].number, error, "")
+        source = "\n".join(line.text for line in taken)
+        cells = _parse([source], self._delimiter, spaced=False) if not self._literal else None
+        cells = cells or source.split(self._delimiter)
+        last = self._width - 1
+        cells[last:] = [self._delimiter.join(cells[last:])]
+        named = dict(zip(self._names, cells, strict=False))
+        return replace(bad_line(taken[0].number, error, source), own_cells=named)
 
     def _next_line(self) -> Optional[Line]:
         return self._put_back.popleft() if self._put_back else next(self._lines, None)

@@ -15,7 +15,13 @@ from allennlp_dgot.tables._rows import (
     RowOrBad,
     bad_line,
 )
-from allennlp_dgot.tables._text import TOO_LONG_ERROR, UNDECODABLE, UNDECODABLE_ERROR, split_lines
+from allennlp_dgot.tables._text import (
+    TOO_LONG_ERROR,
+    UNDECODABLE,
+    UNDECODABLE_ERROR,
+    split_lines,
+    with_escaped_bytes,
+)
 
 _DECODER = json.JSONDecoder(strict=False)
 _TOO_DEEP_ERROR = f"the row is nested more than {MAX_NESTING} levels deep; flatten it"
@@ -59,12 +65,12 @@ def has_json_line(head: str) -> bool:
 def read_json_lines(chunks: Iterator[str]) -> Iterator[RowOrBad]:
     for line in split_lines(chunks):
         if line.error:
-            yield bad_line(line.number, line.error)
+            yield bad_line(line.number, line.error, line.text)
         elif line.text.strip():
             try:
                 value = _DECODER.decode(line.text.strip().removesuffix(","))
             except (ValueError, RecursionError) as error:
-                yield bad_line(line.number, _explain(error))
+                yield bad_line(line.number, _explain(error), line.text)
             else:
                 yield _row(value, line.text, line.number, line.number)
 
@@ -97,13 +103,13 @@ def _row(value: Any, source: str, line: int, number: int) -> RowOrBad:
         error = 'the row is not a JSON object; write it as {"column": "value", ...}'
     elif len(source) > MAX_LINE_CHARACTERS:
         error = TOO_LONG_ERROR
-    elif UNDECODABLE in source:
+    elif UNDECODABLE.search(source):
         error = UNDECODABLE_ERROR
     elif _too_deep(value):
         error = _TOO_DEEP_ERROR
     else:
         return Row(line, number, value)
-    return BadRow(str(number), line, error)
+    return BadRow(str(number), line, error, source=with_escaped_bytes(source))
 
 
 class _Document:
@@ -135,7 +141,7 @@ class _Document:
             try:
                 value, end = self._decode()
             except (ValueError, RecursionError) as error:
-                yield BadRow(str(number), line, self._diagnose(error))
+                yield BadRow(str(number), line, self._diagnose(error), source=self._broken_row())
                 if not self._skip_to_next_row():
                     return
             else:
@@ -170,6 +176,14 @@ class _Document:
     def _skip_separators(self) -> None:
         while (gap := _BETWEEN_ROWS.match(self._text, self._position)) and gap.group():
             self._advance(gap.end())
+
+    def _broken_row(self) -> str:
+        """The text up to the next row, or nothing if that lies beyond the window."""
+        found = _NEXT_ROW.search(self._text, self._position)
+        if not found and not self._ended:
+            return ""
+        end = found.end() if found else len(self._text)
+        return with_escaped_bytes(self._text[self._position : end].strip())
 
     def _skip_to_next_row(self) -> bool:
         while not (found := _NEXT_ROW.search(self._text, self._position)):

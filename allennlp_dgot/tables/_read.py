@@ -97,6 +97,6 @@ def _line_rows(path: PathLike, encoding: Optional[str]) -> Iterator[RowOrBad]:
         head, chunks = _text(blocks, shown_name(path), encoding)
         for line in split_lines(chain([head], chunks)):
             if line.error:
-                yield bad_line(line.number, line.error)
+                yield bad_line(line.number, line.error, line.text)
             elif line.text.strip():
                 yield Row(line.number, line.number, {"text": line.text})

@@ -47,6 +47,8 @@ class BadRow:
     """In a list of texts, the row's other columns."""
     own_cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The same, with the text and the id too where they have other headers than those."""
+    source: str = field(default="", compare=False, repr=False)
+    """What the file holds in place of a row that could not be parsed, unless that is too long."""
 
     def as_record(self) -> dict[str, Any]:
         """What stands in an output in the row's place."""
@@ -80,5 +82,5 @@ class NoHeaderError(InputError):
     columns: Sequence[str] = ()
 
 
-def bad_line(line: int, error: str) -> BadRow:
-    return BadRow(str(line), line, error)
+def bad_line(line: int, error: str, source: str) -> BadRow:
+    return BadRow(str(line), line, error, source=source)

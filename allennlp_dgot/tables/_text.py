@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple, Optional
+from typing import Any, NamedTuple, Optional
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
@@ -19,14 +19,27 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _TO_FIRST_ACCENTED_LINE = re.compile(rb"[\x00-\x7f]*.*")
 
-# Bytes that cannot be decoded become a lone surrogate, which no decoded text holds. Their row is
-# then refused, and the other rows are not.
-UNDECODABLE = "\udcff"
+# Each byte that cannot be decoded becomes a lone surrogate, which no decoded text holds. Their row
+# is then refused, and the other rows are not.
+_FIRST_MARK = 0xDC00
+UNDECODABLE = re.compile("[\udc00-\udcff]")
 UNDECODABLE_ERROR = "the row has bytes that do not fit the file's encoding; give --encoding"
 TOO_LONG_ERROR = f"the row is longer than {MAX_LINE_CHARACTERS:,} characters; shorten or remove it"
 _NOT_UTF8 = "%s is not UTF-8; reading it as Windows-1252. If that is wrong, give --encoding."
 _MARK_UNDECODABLE = "allennlp_dgot.mark"
-codecs.register_error(_MARK_UNDECODABLE, lambda error: (UNDECODABLE, error.end))
+
+
+def _marked(error: Any) -> tuple[str, int]:
+    marks = (chr(_FIRST_MARK + byte) for byte in error.object[error.start : error.end])
+    return "".join(marks), error.end
+
+
+codecs.register_error(_MARK_UNDECODABLE, _marked)
+
+
+def with_escaped_bytes(text: str) -> str:
+    """Show each byte that could not be decoded as an escape, so that it can be written again."""
+    return UNDECODABLE.sub(lambda mark: f"\\x{ord(mark.group()) - _FIRST_MARK:02x}", text)
 
 
 class Line(NamedTuple):
@@ -78,7 +91,7 @@ def _detected(start: bytes, name: PathLike) -> str:
 
 def looks_binary(head: str) -> bool:
     start = head[:2000]
-    controls = len(re.findall(f"[\x00-\x08\x0e-\x19{UNDECODABLE}]", start))
+    controls = len(re.findall("[\x00-\x08\x0e-\x19]", start) + UNDECODABLE.findall(start))
     return start.startswith("%PDF-") or controls > 4 + len(start) // 20
 
 
@@ -105,4 +118,6 @@ def _line(number: int, text: str) -> Line:
         return Line(number, "", TOO_LONG_ERROR)
     # Files joined end to end keep their byte order marks, and DOS ended a file with Ctrl-Z.
     text = text.lstrip("\ufeff").rstrip("\x1a")
-    return Line(number, text, UNDECODABLE_ERROR if UNDECODABLE in text else None)
+    if not text.isascii() and UNDECODABLE.search(text):
+        return Line(number, with_escaped_bytes(text), UNDECODABLE_ERROR)
+    return Line(number, text)

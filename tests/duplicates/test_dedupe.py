@@ -1,3 +1,4 @@
+import csv
 import datetime
 import json
 import pickle
@@ -219,3 +220,27 @@ def test_a_run_goes_on_where_it_was_stopped(fast, monkeypatch, tmp_path):
         dedupe(TEXTS, fast)
     assert numbers(dedupe(TEXTS, fast)) == GROUPS
     assert seen[3:] == seen[2:3] and not list(tmp_path.rglob("*.sqlite"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kept"),
+    [
+        ("in.csv", b"id,text,desk\n1,Hello,a\n2,Red, green,b\n", ["2", "Red", " green,b"]),
+        ("in.csv", b'id,text,desk\n1,Hello,a\n2,"Red green,b\n', ["2", '"Red green', "b"]),
+        ("in.csv", b'id,text,desk\n1,H\xc3\xa9,a\n2,"R\xe9d, x",b\n', ["2", "R\\xe9d, x", "b"]),
+        ("in.txt", b"H\xc3\xa9llo\nR\xe9d\n", ["R\\xe9d"]),
+        ("in.jsonl", b'{"text": "Hello"}\n{"text": "Red}\n', ['{"text": "Red}']),
+        ("in.json", b'[{"text": "Hello"}, {"text": Red}, {"text": "Bye"}]', ['{"text": Red},']),
+    ],
+)
+def test_keep_one_keeps_the_content_of_a_malformed_row(dgot, name, content, kept):
+    Path(name).write_bytes(content)
+    assert dgot("dedupe", name, "--keep", "one", "-o", "out.csv")[0] == 0
+    assert list(csv.reader(Path("out.csv").read_text(encoding="utf-8").splitlines()))[2] == kept
+
+
+def test_keep_one_refuses_a_row_that_it_cannot_copy(dgot):
+    Path("in.csv").write_text(f"id,text\n1,Hello\n2,{'x' * 1_000_001}\n")
+    status, _, error = dgot("dedupe", "in.csv", "--keep", "one", "-o", "out.csv")
+    assert status == 1 and "line 3: the row cannot be copied" in error
+    assert not Path("out.csv").exists()
