@@ -23,7 +23,8 @@ LITE = {
         "python-calamine",
         "safetensors",
         # 1.0 gives no offsets, which lead from subwords to words.
-        "tokenizers>=0.19,<1",
+        # 0.23.1 and 0.23.2 drop most of what overflows a window, and so cut long texts.
+        "tokenizers>=0.19,<1,!=0.23.1,!=0.23.2",
         "tqdm",
         "uvicorn",
     ],

@@ -27,6 +27,7 @@ from allennlp_dgot.modules.backbones import SeparableBackbone, TokenStates
 from allennlp_dgot.predictors._onnx_export import export_folder
 from allennlp_dgot.runtime import (
     DESCRIPTION,
+    NOTICES,
     RECIPE,
     Arrays,
     Description,
@@ -34,6 +35,7 @@ from allennlp_dgot.runtime import (
     Encoding,
     batches_by_length,
     in_order,
+    write_notices,
 )
 
 _PAIRS_OF_TOKENS = 64
@@ -89,7 +91,8 @@ class ArchiveBackend:
             Meta.new().to_file(Path(folder, META_NAME))
             torch.save(self.model.state_dict(), Path(folder, "best.th"))
             self.model.vocab.save_to_files(str(Path(folder, "vocabulary")))
-            archive_model(folder, archive_path=str(temporary))
+            write_notices(Path(folder))
+            archive_model(folder, archive_path=str(temporary), include_in_archive=list(NOTICES))
 
     def export(self, folder: Path, with_networks: bool = True) -> None:
         export_folder(self.model, folder, self.fingerprints, self.english, with_networks)

@@ -11,7 +11,16 @@ from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.modules.backbones import JudgedBackbone, TokenStates, TransformerBackbone
 from allennlp_dgot.modules.heads import TransportHead
-from allennlp_dgot.runtime import ENCODER, HEAD, Description, FolderBackend, Part, write_network
+from allennlp_dgot.runtime import (
+    ENCODER,
+    HEAD,
+    Description,
+    FolderBackend,
+    Part,
+    write_checksums,
+    write_network,
+    write_notices,
+)
 
 _SAMPLE = ["Tom paid 5 euros.", "Not now"], ["It cost 6 euros, Ann said.", "Later"]
 _CHECKED = ["Is the shop open?", "a", "It is not far"], ["Has it opened", "b c", "It is far"]
@@ -76,6 +85,9 @@ def export_folder(
     Description(model.threshold, fingerprints, parts, terms, english=english, **settings).save(
         folder
     )
+    if with_networks:
+        write_notices(folder)
+        write_checksums(folder)
     # A trace keeps one way through the code, which for a user's own part may not be the only one.
     pairs = [Pair("", *texts, None, "") for texts in zip(*_CHECKED, strict=True)]
     with torch.no_grad():

@@ -2,6 +2,7 @@
 
 from allennlp_dgot.runtime._alignment import alignment_fields
 from allennlp_dgot.runtime._backend import FolderBackend, in_order, plain_form
+from allennlp_dgot.runtime._checksums import write_checksums
 from allennlp_dgot.runtime._convert import convert, deberta_buckets, is_convertible
 from allennlp_dgot.runtime._description import DESCRIPTION, ENCODER, HEAD, RECIPE, Description, Part
 from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding, batches_by_length
@@ -21,6 +22,7 @@ from allennlp_dgot.runtime._network import (
     pretrained_tokenizer,
     write_network,
 )
+from allennlp_dgot.runtime._notices import NOTICES, write_notices
 from allennlp_dgot.runtime._signs import signs
 from allennlp_dgot.runtime._spelling import FOREIGN, FOREIGN_CHARACTER, WordKind, key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
@@ -31,6 +33,7 @@ __all__ = [
     "FOREIGN",
     "FOREIGN_CHARACTER",
     "HEAD",
+    "NOTICES",
     "PACKAGED",
     "READY_DIRECTORY",
     "RECIPE",
@@ -65,5 +68,7 @@ __all__ = [
     "pretrained_tokenizer",
     "shorter_first",
     "spelled",
+    "write_checksums",
     "write_network",
+    "write_notices",
 ]

@@ -15,18 +15,21 @@ import numpy as np
 from allennlp_dgot.corpora import Pair, tidy
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.runtime._alignment import alignment_fields
+from allennlp_dgot.runtime._checksums import DAMAGED, verify_checksums, write_checksums
 from allennlp_dgot.runtime._description import ENCODER, HEAD, Description
 from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding
+from allennlp_dgot.runtime._hub import READY_DIRECTORY, is_pinned
 from allennlp_dgot.runtime._judges import are_close
 from allennlp_dgot.runtime._network import (
     OnnxNetwork,
     in_threads,
-    open_session,
     pretrained_config,
     pretrained_graph,
     pretrained_tokenizer,
     write_network,
 )
+from allennlp_dgot.runtime._notices import write_notices
+from allennlp_dgot.runtime._session import has_external_tensors, open_session
 from allennlp_dgot.runtime._signs import signs
 from allennlp_dgot.runtime._spelling import key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
@@ -47,23 +50,36 @@ class FolderBackend:
         self.rereads = self.description.rereads
         self._has_warned = False
         self.networks: dict[str, tuple[SubwordTokenizer, OnnxNetwork]] = {}
+        verify_checksums(folder)
         for name, part in self.description.parts.items():
             with _whole(source := self._source(name)):
+                tokenizer = pretrained_tokenizer(source)
+                graph = pretrained_graph(source, part.is_classifier, part.int8)
                 self.networks[name] = (
-                    SubwordTokenizer(
-                        pretrained_tokenizer(source), part.max_subwords, part.whole_texts
-                    ),
-                    OnnxNetwork(pretrained_graph(source, part.is_classifier, part.int8)),
+                    SubwordTokenizer(tokenizer, part.max_subwords, part.whole_texts),
+                    OnnxNetwork(self._self_contained(graph, source)),
                 )
-        with _whole(folder / HEAD):
-            self._head = open_session((folder / HEAD).read_bytes())
+        with _whole(head := folder / HEAD):
+            self._head = open_session(self._self_contained(head.read_bytes(), head))
         # The export leaves out inputs that the head does not read.
         self._inputs = [each.name for each in self._head.get_inputs()]
         self._judges = {n: p.judging for n, p in self.description.parts.items() if p.judging}
 
     def _source(self, name: str) -> str:
-        own = self.folder / name
-        return str(own.resolve()) if own.is_dir() else self.description.parts[name].source
+        """A part comes from its own subfolder or from a pinned name, and from no other path."""
+        own, named = self.folder / name, self.description.parts[name].source
+        if own.is_dir():
+            return str(own.resolve())
+        if not is_pinned(named):
+            raise InputError(DAMAGED.format(f"the subfolder {name} is not there"), self.folder)
+        return named
+
+    def _self_contained(self, graph: bytes, path: Any) -> bytes:
+        # The package's own graphs are spared the check, which would slow every start.
+        if self.folder.parent != READY_DIRECTORY and has_external_tensors(graph):
+            cause = "a graph keeps tensors in other files, and so is refused; export it again"
+            raise InputError(cause, path)
+        return graph
 
     def export(self, folder: Path) -> None:
         """Write a folder that needs no other file."""
@@ -75,6 +91,8 @@ class FolderBackend:
             write_network(
                 folder / name, pretrained_config(source), pretrained_tokenizer(source), graph
             )
+        write_notices(folder)
+        write_checksums(folder)
 
     def prepared(self, text: str) -> str:
         return plain_form(text) if self.description.nfkc else tidy(text)
@@ -212,4 +230,4 @@ def _whole(path: Any) -> Iterator[None]:
         raise
     except Exception as error:  # ONNX Runtime and tokenizers raise plain exceptions.
         cause = " ".join(str(error).split())[:120]
-        raise InputError(f"a file is missing or damaged ({cause}); copy it again", path) from error
+        raise InputError(DAMAGED.format(cause), path) from error

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -47,6 +48,15 @@ def pinned_revision(name: str) -> Optional[str]:
     """What follows the @ in `name`, or else the commit that the shipped configs were made with."""
     repository, _, revision = name.partition("@")
     return revision or _REVISIONS.get(repository)
+
+
+def is_pinned(name: str) -> bool:
+    """Whether `name` always means the same files: a network of the package, or a hub's commit."""
+    if name.startswith(PACKAGED):
+        return name.removeprefix(PACKAGED) in os.listdir(READY_DIRECTORY / "networks")
+    is_hub_name = re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name.partition("@")[0])
+    is_commit = re.fullmatch("[0-9a-f]{40}", pinned_revision(name) or "")
+    return bool(is_hub_name and is_commit) and not os.path.isdir(name)
 
 
 def _local_folder(name: str) -> Optional[Path]:

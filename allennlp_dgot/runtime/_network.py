@@ -14,8 +14,11 @@ import numpy as np
 from more_itertools import chunked
 
 from allennlp_dgot._files import replacing, write_json, write_text
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.runtime._checksums import DAMAGED
 from allennlp_dgot.runtime._convert import convert
 from allennlp_dgot.runtime._hub import hub_file
+from allennlp_dgot.runtime._session import open_session
 
 # Enough for full-speed matrix products, and few enough to stay in the processor's cache.
 _SUBWORDS_AT_A_TIME = 256
@@ -39,19 +42,6 @@ def in_threads(work: Callable[[Any], Result], batches: Iterable[Any]) -> list[Re
 def _pool(threads: Optional[int], process: int) -> ThreadPoolExecutor:
     """Starting threads takes as long as a short text does. A forked process has lost the old."""
     return ThreadPoolExecutor(threads)
-
-
-def open_session(graph: bytes) -> Any:
-    """From bytes, so that a graph cannot name other files."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    # Its plans for reusing memory hold for one shape, and ours keep changing.
-    options.enable_mem_pattern = False
-    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-    session._model_bytes = None  # It would keep this second copy of the weights.
-    return session
 
 
 class OnnxNetwork:
@@ -97,11 +87,14 @@ def pretrained_graph(name: str, classifier: bool, int8: bool) -> bytes:
     # The hub's cache has a folder for each commit, and removes our file along with it.
     is_cached = folder.parent.name == "snapshots"
     kept = folder / (f"dgot{_GRAPH_VERSION}-{classifier:d}{int8:d}.onnx" if is_cached else _GRAPH)
+    config = pretrained_config(name)
     if kept.exists():
-        return kept.read_bytes()
+        graph = kept.read_bytes()
+        if "checksum" in config and hashlib.sha256(graph).hexdigest() != config["checksum"]:
+            raise InputError(DAMAGED.format(f"{kept.name} does not have its checksum"), folder)
+        return graph
     from safetensors.numpy import load_file
 
-    config = pretrained_config(name)
     graph = convert(config, hub_file(name, "model.safetensors", load_file), classifier, int8)
     if is_cached and os.access(folder, os.W_OK):
         with replacing(kept) as temporary:

@@ -107,6 +107,18 @@ class SubwordTokenizer:
         # A user's "[SEP]" or "</s>" is text.
         self._tokenizer.encode_special_tokens = True
         self.max_subwords, self.whole_texts = max_subwords, whole_texts
+        if whole_texts:
+            self._refuse_if_it_cuts()
+
+    def _refuse_if_it_cuts(self) -> None:
+        """Some versions of tokenizers silently drop most of what overflows the first window."""
+        text = " ".join(["a"] * 3 * self.max_subwords)
+        [windows] = self.windows([text])
+        if max(end for _, end in windows[-1].offsets) < len(text):
+            raise InputError(
+                "this version of tokenizers cuts long texts short; "
+                'run: pip install "tokenizers<1,!=0.23.1,!=0.23.2"'
+            )
 
     def description(self) -> str:
         return self._tokenizer.to_str()

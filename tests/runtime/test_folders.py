@@ -26,7 +26,8 @@ def folder(tmp_path_factory):
 
 
 def test_a_folder_holds_no_code_and_runs_without_torch_or_the_package_weights(folder, fast):
-    assert {path.suffix for path in folder.rglob("*") if path.is_file()} == {".json", ".onnx"}
+    kinds = {path.suffix for path in folder.rglob("*") if path.is_file()}
+    assert kinds == {".json", ".onnx", ".txt"}
     code = (
         "import sys, allennlp_dgot; from allennlp_dgot.runtime import _hub; "
         f"_hub.READY_DIRECTORY = None; print(allennlp_dgot.load({str(folder)!r}).score({PAIRS})); "
@@ -54,6 +55,8 @@ def test_export_spares_what_is_there(folder, archive, tmp_path):
         ("model.json", lambda b: b[:40], "line 3: not a model's"),
         ("head.onnx", lambda b: b[:500], "head.onnx: a file is missing or damaged"),
         ("encoder/network.onnx", lambda b: b[:500], "encoder: a file is missing or damaged"),
+        ("head.onnx", lambda b: b[:9000] + bytes(8) + b[9008:], "head.onnx is not what was"),
+        ("reader/tokenizer.json", lambda b: b.replace(b"house", b"hxuse"), "tokenizer.json is not"),
     ],
 )
 def test_a_damaged_folder_is_named(folder, tmp_path, file, change, message):
