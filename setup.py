@@ -7,6 +7,7 @@ from setuptools import find_packages, setup
 LITE = {
     "name": "allennlp_dgot_lite",
     "install_requires": [
+        "anyascii",
         "chardet>=7.8",
         "faiss-cpu",
         "fastapi",
@@ -21,6 +22,7 @@ LITE = {
         "onnxruntime",
         "openpyxl",
         "python-calamine",
+        "rapidfuzz>=3",
         "safetensors",
         # 1.0 gives no offsets, which lead from subwords to words.
         # 0.23.1 and 0.23.2 drop most of what overflows a window, and so cut long texts.

@@ -10,17 +10,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from allennlp_dgot.adaptation import adapt, calibrate
     from allennlp_dgot.duplicates import Index, dedupe, match
-    from allennlp_dgot.inference import (
-        Backend,
-        Scorer,
-        adapt,
-        calibrate,
-        evaluate,
-        explain,
-        load,
-        score_file,
-    )
+    from allennlp_dgot.evaluation import evaluate
+    from allennlp_dgot.inference import Backend, Scorer, explain, load, score_file
 
 __version__ = "0.2.0"
 __all__ = [
@@ -36,10 +29,18 @@ __all__ = [
     "match",
     "score_file",
 ]
+_PACKAGES = {
+    "Index": "duplicates",
+    "dedupe": "duplicates",
+    "match": "duplicates",
+    "adapt": "adaptation",
+    "calibrate": "adaptation",
+    "evaluate": "evaluation",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name in __all__:
-        package = "duplicates" if name in ("Index", "dedupe", "match") else "inference"
+        package = _PACKAGES.get(name, "inference")
         return getattr(import_module(f"allennlp_dgot.{package}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

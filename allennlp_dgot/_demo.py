@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from allennlp_dgot._configs import write_configs
-from allennlp_dgot.corpora import prepare, read_pairs
+from allennlp_dgot.corpora import prepare
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import read_pairs
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from allennlp_dgot.corpora import read_pairs, tidy
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.text import tidy
 
 Labelled = tuple[list[str], np.ndarray]
 """Texts, and the number of each one's group."""

@@ -7,9 +7,10 @@ from random import Random
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from allennlp_dgot.corpora import Pair, read_pairs
-from allennlp_dgot.inference import Scorer, adapt, load
-from allennlp_dgot.scoring import classification_metrics
+from allennlp_dgot.adaptation import adapt
+from allennlp_dgot.inference import Scorer, load
+from allennlp_dgot.inputs import Pair, read_pairs
+from allennlp_dgot.statistics import classification_metrics
 from benchmarks._results import record
 
 _LABELS, _FEWEST_ROWS = 300, 600

@@ -8,7 +8,7 @@ import numpy as np
 
 from allennlp_dgot.experiments import load_records
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
-from allennlp_dgot.scoring import (
+from allennlp_dgot.statistics import (
     Goal,
     calibration_error,
     estimates_for,

@@ -35,7 +35,7 @@ def peer():
     return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
 
 
-def _list(name: str, shared: Path) -> Labelled:
+def labelled_list(name: str, shared: Path) -> Labelled:
     if name == "qqp":
         # The last questions that are in neither of the splits that the weights were fitted on.
         sets = linked(shared / "corpora/qqp/quora_duplicate_questions.tsv")
@@ -57,7 +57,7 @@ def _ranked(found, most: int) -> np.ndarray:
 def groups(name: str, shared: Path, scorer) -> None:
     from sentence_transformers.util import paraphrase_mining
 
-    texts, truth = _list(name, shared)
+    texts, truth = labelled_list(name, shared)
     mined = np.array([pair[1:] for pair in paraphrase_mining(peer(), texts, top_k=20)])
     figures = {"texts": len(texts), "peer_average_precision": average_precision(mined, truth)}
     for level in ("same", "topic") if name == "banking" else ("same",):

@@ -16,7 +16,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs, tidy
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.text import tidy
 from benchmarks._measure import seconds
 from benchmarks._results import record
 

@@ -4,7 +4,7 @@ import resource
 from functools import partial
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs
+from allennlp_dgot.inputs import read_pairs
 from benchmarks._measure import race, show
 
 

@@ -14,13 +14,14 @@ from statistics import fmean, stdev
 
 from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import sha256, write_json, write_text
-from allennlp_dgot.corpora import DOMAIN_LETTERS, ENTAILMENT, SIMILARITY, prepare
+from allennlp_dgot.corpora import prepare
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, Report, load_records, on_draw
 from allennlp_dgot.experiments._draws import load_draws
 from allennlp_dgot.experiments._model_configs import load_config, with_seed
 from allennlp_dgot.experiments._report import DrawsReport
 from allennlp_dgot.experiments._tables import Table
+from allennlp_dgot.inputs import DOMAIN_LETTERS, ENTAILMENT, SIMILARITY
 
 PAGE = Path(__file__).parents[1] / "docs/results.md"
 

@@ -13,7 +13,7 @@ from typing import Optional
 from scipy.stats import spearmanr
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs
+from allennlp_dgot.inputs import read_pairs
 
 
 def diagnose(predictions: Sequence[dict], labels: Sequence[int]) -> dict[str, Optional[float]]:

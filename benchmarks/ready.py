@@ -7,7 +7,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 import allennlp_dgot
-from allennlp_dgot.corpora import DOMAIN_LETTERS, read_pairs
+from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
 from benchmarks._measure import race, seconds, show
 
 

@@ -17,7 +17,7 @@ from random import Random
 from urllib.parse import urlsplit
 
 import allennlp_dgot
-from allennlp_dgot.corpora import DOMAIN_LETTERS, read_pairs
+from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
 from benchmarks._measure import race, show
 
 _CLIENTS = 16

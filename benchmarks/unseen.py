@@ -9,8 +9,9 @@ from statistics import fmean
 from typing import Any
 
 from allennlp_dgot._cache import cached_outputs
-from allennlp_dgot.corpora import DOMAIN_LETTERS, Pair, read_pairs
-from allennlp_dgot.inference import evaluate, load
+from allennlp_dgot.evaluation import evaluate
+from allennlp_dgot.inference import load
+from allennlp_dgot.inputs import DOMAIN_LETTERS, Pair, read_pairs
 from benchmarks._results import record
 
 # The most pairs of a file, drawn with seed 0.

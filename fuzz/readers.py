@@ -18,8 +18,8 @@ import atheris
 import openpyxl
 
 with atheris.instrument_imports(include=["allennlp_dgot"]):
-    from allennlp_dgot.corpora import scan_pairs, scan_texts
     from allennlp_dgot.errors import InputError
+    from allennlp_dgot.inputs import scan_pairs, scan_texts
     from allennlp_dgot.tables import write_table
 
 SHEET = "xl/worksheets/sheet1.xml"

@@ -2,9 +2,18 @@
 
 from importlinter import Contract, ContractCheck, output
 
+# The list model must be fitted on the very features that the pipeline computes. They change with
+# the model, and so are no public interface.
+FRIENDS = {"allennlp_dgot.duplicates": "allennlp_dgot.recipes.list_model"}
+
+
+def may_import(importer, module):
+    package = module.rpartition("._")[0]
+    return f"{importer}.".startswith((f"{package}.", f"{FRIENDS.get(package)}."))
+
 
 class PrivateModules(Contract):
-    """`a.b._c` may be imported only from within `a.b`."""
+    """`a.b._c` may be imported only from within `a.b`, and from its friend."""
 
     def check(self, graph, verbose):
         broken = [
@@ -12,7 +21,7 @@ class PrivateModules(Contract):
             for module in sorted(graph.modules)
             if "._" in module
             for importer in sorted(graph.find_modules_that_directly_import(module))
-            if not f"{importer}.".startswith(module.rpartition("._")[0] + ".")
+            if not may_import(importer, module)
         ]
         return ContractCheck(kept=not broken, metadata={"imports": broken})
 

@@ -15,7 +15,7 @@ def python(code):
 
 def test_imports_keep_their_contracts():
     result = python("from importlinter.cli import lint_imports; exit(lint_imports(no_cache=True))")
-    assert result.returncode == 0 and "2 kept" in result.stdout, result.stdout + result.stderr
+    assert result.returncode == 0 and "3 kept" in result.stdout, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(

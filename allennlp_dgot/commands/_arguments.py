@@ -64,7 +64,7 @@ def add_scheduler_argument(parser: argparse.ArgumentParser) -> None:
 def add_list_arguments(parser: argparse.ArgumentParser) -> None:
     """For `dedupe` and `match`."""
     add = parser.add_argument
-    add("--min-score", type=float, metavar="X", help="the cut-off (default: chosen from the texts)")
+    add("--min-score", type=float, metavar="X", help="the cut-off (default: 0.5)")
     add("--corrections", metavar="FILE", help="obey these pairs: text1, text2, and label 1 or 0")
     add(
         "--scores",
@@ -73,7 +73,12 @@ def add_list_arguments(parser: argparse.ArgumentParser) -> None:
         "(default with a calibration, an archive or a hub name)",
     )
     add("--candidates", type=int, metavar="N", help="a text, on average (default: 20)")
-    add("--rereads", type=float, metavar="N", help="pairs a text for the model to read")
+    add(
+        "--rereads",
+        type=float,
+        metavar="N",
+        help="pairs a text that the model may check (default: no limit)",
+    )
     add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
     add("--work", metavar="DIR", help="keep the encodings here, for a restart or another run")
     add_scheduler_argument(parser)

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from allennlp_dgot.inference import adapt
+    from allennlp_dgot.adaptation import adapt
 
     options = model_options(arguments)
     if options.pop("device") >= 0:

@@ -32,7 +32,7 @@ def add_goal_arguments(parser: argparse.ArgumentParser, default: str = "accuracy
 
 def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot._files import check_outputs
-    from allennlp_dgot.inference import calibrate
+    from allennlp_dgot.adaptation import calibrate
 
     check_outputs([arguments.out], [arguments.file, arguments.model])
     goal = {key: getattr(arguments, key) for key in GOAL}

@@ -15,10 +15,12 @@ from allennlp_dgot.commands._arguments import (
     check_list_files,
     list_options,
 )
+from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 _PAIR_COLUMNS = ("id1", "id2", "score", "text1", "text2", "label")
+_REMOVED_COLUMNS = ("id", "text", "kept_id", "kept_text", "score", "differs_in")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="same: the same meaning or thing (default); topic: the same kind of request",
     )
     add("--keep", choices=("all", "one"), help="one: write your table without its duplicates")
+    add("--removed", metavar="FILE", help="with --keep one, list each removed row and the kept one")
     add("--summary", metavar="FILE", help="also write a row for each group")
     add("--pairs", metavar="PAIRS", help="also write the duplicate pairs, best first")
     add("--against", metavar="BANK", help="compare the texts with these, not with each other")
@@ -49,7 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot.duplicates import dedupe
     from allennlp_dgot.tables import format_of, write_table
 
-    outputs = [arguments.pairs, arguments.summary]
+    if arguments.removed and arguments.keep != "one":
+        raise InputError("--removed lists the rows that --keep one deletes; give that too")
+    outputs = [arguments.pairs, arguments.summary, arguments.removed]
     check_list_files(arguments, outputs, [arguments.file, arguments.against])
     found = dedupe(
         arguments.file,
@@ -79,8 +84,17 @@ def run(arguments: argparse.Namespace) -> None:
     rows = counted(found.iter_groups(own_headers=is_typed))
     if arguments.keep == "one":
         kept = found.kept
+        if arguments.removed:
+            write_table(arguments.removed, found.removed, arguments.format, _REMOVED_COLUMNS)
         write_table(arguments.out, kept, arguments.format, found.headers)
         logger.info("Kept %s of %s rows.", f"{len(kept):,}", f"{sum(1 for _ in rows):,}")
+        if doubtful := found.doubtful:
+            logger.info(
+                "%s of those are likely duplicates, but score under 0.9 with every kept row; "
+                "--min-score %g drops them too.",
+                f"{doubtful:,}",
+                found.min_score,
+            )
     else:
         write_table(arguments.out, rows, arguments.format)
     shared = [size for size in sizes.values() if size > 1]

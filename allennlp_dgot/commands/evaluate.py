@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from allennlp_dgot.inference import check_report_names, evaluate
+    from allennlp_dgot.evaluation import check_report_names, evaluate
 
     options = model_options(arguments)
     models = options.pop("model")

@@ -30,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _chosen_pairs(arguments: argparse.Namespace, columns: dict[str, str]) -> list[Any]:
     from itertools import islice
 
-    from allennlp_dgot.corpora import Pair, scan_pairs
-    from allennlp_dgot.inference import BadRows
+    from allennlp_dgot.inputs import BadRows, Pair, scan_pairs
 
     if arguments.limit < 1:
         raise InputError("--limit must be at least 1")

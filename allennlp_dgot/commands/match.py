@@ -50,6 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
         write_table(arguments.unmatched, unmatched, arguments.format, ("side", "id", "text"))
     is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
     write_table(arguments.out, found.iter_rows(own_headers=is_typed), arguments.format)
+    if tied := sum(bool(row.get("match_tied")) for row in found):
+        logger.warning("%d rows of A have several equally good partners; see match_tied.", tied)
     logger.info(
         "At a score of %.3f or more, %d rows of A and %d of B have no match%s.",
         found.min_score,

@@ -1,23 +1,35 @@
-"""Files become pairs of texts, and corpora become splits. Nothing here needs torch or AllenNLP."""
+"""The papers' corpora: downloads and splits. Nothing here needs torch or AllenNLP.
 
-from allennlp_dgot.corpora._columns import Choices
+The names that come from `allennlp_dgot.inputs` and `allennlp_dgot.text` were released here.
+"""
+
 from allennlp_dgot.corpora._edits import EDITED_DOMAIN, edits_of, with_hard_negatives
 from allennlp_dgot.corpora._gapx import GAPX_FOLDER
-from allennlp_dgot.corpora._pair import (
+from allennlp_dgot.corpora._prepare import prepare
+from allennlp_dgot.corpora._sample import sample_directory
+from allennlp_dgot.inputs import (
     DOMAIN_LETTERS,
+    ENTAILMENT,
     MAX_TEXT_CHARACTERS,
+    SIMILARITY,
     SPLITS,
+    Cells,
+    Choices,
     Pair,
-    tidy,
+    Task,
+    Text,
+    frame_records,
+    frame_texts,
+    pair_from_record,
+    read_pairs,
+    scan_pairs,
+    scan_texts,
+    scan_with_cells,
+    stated_id,
     write_pairs,
 )
-from allennlp_dgot.corpora._prepare import prepare
-from allennlp_dgot.corpora._records import pair_from_record, stated_id
-from allennlp_dgot.corpora._sample import sample_directory
-from allennlp_dgot.corpora._scan import Cells, read_pairs, scan_pairs, scan_with_cells
-from allennlp_dgot.corpora._tasks import ENTAILMENT, SIMILARITY, Task
-from allennlp_dgot.corpora._texts import Text, frame_records, frame_texts, scan_texts
 from allennlp_dgot.tables import BadRow
+from allennlp_dgot.text import tidy
 
 __all__ = [
     "DOMAIN_LETTERS",

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from allennlp_dgot.corpora._pair import Pair
+from allennlp_dgot.inputs import Pair
 
 # For each split, the number of non-paraphrases and of paraphrases: indexed by label.
 Sizes = Mapping[str, tuple[int, int]]

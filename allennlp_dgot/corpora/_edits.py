@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Optional
 
-from allennlp_dgot.corpora._pair import Pair
+from allennlp_dgot.inputs import Pair
 
 EDITED_DOMAIN = "edited"
 

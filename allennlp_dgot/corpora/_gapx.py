@@ -10,10 +10,9 @@ from typing import Any, Optional
 from allennlp_dgot._files import sha256, write_json
 from allennlp_dgot.corpora._draw import Splits, content_id, distinct, draw
 from allennlp_dgot.corpora._output import FORMAT_VERSION, MANIFEST, split_file, staging
-from allennlp_dgot.corpora._pair import SPLITS, Pair, write_pairs
-from allennlp_dgot.corpora._scan import usable_pairs
 from allennlp_dgot.corpora._sources import Gathered
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import SPLITS, Pair, usable_pairs, write_pairs
 
 logger = logging.getLogger(__name__)
 

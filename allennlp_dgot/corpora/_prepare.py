@@ -10,16 +10,8 @@ from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike, sha256, write_json
 from allennlp_dgot.corpora import _catalogue
-from allennlp_dgot.corpora._columns import Choices
 from allennlp_dgot.corpora._download import fetch, rejected
-from allennlp_dgot.corpora._draw import (
-    Sizes,
-    Splits,
-    content_id,
-    draw,
-    draw_disjoint,
-    sentences,
-)
+from allennlp_dgot.corpora._draw import Sizes, Splits, content_id, draw, draw_disjoint, sentences
 from allennlp_dgot.corpora._gapx import prepare_gapx
 from allennlp_dgot.corpora._output import (
     DOMAIN_NAME,
@@ -29,10 +21,10 @@ from allennlp_dgot.corpora._output import (
     split_file,
     staging,
 )
-from allennlp_dgot.corpora._pair import DOMAIN_LETTERS, SPLITS, Pair, abridged, write_pairs
 from allennlp_dgot.corpora._sample import sample_directory, write_toy_vectors
 from allennlp_dgot.corpora._sources import Gathered, from_folder, from_publisher, from_table
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import DOMAIN_LETTERS, SPLITS, Choices, Pair, abridged, write_pairs
 from allennlp_dgot.tables import check_encoding
 
 logger = logging.getLogger(__name__)

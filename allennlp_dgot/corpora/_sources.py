@@ -13,12 +13,10 @@ from typing import Optional
 
 from allennlp_dgot._files import PathLike, sha256
 from allennlp_dgot.corpora._catalogue import Corpus, Part
-from allennlp_dgot.corpora._columns import Choices
 from allennlp_dgot.corpora._download import fetch, rejected
 from allennlp_dgot.corpora._draw import content_id, distinct
-from allennlp_dgot.corpora._pair import Pair, abridged
-from allennlp_dgot.corpora._scan import usable_pairs
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Choices, Pair, abridged, usable_pairs
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Choices, Pair, scan_with_cells
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Choices, Pair, scan_with_cells
+from allennlp_dgot.tables import BadRow
 
 
 def soft_label(cell: Any, path: Optional[PathLike] = None, line: Optional[int] = None) -> Any:

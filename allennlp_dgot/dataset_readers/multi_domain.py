@@ -8,8 +8,9 @@ from allennlp.data import DatasetReader
 from more_itertools import roundrobin
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import Pair, with_hard_negatives
+from allennlp_dgot.corpora import with_hard_negatives
 from allennlp_dgot.dataset_readers.sentence_pairs import SentencePairsReader
+from allennlp_dgot.inputs import Pair
 
 
 @DatasetReader.register("multi_domain")

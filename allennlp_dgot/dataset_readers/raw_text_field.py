@@ -2,7 +2,7 @@
 
 from allennlp.data import Field
 
-from allennlp_dgot.corpora import tidy
+from allennlp_dgot.text import tidy
 
 
 class RawTextField(Field):

@@ -14,11 +14,12 @@ from allennlp.data.fields import LabelField, MetadataField, TensorField, TextFie
 from allennlp.data.token_indexers import SingleIdTokenIndexer
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import SPLITS, BadRow, Pair, pair_from_record, read_pairs, scan_pairs
 from allennlp_dgot.dataset_readers._soft_labels import read_soft_pairs, soft_label
 from allennlp_dgot.dataset_readers.raw_text_field import RawTextField
 from allennlp_dgot.dataset_readers.word_tokenizer import WordTokenizer
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import SPLITS, Pair, pair_from_record, read_pairs, scan_pairs
+from allennlp_dgot.tables import BadRow
 
 _TEXT_FIELDS = ("premise", "hypothesis")
 

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Union
 from allennlp.data import DatasetReader
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import ENTAILMENT, SIMILARITY, BadRow, Pair, Task
 from allennlp_dgot.dataset_readers.sentence_pairs import SentencePairsReader
+from allennlp_dgot.inputs import ENTAILMENT, SIMILARITY, Pair, Task
+from allennlp_dgot.tables import BadRow
 
 
 class _TaskReader(SentencePairsReader):

@@ -4,6 +4,17 @@ from allennlp_dgot.duplicates._corrections import Answer
 from allennlp_dgot.duplicates._dedupe import dedupe
 from allennlp_dgot.duplicates._index import Entry, Index, Match
 from allennlp_dgot.duplicates._match import Matches, match
+from allennlp_dgot.duplicates._regroup import regroup
 from allennlp_dgot.duplicates._result import Duplicates
 
-__all__ = ["Answer", "Duplicates", "Entry", "Index", "Match", "Matches", "dedupe", "match"]
+__all__ = [
+    "Answer",
+    "Duplicates",
+    "Entry",
+    "Index",
+    "Match",
+    "Matches",
+    "dedupe",
+    "match",
+    "regroup",
+]

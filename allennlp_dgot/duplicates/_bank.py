@@ -7,8 +7,10 @@ from typing import Any, Optional
 
 import numpy as np
 
+from allennlp_dgot.duplicates._keeping import Removal
 from allennlp_dgot.duplicates._list import Record, TextList
-from allennlp_dgot.duplicates._result import Duplicates, pair_records
+from allennlp_dgot.duplicates._partners import Link, Partners, places_of_links
+from allennlp_dgot.duplicates._result import Duplicates, Kept, pair_records
 
 _FIELDS = ("duplicate_of", "duplicate_text", "score")
 
@@ -30,32 +32,44 @@ class BankDuplicates(Duplicates):
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
         most = self.candidates
         for one, other, score in self._ranked(min_score):
-            ours, theirs = self._list.copies(one), self._bank.copies(other - len(self._list.texts))
+            ours = self._list.copies(one)
+            theirs = self._bank.copies(self._compared.old[other - len(self._list.texts)])
             yield from pair_records(product(ours[:most], theirs[:most]), score)
             yield from pair_records(product(ours[most:], theirs[:1]), score)
 
+    def _warn_of_absent_texts(self) -> None:
+        self._corrections.warn_of_absent_texts(self._list.numbers, self._bank.numbers)
+
     @cached_property
-    def _matches(self) -> dict[int, tuple[int, float]]:
-        """For the texts that have one, their best text of the bank, and its score."""
-        texts, bank = self._list, self._bank
-        self._corrections.warn_of_strangers(texts.numbers, bank.numbers)
-        yeses, noes = self._corrections.between(texts.numbers, bank.numbers)
-        best: dict[int, tuple[int, float]] = {one: (other, 1.0) for one, other in sorted(yeses)}
-        for one, other, score in self._ranked(None):
-            if one not in best and (one, other - len(texts.texts)) not in noes:
-                best[one] = other - len(texts.texts), score
-        return best
+    def _matches(self) -> dict[int, Link]:
+        return Partners(self._list, self._bank, self._compared, self._corrections).best()
+
+    def _links(self) -> np.ndarray:
+        return places_of_links(list(self._matches.values()))
 
     @cached_property
     def _text_groups(self) -> np.ndarray:
         group = np.arange(len(self._list.texts))
-        group[list(self._matches)] = [len(group) + other for other, _ in self._matches.values()]
+        group[list(self._matches)] = [len(group) + link.other for link in self._matches.values()]
         return group
 
     @cached_property
     def _centrality(self) -> np.ndarray:
-        scores = [self._matches.get(number, (0, 0.0))[1] for number in self._list.of_row.tolist()]
-        return np.array(scores)
+        scores = np.zeros(len(self._list.texts))
+        scores[list(self._matches)] = [link.score for link in self._matches.values()]
+        return scores[self._list.of_row]
+
+    def _removed_texts(self, sure: Optional[float]) -> dict[int, Removal]:
+        """The list's texts were not compared with each other, so only its exact copies go."""
+        return {}
+
+    def _removed_with(self, sure: Optional[float]) -> dict[int, Kept]:
+        removed = super()._removed_with(sure)
+        for link in self._matches.values():
+            if sure is None or link.score >= sure:
+                kept = Kept(self._bank.copies(link.other)[0], link.score)
+                removed |= dict.fromkeys(self._list.places(link.one), kept)
+        return removed
 
     def _fields(self) -> set[str]:
         return super()._fields() | set(_FIELDS)
@@ -64,11 +78,8 @@ class BankDuplicates(Duplicates):
         for number, answer in zip(self._list.of_row.tolist(), super()._answers(), strict=True):
             found = dict.fromkeys(_FIELDS)
             if number in self._matches:
-                other, score = self._matches[number]
+                _, other, score, _ = self._matches[number]
                 original = self._bank.copies(other)[0]
                 found = dict(zip(_FIELDS, (original.id, original.text, score), strict=True))
                 answer["exact_copy"] |= self._list.texts[number] == self._bank.texts[other]
             yield answer | found
-
-    def _is_kept(self) -> np.ndarray:
-        return super()._is_kept() & ~np.isin(self._list.of_row, list(self._matches))

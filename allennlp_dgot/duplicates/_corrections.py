@@ -1,4 +1,4 @@
-"""A person's answers about pairs of texts, and those among them that contradict each other."""
+"""The last step, editing: a person's answers about pairs, and how they change a result."""
 
 import logging
 import os
@@ -11,11 +11,11 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, frame_records, scan_with_cells, tidy
 from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import as_pair
-from allennlp_dgot.tables import shown_name
+from allennlp_dgot.inputs import as_pair, frame_records, scan_with_cells
+from allennlp_dgot.tables import BadRow, shown_name
+from allennlp_dgot.text import tidy
 
 logger = logging.getLogger(__name__)
 
@@ -54,8 +54,9 @@ class Corrections:
         self.contradictions += contradictions
         unused = {answer for answers in contradictions for answer in answers}
         self.answers = [answer for answer in self.answers if answer not in unused]
+        self._classes = _classes(self.answers)
 
-    def warn_of_strangers(self, *lists: Container[str]) -> None:
+    def warn_of_absent_texts(self, *lists: Container[str]) -> None:
         count = sum(
             not all(any(text in each for each in lists) for text in (answer.text1, answer.text2))
             for answer in self.answers
@@ -63,47 +64,62 @@ class Corrections:
         if count:
             logger.warning("%s: %d answers name a text that is not here.", self.name, count)
 
+    def confirmed(
+        self, size: int, numbers: Mapping[str, int], old: Optional[np.ndarray] = None
+    ) -> np.ndarray:
+        """For each of `size` texts, one text of those that yeses or an `old` group join it to."""
+        old = np.zeros(size, np.int64) if old is None else old
+        _, first, inverse = np.unique(old, return_index=True, return_inverse=True)
+        start = np.where(old > 0, first[inverse], np.arange(size))
+        for same in self._members(numbers).values():
+            fixed = [number for number in same if old[number]]
+            start[[number for number in same if not old[number]]] = start[min(fixed or same)]
+        return start
+
     def groups(
         self,
         graph: Graph,
-        least: float,
+        threshold: float,
         numbers: Mapping[str, int],
         old: Optional[np.ndarray] = None,
     ) -> np.ndarray:
         """The graph's groups under these answers. Texts with an `old` group above 0 stay in it."""
-        old = np.zeros(graph.size, np.int64) if old is None else old
-        _, first, inverse = np.unique(old, return_index=True, return_inverse=True)
-        start = np.where(old > 0, first[inverse], np.arange(graph.size))
-        classes, members = _classes(self.answers), defaultdict(list)
-        for text in sorted(classes.keys() & numbers.keys()):
-            members[classes[text]].append(numbers[text])
-        for same in members.values():
-            fixed = [number for number in same if old[number]]
-            start[[number for number in same if not old[number]]] = start[min(fixed or same)]
-        noes = ([members[classes[t]] for t in (a.text1, a.text2)] for a in self.answers)
-        apart = [(one[0], other[0]) for one, other in noes if one and other and one != other]
-        group = graph.groups(least, start, np.array(apart, np.int64).reshape(-1, 2), old > 0)
-        for answer in self.answers if old.any() else ():
+        members, apart = self._members(numbers), []
+        for one, other in self._refused_classes():
+            if members[one] and members[other]:
+                apart.append((members[one][0], members[other][0]))
+        is_fixed = np.zeros(graph.size, bool) if old is None else old > 0
+        start = self.confirmed(graph.size, numbers, old)
+        return graph.groups(threshold, start, np.array(apart, np.int64).reshape(-1, 2), is_fixed)
+
+    def warn_of_disobeyed(self, group: np.ndarray, numbers: Mapping[str, int]) -> None:
+        for answer in self.answers:
             ends = [numbers.get(text, -1) for text in (answer.text1, answer.text2)]
             if min(ends) >= 0 and (group[ends[0]] == group[ends[1]]) != answer.label:
                 logger.warning("%s: %s is not used; an index keeps its groups", self.name, answer)
-        return group
 
     def between(
         self, ours: Mapping[str, int], theirs: Mapping[str, int]
     ) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
         """The pairs of numbers, one of each list, that the answers join and that they part."""
-        sides: tuple[dict[str, list[int]], ...]
-        classes, sides = _classes(self.answers), (defaultdict(list), defaultdict(list))
-        for text, head in classes.items():
-            for side, numbers in zip(sides, (ours, theirs), strict=True):
-                side[head] += [numbers[text]] if text in numbers else []
+        first, second = self._members(ours), self._members(theirs)
         noes, yeses = set[tuple[int, int]](), set[tuple[int, int]]()
         for answer in self.answers:
-            heads = classes[answer.text1], classes[answer.text2]
+            heads = self._classes[answer.text1], self._classes[answer.text2]
             for one, other in (heads, heads[::-1]):
-                (yeses if answer.label else noes).update(product(sides[0][one], sides[1][other]))
+                (yeses if answer.label else noes).update(product(first[one], second[other]))
         return yeses - noes, noes
+
+    def _members(self, numbers: Mapping[str, int]) -> dict[str, list[int]]:
+        """For each class of texts that yeses join, the numbers of those that a list has."""
+        members = defaultdict(list)
+        for text in sorted(self._classes.keys() & numbers.keys()):
+            members[self._classes[text]].append(numbers[text])
+        return members
+
+    def _refused_classes(self) -> list[tuple[str, str]]:
+        pairs = ((self._classes[each.text1], self._classes[each.text2]) for each in self.answers)
+        return [(one, other) for one, other in pairs if one != other]
 
 
 def _answers(given: Any) -> Iterable[Answer]:

@@ -1,19 +1,21 @@
 """Finding the duplicates in a list of texts, or between it and a bank or an index."""
 
 import logging
+from dataclasses import replace
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import Choices
 from allennlp_dgot.duplicates._bank import BankDuplicates
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
 from allennlp_dgot.duplicates._indexed import IndexedDuplicates, existing_index, opened_index
 from allennlp_dgot.duplicates._list import TextList, Texts
-from allennlp_dgot.duplicates._method import Method
-from allennlp_dgot.duplicates._result import Duplicates, checked_score
-from allennlp_dgot.duplicates._work import working
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
+from allennlp_dgot.duplicates._result import Duplicates
+from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import CalibrationLike, ModelLike, load
+from allennlp_dgot.inputs import Choices
 
 logger = logging.getLogger(__name__)
 
@@ -49,13 +51,14 @@ def dedupe(
     >>> [row["group"] for row in found.groups]
     [1, 2, 1]
     """
-    checked_score(min_score)
     if against is not None and index is not None:
         raise InputError("give --against or --index, not both")
     if against_columns and against is None:
         raise InputError("--against-column names a column of the bank; give --against too")
     scores = scores or (None if calibration is None else "model")
-    method = Method(level or "same", scores, candidates, rereads)
+    options = Options(level or "same", scores, candidates, rereads, min_score)
+    if against is not None and options.level == "topic":
+        raise InputError("--level topic groups one list; for topics that last, use --index")
     reading: dict[str, Any] = {"lines": lines, "encoding": encoding}
     new = TextList(texts, columns, **reading)
     bank = None if against is None else TextList(against, against_columns or columns, **reading)
@@ -65,23 +68,33 @@ def dedupe(
         known = existing_index(index, None)
         model = None if known is None else known.scorer.origin[0]  # type: ignore[index]
     scorer = load(model, calibration=calibration, device=device)
-    count = method.count(len(new.texts))
     if min_score is None and calibration is not None and scores == "model":
-        min_score = scorer.threshold
+        options = replace(options, min_score=scorer.threshold)
+    new.warn_of_placeholders()
     found: Duplicates
-    with working(scorer, new.texts + (bank.texts if bank else []), scheduler, work) as job:
+    with working(scorer, new.texts + (bank.texts if bank else []), scheduler, work) as running:
         if index is not None:
-            kept = opened_index(index, scorer, method, min_score, level)
-            added = kept._add(new, job, method, answers, min_score)
-            found = IndexedDuplicates(new, added, answers, count)
+            added = opened_index(index, scorer, options, level)._add(new, options, running, answers)
+            found = IndexedDuplicates(new, added, answers)
         else:
-            graph, least = (
-                method.between(job, new.texts, bank.texts, both_ways=False)
-                if bank
-                else method.graph(job, new.texts, job.vectors(new.texts))
-            )
-            parts = new, graph, least if min_score is None else min_score, answers, count
-            found = BankDuplicates(bank, *parts) if bank else Duplicates(*parts)
+            found = _found(running, options, new, bank, answers)
     if found.capped:
         logger.warning("%d texts may have more duplicates; raise --candidates.", found.capped)
+    return found
+
+
+def _found(
+    work: Work, options: Options, new: TextList, bank: Optional[TextList], answers: Corrections
+) -> Duplicates:
+    def result(compared: Comparison) -> Duplicates:
+        if bank is None:
+            return Duplicates(new, compared, answers, options)
+        return BankDuplicates(bank, new, compared, answers, options)
+
+    job = Job(new.texts)
+    if bank is not None:
+        job = Job(new.texts, Old(bank.texts, bank.numbers), is_within=False)
+    compared, _ = compare(work, options, job, lambda so_far: result(so_far)._links())
+    found = result(compared)
+    found._warn_of_absent_texts()
     return found

@@ -1,4 +1,4 @@
-"""Agglomerative clustering of a sparse graph of scores."""
+"""The third step for one list: agglomerative clustering of a sparse graph of scores."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,10 +18,18 @@ class Graph:
     """Whether two groups are as alike as their worst pair, and not as their average one."""
     is_apart: Optional[np.ndarray] = None
     """The pairs, such as opposites, that share no group unless they score the cut-off."""
+    is_checked: Optional[np.ndarray] = None
+    """The pairs that the paraphrase model has read. None if none needs to be."""
 
-    def ranked(self, least: float) -> tuple[np.ndarray, np.ndarray]:
-        chosen = np.flatnonzero(self.scores >= least)
-        order = chosen[np.argsort(-self.scores[chosen], kind="stable")]
+    def unchecked(self, places: np.ndarray) -> np.ndarray:
+        """Those of some places of pairs that the paraphrase model has still to read."""
+        return places[:0] if self.is_checked is None else places[~self.is_checked[places]]
+
+    def best_first(self, places: np.ndarray) -> np.ndarray:
+        return places[np.argsort(-self.scores[places], kind="stable")]
+
+    def ranked(self, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+        order = self.best_first(np.flatnonzero(self.scores >= threshold))
         return self.pairs[order], self.scores[order]
 
     @cached_property
@@ -32,13 +40,13 @@ class Graph:
             np.minimum.at(floors, side, self.scores)
         return floors
 
-    def capped(self, least: float) -> int:
+    def capped(self, threshold: float) -> int:
         """The number of texts with as many duplicates as candidates, which may have more."""
         tried = np.bincount(self.pairs.ravel(), minlength=self.size)
-        return int(((self.floors >= least) & (tried > 0) & (tried < self.size - 1)).sum())
+        return int(((self.floors >= threshold) & (tried > 0) & (tried < self.size - 1)).sum())
 
     def groups(
-        self, least: float, start: np.ndarray, apart: np.ndarray, is_fixed: np.ndarray
+        self, threshold: float, start: np.ndarray, apart: np.ndarray, is_fixed: np.ndarray
     ) -> np.ndarray:
         """For each text, the number of one text of its group.
 
@@ -46,11 +54,11 @@ class Graph:
         two groups with fixed texts merge. In each round, all that are each other's best do.
         """
         group, is_open = start, np.zeros(self.size, bool)
-        is_open[group[self.pairs[self.scores >= least]]] = True
+        is_open[group[self.pairs[self.scores >= threshold]]] = True
         kept = np.logical_and(*is_open[group][self.pairs.T])
         values = self.scores[kept]
         if self.is_apart is not None:
-            values = np.where(self.is_apart[kept] & (values < least), -np.inf, values)
+            values = np.where(self.is_apart[kept] & (values < threshold), -np.inf, values)
         links = np.concatenate([self.pairs[kept], apart])
         values = np.concatenate([values, np.full(len(apart), -np.inf)])
         counts = np.ones(len(links))
@@ -58,7 +66,9 @@ class Graph:
             links, values, counts = self._merged(group[links], values, counts)
             alike = self._linkage(group, links, values, counts)
             has_fixed = np.bincount(group[is_fixed], minlength=self.size) > 0
-            strong = np.flatnonzero((alike >= np.float32(least)) & ~has_fixed[links].all(axis=1))
+            strong = np.flatnonzero(
+                (alike >= np.float32(threshold)) & ~has_fixed[links].all(axis=1)
+            )
             # Ties fall as if by chance, so that a crowd of equals halves in each round.
             chance = (links[strong] @ [0x9E3779B1, 0x85EBCA77]) ** 2 % 1_000_003
             ranked = links[strong[np.lexsort((chance, -alike[strong]))]]
@@ -76,7 +86,7 @@ class Graph:
     def _merged(
         self, links: np.ndarray, values: np.ndarray, counts: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """One link between each two groups, with the sum or the least of its scores."""
+        """One link between each two groups, with the sum or the lowest of its scores."""
         low, high = np.minimum(*links.T), np.maximum(*links.T)
         between = low != high
         keys, owners = np.unique((low * self.size + high)[between], return_inverse=True)
@@ -94,6 +104,32 @@ class Graph:
         if self.complete:
             return np.where(missing > 0, np.minimum(values, floors), values)
         return (values + missing * np.minimum(floors, values / counts).clip(0)) / (counts + missing)
+
+    def spanning_links(self, group: np.ndarray, threshold: float, start: np.ndarray) -> np.ndarray:
+        """The places of the fewest pairs that hold the groups together, by Kruskal's algorithm.
+
+        Texts that share a group of `start` need no link. Pairs that are checked already are taken
+        first, and among the others the best.
+        """
+        first, second = group[self.pairs.T]
+        places = self.best_first(np.flatnonzero((first == second) & (self.scores >= threshold)))
+        if self.is_checked is not None:
+            places = places[np.argsort(~self.is_checked[places], kind="stable")]
+        parents: dict[int, int] = {}
+
+        def root(text: int) -> int:
+            while (parent := parents.get(text, text)) != text:
+                grandparent = parents.get(parent, parent)
+                parents[text], text = grandparent, grandparent
+            return text
+
+        chosen = []
+        for place, ends in zip(places.tolist(), start[self.pairs[places]].tolist(), strict=True):
+            one, other = map(root, ends)
+            if one != other:
+                parents[other] = one
+                chosen.append(place)
+        return np.array(chosen, np.int64)
 
     def centrality(self, group: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """Each text's summed score with the rows of its group, where text i has `counts[i]`."""

@@ -1,39 +1,33 @@
 """Texts and their groups, kept for searching and for checking new texts against them."""
 
-import copy
 import logging
 import os
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Optional
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike, check_writable
-from allennlp_dgot.corpora import Text
+from allennlp_dgot.duplicates._addition import Addition, Placing
 from allennlp_dgot.duplicates._corrections import Corrections
-from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.duplicates._list import TextList, Texts
-from allennlp_dgot.duplicates._method import Method
-from allennlp_dgot.duplicates._neighbours import (
-    distinct_pairs,
-    exact_nearest,
-    near_pairs,
-    nearest_pairs,
-)
-from allennlp_dgot.duplicates._result import checked_score
-from allennlp_dgot.duplicates._spelling import Spellings
-from allennlp_dgot.duplicates._store import Mirror, Row, Store, holds_index
-from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
+from allennlp_dgot.duplicates._scoring import Earlier
+from allennlp_dgot.duplicates._store import Mirror, Store, holds_index
+from allennlp_dgot.duplicates._work import Work, encoder_name
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import READY_MODELS, ModelLike, Scorer, is_model_folder, load
+from allennlp_dgot.inputs import Text
 
 logger = logging.getLogger(__name__)
 
-_SEARCH_CANDIDATES, _SEARCH_REREADS = 20, 3
+_SEARCH_CANDIDATES = 20
 _OLD_TEXTS_FOR_TOPICS = 3000
 
 
@@ -57,19 +51,6 @@ class Entry(dict[str, Any]):
             raise AttributeError(name) from None
 
 
-@dataclass(frozen=True)
-class Addition:
-    """What became of a list. In `graph` its texts come first, and then some that were there."""
-
-    entries: list[Entry]
-    graph: Graph
-    min_score: float
-    earlier: list[Optional[Row]]
-    """For each text of the graph, a row that held it before, and is none of the list's."""
-    groups: dict[int, tuple[int, str]]
-    """The size and the oldest id of each group of the entries."""
-
-
 class Index:
     """Texts in groups whose numbers stay. Threads and processes may share one.
 
@@ -81,6 +62,7 @@ class Index:
 
     def __init__(self, scorer: Scorer, store: Store) -> None:
         self.scorer, self._store = scorer, store
+        self._work = Work(scorer)
 
     @classmethod
     def build(
@@ -92,21 +74,23 @@ class Index:
         min_score: Optional[float] = None,
     ) -> "Index":
         """In memory, with the groups that `dedupe` gives. `texts` may be empty."""
-        checked_score(min_score)
-        index = cls._empty(load(model), Method(level), min_score)
-        index._add(TextList(texts, allow_empty=True))
+        options = Options(level, min_score=min_score)
+        index = cls._empty(load(model), options)
+        if (new := TextList(texts, allow_empty=True)).texts:
+            index._add(new)
         return index
 
     @classmethod
-    def _empty(cls, scorer: Scorer, method: Method, min_score: Optional[float]) -> "Index":
+    def _empty(cls, scorer: Scorer, options: Options) -> "Index":
         source = scorer.origin[0] if scorer.origin else scorer.name
         settings = {
             "model": READY_MODELS.get(source, source),
             "fingerprint": scorer.fingerprint,
-            "level": method.level,
-            "scores": "model" if method.uses_model_scores(scorer) else "list",
-            "min_score": min_score,
-            "is_chosen": min_score is not None,
+            "encoder": encoder_name(scorer) or READY_MODELS.get(source, source),
+            "level": options.level,
+            "scores": "model" if options.uses_model_scores(scorer) else "list",
+            "min_score": options.min_score,
+            "is_chosen": options.min_score is not None,
             "groups": 0,
             "token": uuid.uuid4().hex,
         }
@@ -147,29 +131,33 @@ class Index:
         """For each text its `k` best matches, best first, whatever their scores."""
         if isinstance(texts, (str, os.PathLike)) or not isinstance(k, int) or k < 1:
             raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
-        asked, work = TextList(texts, allow_empty=True), Work(self.scorer)
-        vectors = work.vectors(asked.texts)
-        found = [self._search(work, *each, k) for each in zip(asked.texts, vectors, strict=True)]
+        asked = TextList(texts, allow_empty=True)
+        found = [self._search(text, k) for text in asked.texts]
         return [list(found[number]) if number >= 0 else [] for number in asked.of_row.tolist()]
 
-    def _search(self, work: Work, text: str, vector: np.ndarray, k: int) -> list[Match]:
-        """The text and its nearest are scored as a short list, under the index's frequencies."""
+    def _search(self, text: str, k: int) -> list[Match]:
+        """Each text is a job of its own, so that its scores do not depend on the other queries."""
+
+        def hits(compared: Comparison) -> np.ndarray:
+            graph = compared.graph
+            return graph.best_first(np.flatnonzero(graph.scores >= compared.threshold))[:k]
+
         with self._store.reading() as mirror:
             if not mirror.by_id:
                 return []
-            among, own = mirror.vectors[: len(mirror.texts)], mirror.places.get(text)
-            near = exact_nearest(vector[None], among, max(k, _SEARCH_CANDIDATES) + 1)[1][0]
-            near = [place for place in near.tolist() if place != own and mirror.rows[place]]
-            rows = [() if own is None else mirror.rows[own], *(mirror.rows[at] for at in near)]
-            texts, vectors = [text, *(mirror.texts[at] for at in near)], among[near]
-        pairs = np.array([(0, number) for number in range(1, len(texts))], int).reshape(-1, 2)
-        method = Method(scores=self._store.settings["scores"])
-        graph, _ = method.graph(
-            work, texts, np.vstack([vector, vectors]), pairs, mirror.frequencies, _SEARCH_REREADS
-        )
-        scores = [1.0, *graph.scores.tolist()]
-        order = sorted(range(len(texts)), key=lambda number: -scores[number])
-        return [Match(r.id, r.text, scores[at], r.group) for at in order for r in rows[at][:k]][:k]
+            scores = self._store.settings["scores"]
+            options = Options(scores=scores, candidates=max(k, _SEARCH_CANDIDATES) + 1)
+            job = Job([text], _as_old(mirror), is_within=False)
+            compared, _ = compare(self._work, options, job, hits)
+            # A placeholder is in no pair, but it is still listed if nothing better is there.
+            of_old = np.zeros(len(compared.old))
+            of_old[compared.graph.pairs[:, 1] - 1] = compared.graph.scores
+            matches = (
+                Match(row.id, row.text, float(of_old[number]), row.group)
+                for number in np.argsort(-of_old, kind="stable")
+                for row in mirror.rows[compared.old[number]]
+            )
+            return list(islice(matches, k))
 
     def add(self, texts: Texts) -> list[Entry]:
         """Each text joins the group of its duplicates, or a new one. Old groups never merge.
@@ -179,7 +167,9 @@ class Index:
         new = TextList(texts, allow_empty=True)
         is_plain = new.frame is None and not isinstance(texts, (Mapping, str, os.PathLike))
         ids = "fresh" if is_plain else "strict" if isinstance(texts, Mapping) else "own"
-        return self._add(new, ids=ids).entries
+        if not new.texts:
+            return []
+        return [Entry(id=row.id, group=row.group) for row in self._add(new, ids=ids).rows]
 
     def remove(self, ids: Iterable[Any]) -> int:
         """How many of the ids were there. The numbers of their groups are not used again."""
@@ -193,47 +183,61 @@ class Index:
     def _add(
         self,
         new: TextList,
+        options: Optional[Options] = None,
         work: Optional[Work] = None,
-        method: Optional[Method] = None,
         corrections: Optional[Corrections] = None,
-        min_score: Optional[float] = None,
         ids: str = "own",
     ) -> Addition:
-        work, corrections = work or Work(self.scorer), corrections or Corrections()
-        if not new.texts:
-            return Addition([], Graph(0, np.empty((0, 2), int), np.empty(0)), 0, [], {})
-        vectors = work.vectors(new.texts)
+        corrections = corrections or Corrections()
         with self._store.writing() as mirror:
             settings, names = self._store.settings, _names(new.good, mirror, ids)
-            method = replace(method or Method(), level=settings["level"], scores=settings["scores"])
-            texts, graph, least = _compared(method, work, new, vectors, mirror, corrections)
-            # A few new texts say less about the cut-off than the many before them did.
-            is_settled = settings["is_chosen"] or len(new.texts) < mirror.frequencies.texts
-            kept = settings["min_score"] if is_settled else least
-            used = (
-                min_score if min_score is not None else least if method.level == "topic" else kept
+            options = _as_built(options or Options(), settings)
+            placing = partial(Placing, new, mirror, corrections, options)
+            job = Job(new.texts, _old_for_adding(mirror, new, corrections, options))
+            compared, vectors = compare(
+                work or self._work, options, job, lambda so_far: placing(so_far).links()
             )
-            used = kept if settings["is_chosen"] and min_score is None else used
-            held = [mirror.rows[mirror.places[t]] if t in mirror.places else () for t in texts]
-            old = np.array([rows[0].group if rows else 0 for rows in held])
-            numbers = {text: number for number, text in enumerate(texts)}
-            corrections.warn_of_strangers(numbers)
-            labels = corrections.groups(graph, used, numbers, old)
-            group_of = dict(zip(labels[old > 0].tolist(), old[old > 0].tolist(), strict=True))
-            last, entries, stored = settings["groups"], [], []
-            good_numbers = new.of_row[new.of_row >= 0].tolist()
-            for row, name, number in zip(new.good, names, good_numbers, strict=True):
-                if labels[number] not in group_of:
-                    last = group_of[labels[number]] = last + 1
-                entries.append(Entry(id=name, group=group_of[labels[number]]))
-                if name not in mirror.by_id:
-                    stored.append((name, _storable(row.text), entries[-1].group, vectors[number]))
-            self._store.insert(stored, groups=last, min_score=kept)
-            ours = set(names)
-            earlier = [next((row for row in rows if row.id not in ours), None) for rows in held]
-            members = {entry.group: mirror.members[entry.group] for entry in entries}
-            groups = {group: (len(each), next(iter(each))) for group, each in members.items()}
-        return Addition(entries, graph, used, earlier, groups)
+            placed = placing(compared)
+            placed.warn_of_unused_answers()
+            groups = placed.groups_of_rows(names, settings["groups"])
+            numbers = new.of_row[new.of_row >= 0].tolist()
+            stored = [
+                (name, _storable(row.text), group, vectors[number])
+                for name, row, group, number in zip(names, new.good, groups, numbers, strict=True)
+                if name not in mirror.by_id
+            ]
+            # Where the user chose none, the threshold is stored only for earlier releases to read.
+            threshold = settings["min_score"] if settings["is_chosen"] else compared.threshold
+            self._store.insert(stored, groups=max(settings["groups"], *groups), min_score=threshold)
+            return placed.addition(names)
+
+
+def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:
+    """An index keeps its level, its kind of scores and the first `min_score` that it was given."""
+    if options.min_score is None and settings["is_chosen"]:
+        options = replace(options, min_score=settings["min_score"])
+    return replace(options, level=settings["level"], scores=settings["scores"])
+
+
+def _as_old(mirror: Mirror) -> Old:
+    vectors = mirror.vectors[: len(mirror.texts)]
+    return Old(mirror.texts, mirror.places, vectors, mirror.statistics, skipped=mirror.emptied)
+
+
+def _old_for_adding(
+    mirror: Mirror, new: TextList, corrections: Corrections, options: Options
+) -> Old:
+    """A text that the list has too stands in the graph once, among the new ones."""
+    repeated = {mirror.places[text] for text in new.texts if text in mirror.places}
+    named = {text for answer in corrections.answers for text in (answer.text1, answer.text2)}
+    wanted = {mirror.places[text] for text in named if text in mirror.places}
+    if options.level == "topic" and mirror.texts:
+        size = len(mirror.texts)
+        wanted.update(range(0, size, -(-size // _OLD_TEXTS_FOR_TOPICS)))
+    earlier = Earlier(len(mirror.texts) - len(mirror.emptied), mirror.grouped)
+    return replace(
+        _as_old(mirror), earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted
+    )
 
 
 def _restored(scorer: Scorer, settings: dict[str, Any], rows: list[Any]) -> Index:
@@ -263,33 +267,3 @@ def _names(rows: Sequence[Text], mirror: Mirror, ids: str) -> list[str]:
     if renamed:
         logger.warning("%d ids were taken in the index; those rows have # and a number.", renamed)
     return list(names)
-
-
-def _compared(
-    method: Method,
-    work: Work,
-    new: TextList,
-    vectors: np.ndarray,
-    mirror: Mirror,
-    corrections: Corrections,
-) -> tuple[list[str], Graph, float]:
-    """The new texts and the old ones near them, with their graph and its cut-off."""
-    if not mirror.by_id:
-        return new.texts, *method.graph(work, new.texts, vectors)
-    size, among = len(new.texts), mirror.vectors[: len(mirror.texts)]
-    near = nearest_pairs(vectors, among, method.count(size))
-    named = {text for answer in corrections.answers for text in (answer.text1, answer.text2)}
-    places = {*near[:, 1].tolist(), *(mirror.places[text] for text in named & mirror.places.keys())}
-    if method.level == "topic":
-        places.update(range(0, len(among), -(-len(among) // _OLD_TEXTS_FOR_TOPICS)))
-    alive = [place for place in sorted(places) if mirror.rows[place]]
-    others = [place for place in alive if mirror.texts[place] not in new.numbers]
-    texts = new.texts + [mirror.texts[place] for place in others]
-    numbers = new.numbers | {text: number for number, text in enumerate(texts[size:], size)}
-    near = near[np.isin(near[:, 1], alive)]
-    near[:, 1] = [numbers[mirror.texts[place]] for place in near[:, 1].tolist()]
-    pairs = distinct_pairs(len(texts), near, near_pairs(vectors, method.count(size)))
-    frequencies = copy.deepcopy(mirror.frequencies)
-    frequencies.update(Spellings(new.texts))
-    vectors = np.vstack([vectors, among[others]])
-    return texts, *method.graph(work, texts, vectors, pairs, frequencies)

@@ -1,6 +1,7 @@
 """What `dedupe` returns for a list that it added to an index."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -9,15 +10,16 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot._files import PathLike, check_writable
-from allennlp_dgot.corpora import Text
+from allennlp_dgot.duplicates._addition import Addition
 from allennlp_dgot.duplicates._corrections import Corrections
-from allennlp_dgot.duplicates._index import Addition, Index
+from allennlp_dgot.duplicates._index import Index
 from allennlp_dgot.duplicates._list import Record, TextList
-from allennlp_dgot.duplicates._method import Method
-from allennlp_dgot.duplicates._result import Duplicates, pair_records
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._result import Duplicates, Kept, pair_records
 from allennlp_dgot.duplicates._store import holds_index, locked
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
+from allennlp_dgot.inputs import Text
 
 _FIELDS = ("index_id", "duplicate_of", "duplicate_text", "score")
 
@@ -27,16 +29,14 @@ def existing_index(folder: PathLike, scorer: Optional[Scorer]) -> Optional[Index
     return Index.load(folder, scorer) if holds_index(Path(folder)) else None
 
 
-def opened_index(
-    folder: PathLike, scorer: Scorer, method: Method, min_score: Optional[float], level: Any
-) -> Index:
+def opened_index(folder: PathLike, scorer: Scorer, options: Options, level: Optional[str]) -> Index:
     """The folder's index, which is made if there is none."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     with locked(Path(folder)):
         if (index := existing_index(folder, scorer)) is None:
-            index = Index._empty(scorer, method, min_score)
+            index = Index._empty(scorer, options)
             index.save(folder)
-    for flag, given in {"level": level, "scores": method.scores}.items():
+    for flag, given in {"level": level, "scores": options.scores}.items():
         if given not in (None, stored := index._store.settings[flag]):
             raise InputError(f"the index has --{flag} {stored}; use another folder", folder)
     return index
@@ -45,8 +45,8 @@ def opened_index(
 class IndexedDuplicates(Duplicates):
     """Groups, their sizes and their representatives are those of the index."""
 
-    def __init__(self, texts: TextList, added: Addition, answers: Corrections, count: int) -> None:
-        super().__init__(texts, added.graph, added.min_score, answers, count)
+    def __init__(self, texts: TextList, added: Addition, answers: Corrections) -> None:
+        super().__init__(texts, added.compared, answers, added.options)
         self._added = added
 
     def cut(self, *arguments: Any, **options: Any) -> Duplicates:
@@ -62,7 +62,7 @@ class IndexedDuplicates(Duplicates):
         return [row | {"group_size": self._added.groups[row["group"]][0]} for row in rows]
 
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
-        for number in range(len(self._list.texts)):
+        for number in np.flatnonzero(~self._list.is_placeholder).tolist():
             rows = self._holders(number)
             yield from pair_records(product(rows[:-1], rows[-1:]), 1.0)
         for one, other, score in self._ranked(min_score):
@@ -77,8 +77,8 @@ class IndexedDuplicates(Duplicates):
 
     @cached_property
     def _numbers(self) -> list[int]:
-        entries = iter(self._added.entries)
-        return [next(entries).group if number >= 0 else 0 for number in self._list.of_row]
+        stored = iter(self._added.rows)
+        return [next(stored).group if number >= 0 else 0 for number in self._list.of_row]
 
     @cached_property
     def _centrality(self) -> np.ndarray:
@@ -88,7 +88,7 @@ class IndexedDuplicates(Duplicates):
         return super()._fields() | set(_FIELDS)
 
     def _answers(self) -> Iterator[Record]:
-        earlier, entries = self._added.earlier, iter(self._added.entries)
+        earlier, entries = self._added.earlier, iter(self._added.rows)
         best = {(n, row.group): (row.id, row.text, 1.0) for n, row in enumerate(earlier) if row}
         for one, other, score in self._ranked(None):
             for own, row in ((one, earlier[other]), (other, earlier[one])):
@@ -104,10 +104,27 @@ class IndexedDuplicates(Duplicates):
             yield {
                 "group": entry.group,
                 "group_size": size,
-                "representative": oldest,
+                "representative": oldest.id,
                 "exact_copy": is_copy or earlier[number] is not None,
                 **dict(zip(_FIELDS, found, strict=True)),
             }
 
-    def _is_kept(self) -> np.ndarray:
-        return np.array([a.get("index_id") == a.get("representative") for a in self._answers()])
+    def _links(self) -> np.ndarray:
+        return self._added.links
+
+    def _removed_with(self, sure: Optional[float]) -> dict[int, Kept]:
+        """A row goes only for an older row of the index, so that a repeated run keeps the same."""
+        added, removed = self._added, {}
+        places = np.flatnonzero(self._list.of_row >= 0).tolist()
+        # A row of the list has its other columns, which the index lacks.
+        own_rows = {row.id: good for row, good in zip(added.rows, self._list.good, strict=True)}
+        for place, row in zip(places, added.rows, strict=True):
+            number = int(self._list.of_row[place])
+            keeper, score, _ = added.removals.get(number, (number, 1.0, None))
+            kept = added.oldest[keeper]
+            if sure is None and kept != added.groups[row.group][1]:
+                kept, score = added.groups[row.group][1], None
+            if kept != row and kept.group == row.group:
+                in_list = own_rows.get(kept.id, Text(kept.id, kept.text))
+                removed[place] = Kept(replace(in_list, id=kept.id), score)
+        return removed

@@ -9,10 +9,18 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Choices, Text, frame_texts, scan_texts, tidy
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import BadRows, as_pair, with_cells
-from allennlp_dgot.tables import shown_name
+from allennlp_dgot.inputs import (
+    BadRows,
+    Choices,
+    Text,
+    as_pair,
+    frame_texts,
+    scan_texts,
+    with_cells,
+)
+from allennlp_dgot.tables import BadRow, shown_name
+from allennlp_dgot.text import is_placeholder, tidy
 
 logger = logging.getLogger(__name__)
 
@@ -52,11 +60,30 @@ class TextList:
         self.shares_ids = len({row.id for row in self.good}) < len(self.good)
         if self.shares_ids:
             logger.warning("Some texts share an id; --column id= numbers them by line instead.")
+        self.is_placeholder = np.array([is_placeholder(text) for text in self.texts], bool)
+        """For each text, whether it only stands for a missing value."""
+
+    def warn_of_placeholders(self) -> None:
+        repeated = np.flatnonzero(self.is_placeholder & (self.counts > 1))
+        if len(repeated):
+            examples = ", ".join(repr(self.texts[number]) for number in repeated[:3].tolist())
+            logger.warning(
+                "%s%d rows hold only a placeholder (%s); they count as duplicates of nothing.",
+                f"{self.name}: " if self.name else "",
+                self.counts[repeated].sum(),
+                examples,
+            )
 
     @cached_property
     def _places(self) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.of_row, kind="stable")
         return order, np.searchsorted(self.of_row[order], np.arange(len(self.texts) + 1))
+
+    @property
+    def by_text(self) -> np.ndarray:
+        """The places of the good rows, in the order of their texts."""
+        order, starts = self._places
+        return order[starts[0] :]
 
     @property
     def counts(self) -> np.ndarray:
@@ -84,6 +111,10 @@ class TextList:
         """Where in `rows` a text stands."""
         order, starts = self._places
         return order[starts[number] : starts[number + 1]].tolist()
+
+    def first_place(self, number: int) -> int:
+        order, starts = self._places
+        return int(order[starts[number]])
 
     def copies(self, number: int) -> list[Any]:
         return [self.rows[place] for place in self.places(number)]

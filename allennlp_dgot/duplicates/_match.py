@@ -3,27 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Choices
-from allennlp_dgot.duplicates._assignment import best_assignment
 from allennlp_dgot.duplicates._corrections import Answer, Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.duplicates._list import Record, TextList, Texts
-from allennlp_dgot.duplicates._method import Method
-from allennlp_dgot.duplicates._result import checked_score
+from allennlp_dgot.duplicates._list_model import logit
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._partners import Link, Partners, places_of_links
+from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
 from allennlp_dgot.duplicates._work import working
 from allennlp_dgot.inference import CalibrationLike, ModelLike, load
+from allennlp_dgot.inputs import Choices
 
-_FIELDS = ("match_id", "match_text", "score")
-# A copy in one table is offered this many copies on each side of its own rank in the other.
-_COPIES = 5
-_ANSWERED, _EXACT = 1000.0, 2.0
+_FIELDS = ("match_id", "match_text", "score", "match_tied")
+# Two partners are equally good if their odds differ by less than a tenth.
+_TIED_ODDS = 0.1
 
-_Link = tuple[int, int, float]
+
+class _Choice(NamedTuple):
+    place: int
+    """That of the partner among the rows of the second table."""
+    score: float
+    is_tied: bool
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,14 @@ class Matches:
     contradictions: list[list[Answer]]
     _first: TextList
     _second: TextList
-    _chosen: dict[int, tuple[int, float]]
+    _chosen: dict[int, _Choice]
 
     @property
     def rows(self) -> list[Record]:
-        """Each row of the first table, with `score` and the columns of its match after `match_`."""
+        """Each row of the first table, with `score` and the columns of its match after `match_`.
+
+        `match_tied` says that another row of the second table is as good a partner.
+        """
         return list(self.iter_rows())
 
     def iter_rows(self, own_headers: bool = False) -> Iterator[Record]:
@@ -55,8 +62,9 @@ class Matches:
         def answer(place: int) -> Record:
             if place not in self._chosen:
                 return dict.fromkeys((*_FIELDS, *columns))
-            row: Any = self._second.rows[self._chosen[place][0]]
-            ours = zip(_FIELDS, (row.id, row.text, self._chosen[place][1]), strict=True)
+            choice = self._chosen[place]
+            row: Any = self._second.rows[choice.place]
+            ours = zip(_FIELDS, (row.id, row.text, choice.score, choice.is_tied), strict=True)
             return dict(ours) | {key: row.all_cells.get(name) for key, name in columns.items()}
 
         answers = map(answer, range(len(self._first.rows)))
@@ -71,7 +79,7 @@ class Matches:
     @property
     def unmatched(self) -> list[Record]:
         """The rows of either table that have no match, with `side` A or B."""
-        taken = {other for other, _ in self._chosen.values()}
+        taken = {choice.place for choice in self._chosen.values()}
         return [
             {"side": side, **record}
             for side, texts, used in (("A", self._first, self._chosen), ("B", self._second, taken))
@@ -112,48 +120,62 @@ def match(
     >>> found.rows[0]["match_id"]
     'y'
     """
-    checked_score(min_score)
     scores = scores or (None if calibration is None else "model")
-    method = Method("same", scores, candidates, rereads)
+    options = Options("same", scores, candidates, rereads, min_score)
     ours = TextList(first, columns, lines=lines, encoding=encoding)
     theirs = TextList(second, second_columns or columns, lines=lines, encoding=encoding)
     answers = Corrections(corrections)
     scorer = load(model, calibration=calibration, device=device)
-    with working(scorer, ours.texts + theirs.texts, scheduler, work) as job:
-        graph, least = method.between(job, ours.texts, theirs.texts, both_ways=one_to_one)
-    if min_score is not None:
-        least = min_score
-    elif one_to_one and not method.uses_model_scores(scorer):
-        least = _one_to_one_cut_off(graph, least)
-    answers.warn_of_strangers(ours.numbers, theirs.numbers)
+    ours.warn_of_placeholders()
+    answers.warn_of_absent_texts(ours.numbers, theirs.numbers)
     if one_to_one:
         answers.set_aside(_rivals(answers, ours, theirs), "one to one, these answers conflict")
-    links = _links(graph, least, len(ours.texts), *answers.between(ours.numbers, theirs.numbers))
-    chosen: dict[int, tuple[int, float]] = {}
+
+    def partners_in(compared: Comparison) -> Partners:
+        partners = Partners(ours, theirs, compared, answers)
+        are_probabilities = not options.uses_model_scores(scorer)
+        return partners.given_one_to_one() if one_to_one and are_probabilities else partners
+
+    def links(compared: Comparison) -> np.ndarray:
+        chosen = _chosen(partners_in(compared), one_to_one)
+        return places_of_links([link for _, link in chosen.values()])
+
+    job = Job(ours.texts, Old(theirs.texts, theirs.numbers), is_within=False, both_ways=one_to_one)
+    with working(scorer, ours.texts + theirs.texts, scheduler, work) as running:
+        compared, _ = compare(running, options, job, links)
+    choices = _with_ties(partners_in(compared), one_to_one)
+    return Matches(compared.threshold, answers.contradictions, ours, theirs, choices)
+
+
+def _chosen(partners: Partners, one_to_one: bool) -> dict[int, tuple[int, Link]]:
+    """At the place of each row that has a partner, that partner's place, and the link."""
     if one_to_one:
-        chosen = _assigned(links, least, ours, theirs)
-    for one, other, score in () if one_to_one else links:
-        if ours.places(one)[0] not in chosen:
-            chosen |= dict.fromkeys(ours.places(one), (theirs.places(other)[0], min(score, 1.0)))
-    return Matches(least, answers.contradictions, ours, theirs, chosen)
+        return partners.assigned()
+    return {
+        place: (partners.second.first_place(link.other), link)
+        for link in partners.best().values()
+        for place in partners.first.places(link.one)
+    }
 
 
-def _one_to_one_cut_off(graph: Graph, least: float) -> float:
-    """Where most rows have a clear partner, those that are left over are likely each other's."""
-    sides = zip(graph.pairs.T, graph.pairs[graph.scores >= least].T, strict=True)
-    share = max(len(np.unique(clear)) / len(np.unique(every)) for every, clear in sides)
-    lowest = least * (0.05 if graph.size >= 100 else 1)
-    return round(float(np.exp(np.interp(share, (0.4, 0.8), np.log([least, lowest])))), 3)
+def _with_ties(partners: Partners, one_to_one: bool) -> dict[int, _Choice]:
+    offers = defaultdict(list)
+    for link in partners.links():
+        offers[link.one].append(link)
+    rows_of_text = partners.second.counts
 
+    def is_tied(link: Link) -> bool:
+        if rows_of_text[link.other] > 1:
+            return True
+        # The user's yes is tied only with another yes.
+        rivals = [each for each in offers[link.one] if (each.place is None) == (link.place is None)]
+        odds = logit([each.score for each in rivals])
+        return bool((np.abs(odds - logit(link.score)) < _TIED_ODDS).sum() > 1)
 
-def _links(graph: Graph, least: float, size: int, yeses: set, noes: set) -> list[_Link]:
-    """Pairs of texts, best first. Yeses and exact copies score above 1."""
-    pairs, scores = graph.ranked(least)
-    found = zip(*(pairs - [0, size]).T.tolist(), scores.tolist(), strict=True)
-    answered = yeses | noes
-    return [(*pair, _ANSWERED) for pair in sorted(yeses)] + [
-        (a, b, _EXACT if score == 1 else score) for a, b, score in found if (a, b) not in answered
-    ]
+    return {
+        place: _Choice(other, link.score, is_tied(link))
+        for place, (other, link) in _chosen(partners, one_to_one).items()
+    }
 
 
 def _rivals(answers: Corrections, *sides: TextList) -> list[list[Answer]]:
@@ -169,35 +191,3 @@ def _rivals(answers: Corrections, *sides: TextList) -> list[list[Answer]]:
             if len(partners) > len(own.places(own.numbers[text])):
                 found.append(list(partners.values()))
     return found
-
-
-def _assigned(
-    links: list[_Link], least: float, ours: TextList, theirs: TextList
-) -> dict[int, tuple[int, float]]:
-    # Rows are numbered by their texts, so that the tables' order decides nothing.
-    starts1, starts2 = ([0, *side.counts.cumsum().tolist()] for side in (ours, theirs))
-    edges = [
-        (starts1[one] + rank, other_row, score)
-        for one, other, score in links
-        for rank in range(starts1[one + 1] - starts1[one])
-        for other_row in range(starts2[other], starts2[other + 1])[
-            max(0, rank - _COPIES) : rank + _COPIES
-        ]
-    ]
-    if not edges:
-        return {}
-    rows, columns, scores = map(np.array, zip(*edges, strict=True))
-    chosen = best_assignment(rows, columns, scores - least + 1e-6)
-    places1, places2 = (
-        [
-            place
-            for place in np.argsort(side.of_row, kind="stable").tolist()
-            if _is_good(side, place)
-        ]
-        for side in (ours, theirs)
-    )
-    return {places1[a]: (places2[b], min(s, 1.0)) for a, b, s in map(edges.__getitem__, chosen)}
-
-
-def _is_good(texts: TextList, place: int) -> bool:
-    return not isinstance(texts.rows[place], BadRow)

@@ -17,6 +17,7 @@ _COSINES_AT_A_TIME = 1 << 22
 # Multiples of `count`, to which a text is searched in turn while its neighbours stay near.
 _DEPTHS = (1, 4, 16)
 _SAMPLE = 500
+_NEAR_COPY_COSINE, _MOST_NEAR_COPIES, _MOST_FOR_NEAR_COPIES = 0.85, 100, 5000
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -33,6 +34,11 @@ def distinct_pairs(size: int, *parts: np.ndarray) -> np.ndarray:
     keys = np.concatenate([_keys(size, *part[part[:, 0] != part[:, 1]].T) for part in parts])
     keys.sort()
     return _pairs(size, keys[np.diff(keys, prepend=-1) > 0])
+
+
+def places_of(pairs: np.ndarray, among: np.ndarray, size: int) -> np.ndarray:
+    """Where each pair stands in `among`, which has the form of `distinct_pairs`."""
+    return np.searchsorted(_keys(size, *among.T), _keys(size, *pairs.T))
 
 
 def in_parts(rows: np.ndarray, size: int = _AT_A_TIME) -> Iterator[np.ndarray]:
@@ -59,6 +65,18 @@ def near_pairs(vectors: np.ndarray, count: int) -> np.ndarray:
     if len(vectors) <= 2 * count + 1:
         return np.stack(np.triu_indices(len(vectors), 1), axis=1).astype(np.int32)
     return _run(_near_pairs, len(vectors) <= _MOST_FOR_EXACT_SEARCH, vectors, count)
+
+
+def near_copy_pairs(vectors: np.ndarray) -> np.ndarray:
+    """The pairs of nearly equal texts, so that each row of a large group meets the one that stays.
+
+    A long list gets none, since `near_pairs` has enough pairs to spare there.
+    """
+    if not 1 < len(vectors) <= _MOST_FOR_NEAR_COPIES:
+        return np.empty((0, 2), np.int64)
+    alike, others = exact_nearest(vectors, vectors, _MOST_NEAR_COPIES)
+    texts, ranks = np.nonzero(alike >= _NEAR_COPY_COSINE)
+    return np.stack([texts, others[texts, ranks]], axis=1)
 
 
 def nearest_pairs(queries: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:

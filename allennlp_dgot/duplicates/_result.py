@@ -1,43 +1,48 @@
 """What `dedupe` returns."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, product
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional, cast
 
 import numpy as np
 
-from allennlp_dgot.corpora import BadRow, Text
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._groups import Graph
+from allennlp_dgot.duplicates._keeping import SURE, Keeping, Removal, links_of
 from allennlp_dgot.duplicates._list import Record, TextList
-from allennlp_dgot.errors import InputError
+from allennlp_dgot.duplicates._options import Options, checked_score
+from allennlp_dgot.duplicates._pipeline import Comparison
+from allennlp_dgot.inputs import Text, with_cells
+from allennlp_dgot.tables import BadRow
+
+logger = logging.getLogger(__name__)
 
 _EXAMPLES = 3
 _FIELDS = ("group", "group_size", "representative", "exact_copy")
+_REMOVED_FIELDS = ("id", "text", "kept_id", "kept_text", "score", "differs_in")
 
 
-def checked_score(min_score: Optional[float]) -> None:
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError("--min-score must lie between 0 and 1")
+class Kept(NamedTuple):
+    """The row that stays in place of a removed one, and the score between the two."""
+
+    row: Text
+    score: Optional[float]
 
 
 class Duplicates:
     """The groups of a list. It holds the scores but no model, and can be pickled."""
 
     def __init__(
-        self,
-        texts: TextList,
-        graph: Graph,
-        min_score: float,
-        corrections: Corrections,
-        candidates: int,
+        self, texts: TextList, compared: Comparison, corrections: Corrections, options: Options
     ) -> None:
-        self._list, self._graph, self._corrections = texts, graph, corrections
-        self.candidates = candidates
+        self._list, self._corrections, self._options = texts, corrections, options
+        self._compared, self._graph = compared, compared.graph
+        self.candidates = options.candidates_for(len(texts.texts))
         """The number of near texts that each was compared with."""
-        self.min_score = min_score
+        self.min_score = compared.threshold
         """The cut-off that was used."""
         self.contradictions = corrections.contradictions
         """Lists of answers that could not all be obeyed, and of which none was."""
@@ -45,16 +50,28 @@ class Duplicates:
     def cut(
         self, min_score: Optional[float] = None, corrections: CorrectionsLike = None
     ) -> "Duplicates":
-        """The same scores, grouped again. What is not given stays as it was."""
+        """The same scores, grouped again. What is not given stays as it was.
+
+        No model runs, so under a lower `min_score` some links may be unchecked: see `unchecked`.
+        """
         checked_score(min_score)
         again = object.__new__(type(self))
+        # Cached properties are named in the class too, and must be computed again.
         vars(again).update({k: v for k, v in vars(self).items() if not hasattr(type(self), k)})
         if min_score is not None:
             again.min_score = min_score
+            again._options = replace(self._options, min_score=min_score)
+            again._compared = replace(self._compared, threshold=min_score)
         if corrections is not None:
             again._corrections = Corrections(corrections)
             again.contradictions = again._corrections.contradictions
+            again._warn_of_absent_texts()
         return again
+
+    @property
+    def unchecked(self) -> int:
+        """The number of links that form a group or remove a row, and that no model has read."""
+        return len(self._graph.unchecked(np.unique(self._links())))
 
     @cached_property
     def capped(self) -> int:
@@ -98,14 +115,34 @@ class Duplicates:
 
     @property
     def kept(self) -> Any:
-        """The user's rows as they came, with only the representative of each group.
+        """The user's rows as they came, without those that `removed` lists.
 
         A frame or a Series gives one of the same kind. Bad rows are kept, since they are no copies.
         """
-        places, frame = np.flatnonzero(self._is_kept()).tolist(), self._list.frame
+        places = [place for place in range(len(self._list.rows)) if place not in self._removed_rows]
+        frame = self._list.frame
         if frame is not None:
             return frame.iloc[places] if hasattr(frame, "iloc") else frame[places]
         return [self._list.original(place) for place in places]
+
+    @property
+    def removed(self) -> list[Record]:
+        """Each row that `kept` leaves out: `id`, `text`, `kept_id`, `kept_text` and `score`.
+
+        At level "same" a row goes only if it scores 0.9 with a row that stays, or if the user's
+        yes joins them. At level "topic", or if `min_score` was given, one row of each group stays.
+        `differs_in` names the other columns in which the two rows differ. Such a column has the
+        removed row's value, and the kept row's stands under `kept_` and its name.
+        """
+        rows: Any = self._list.rows
+        return [_removed_record(rows[at], kept) for at, kept in sorted(self._removed_rows.items())]
+
+    @property
+    def doubtful(self) -> int:
+        """The number of rows that have a duplicate, but stay since they score under 0.9 with it."""
+        if self._sure is None:
+            return 0
+        return len(self._removed_with(sure=None)) - len(self._removed_rows)
 
     @property
     def headers(self) -> list[str]:
@@ -121,7 +158,7 @@ class Duplicates:
 
         With a `min_score` of 0 these are all the candidates.
         """
-        for number in np.flatnonzero(self._list.counts > 1).tolist():
+        for number in np.flatnonzero((self._list.counts > 1) & ~self._list.is_placeholder).tolist():
             same = self._list.copies(number)
             yield from pair_records(combinations(same[: self.candidates], 2), 1.0)
             yield from pair_records(product(same[:1], same[self.candidates :]), 1.0)
@@ -149,27 +186,66 @@ class Duplicates:
             values = group, sizes[group], rows[chosen[group]].id, is_copy[place]
             yield dict(zip(_FIELDS, values, strict=True))
 
-    def _is_kept(self) -> np.ndarray:
-        is_kept = self._list.of_row < 0
-        is_kept[self._representatives[np.unique(np.array(self._numbers)[~is_kept])]] = True
-        return is_kept
+    def _warn_of_absent_texts(self) -> None:
+        self._corrections.warn_of_absent_texts(self._list.numbers)
+
+    def _links(self) -> np.ndarray:
+        """The places of the pairs that the groups and the removals rest on."""
+        forming = self._graph.spanning_links(self._text_groups, self.min_score, self._confirmed)
+        return np.concatenate([forming, links_of(self._removed_texts(self._sure))])
+
+    @property
+    def _sure(self) -> Optional[float]:
+        return sure_score(self._options)
+
+    @property
+    def _confirmed(self) -> np.ndarray:
+        return self._corrections.confirmed(self._graph.size, self._list.numbers)
+
+    def _removed_texts(self, sure: Optional[float]) -> dict[int, Removal]:
+        first_rows = self._list.by_text[self._list.counts.cumsum() - self._list.counts]
+        order = np.lexsort((first_rows, -self._centrality[first_rows]))
+        keeping = Keeping(self._graph, self._text_groups, self._confirmed, sure)
+        return keeping.removals(order, len(order))
+
+    @cached_property
+    def _removed_rows(self) -> dict[int, Kept]:
+        return self._removed_with(self._sure)
+
+    def _removed_with(self, sure: Optional[float]) -> dict[int, Kept]:
+        """At the place of each row that goes, the row that stays for it."""
+        removals, removed = self._removed_texts(sure), {}
+        for place, number in enumerate(self._list.of_row.tolist()):
+            if number < 0 or place in self._lone_rows:
+                continue
+            keeper, score, _ = removals.get(number, Removal(number, 1.0, None))
+            if (kept := self._list.first_place(keeper)) != place:
+                removed[place] = Kept(cast(Text, self._list.rows[kept]), score)
+        return removed
 
     @cached_property
     def _text_groups(self) -> np.ndarray:
-        self._corrections.warn_of_strangers(self._list.numbers)
         return self._corrections.groups(self._graph, self.min_score, self._list.numbers)
+
+    @cached_property
+    def _lone_rows(self) -> set[int]:
+        """The places of the placeholders, and of the copies that an answer parts by their ids."""
+        texts = self._list
+        empty = np.flatnonzero(texts.is_placeholder).tolist()
+        lone = {place for number in empty for place in texts.places(number)}
+        for no in self._corrections.answers:
+            if not no.label and no.text1 == no.text2 and no.text1 in texts.numbers:
+                places = texts.places(texts.numbers[no.text1])
+                named = [place for place in places if texts.rows[place].id in (no.id1, no.id2)]
+                lone.update(named[1:])
+        return lone
 
     @cached_property
     def _numbers(self) -> list[int]:
         """Each row's group, numbered from 1 in the order of the first rows. Bad rows have 0."""
         labels = self._text_groups[self._list.of_row].tolist()
-        for no in self._corrections.answers:
-            if not no.label and no.text1 == no.text2 and no.text1 in self._list.numbers:
-                places = self._list.places(self._list.numbers[no.text1])
-                for place in [at for at in places if self._list.rows[at].id in (no.id1, no.id2)][
-                    1:
-                ]:
-                    labels[place] = -1 - place
+        for place in self._lone_rows:
+            labels[place] = -1 - place
         numbers: dict[int, int] = {}
         return [
             0 if isinstance(row, BadRow) else numbers.setdefault(label, len(numbers) + 1)
@@ -189,6 +265,23 @@ class Duplicates:
         places = np.zeros(groups.max() + 1, np.int64)
         places[groups] = order[first]
         return places
+
+
+def sure_score(options: Options) -> Optional[float]:
+    """The score that a removal needs. None where one row of each group stays."""
+    return SURE if options.level == "same" and options.min_score is None else None
+
+
+def _removed_record(row: Text, kept: Kept) -> Record:
+    # The cells are compared as they print, since a frame's missing value equals nothing.
+    both = (name for name in row.cells if name in kept.row.cells)
+    names = [name for name in both if str(row.cells[name]) != str(kept.row.cells[name])]
+    values = row.id, row.text, kept.row.id, kept.row.text, kept.score, ", ".join(map(str, names))
+    record = dict(zip(_REMOVED_FIELDS, values, strict=True))
+    cells = {}
+    for name in names:
+        cells[name], cells[f"kept_{name}"] = row.cells[name], kept.row.cells[name]
+    return record | with_cells(record, cells, set(_REMOVED_FIELDS))
 
 
 def pair_records(pairs: Iterable[tuple[Text, Text]], score: float) -> Iterator[Record]:

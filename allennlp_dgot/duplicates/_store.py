@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, Optional
 import numpy as np
 from filelock import FileLock
 
-from allennlp_dgot.corpora import tidy
-from allennlp_dgot.duplicates._spelling import Frequencies, Spellings
+from allennlp_dgot.duplicates._statistics import ListStatistics
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.text import tidy
 
 FILE = "index.sqlite"
 _FORMAT_VERSION = 1
@@ -43,7 +43,12 @@ class Mirror:
         self.places: dict[str, int] = {}
         self.by_id: dict[str, Row] = {}
         self.members: dict[int, dict[str, None]] = defaultdict(dict)
-        self.frequencies, self.last = Frequencies(), 0
+        self.statistics, self.last = ListStatistics(), 0
+        self.emptied: set[int] = set()
+        """The places without rows."""
+        self.grouped = 0
+        """How many distinct texts share their group with another."""
+        self._texts_of_group: Counter[int] = Counter()
         self.vectors = np.empty((0, 0), np.float32)
         """With room to grow. Those of places without rows are zero."""
 
@@ -60,12 +65,14 @@ class Mirror:
             if place == len(self.texts):
                 self.texts.append(text)
                 self.rows.append(())
-            counted += [] if self.rows[place] else [text]
+            if not self.rows[place]:
+                counted.append(text)
+                self.emptied.discard(place)
+                self._count_text(row.group, 1)
             self.vectors[place], self.by_id[row.id], self.last = vector, row, row.number
             self.rows[place] += (row,)
             self.members[row.group][row.id] = None
-        if counted:
-            self.frequencies.update(Spellings(counted))
+        self.statistics.update(counted)
 
     def remove(self, rows: Sequence[Row]) -> None:
         gone = []
@@ -76,8 +83,14 @@ class Mirror:
             if not self.rows[place]:
                 self.vectors[place] = 0
                 gone.append(self.texts[place])
-        if gone:
-            self.frequencies.update(Spellings(gone), -1)
+                self.emptied.add(place)
+                self._count_text(row.group, -1)
+        self.statistics.update(gone, -1)
+
+    def _count_text(self, group: int, sign: int) -> None:
+        before = self._texts_of_group[group]
+        after = self._texts_of_group[group] = before + sign
+        self.grouped += (after if after > 1 else 0) - (before if before > 1 else 0)
 
 
 class Store:

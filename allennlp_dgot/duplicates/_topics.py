@@ -23,23 +23,23 @@ class TopicGraph(Graph):
     """A pair's score is mostly the height at which its texts join, so any pair speaks for all."""
 
     def groups(
-        self, least: float, start: np.ndarray, apart: np.ndarray, is_fixed: np.ndarray
+        self, threshold: float, start: np.ndarray, apart: np.ndarray, is_fixed: np.ndarray
     ) -> np.ndarray:
         # A text outside the sample has one link, and follows it.
         is_free = np.bincount(start, minlength=self.size)[start] == 1
         is_free[apart] = False
         is_leaf = is_free & ~is_fixed & (np.bincount(self.pairs.ravel(), minlength=self.size) == 1)
-        start, strong = start.copy(), self.pairs[self.scores >= least]
+        start, strong = start.copy(), self.pairs[self.scores >= threshold]
         for leaves, homes in (strong.T, strong.T[::-1]):
             follows = is_leaf[leaves] & ~is_leaf[homes]
             start[leaves[follows]] = start[homes[follows]]
-        return super().groups(least, start, apart, is_fixed)
+        return super().groups(threshold, start, apart, is_fixed)
 
     @property
     def floors(self) -> np.ndarray:
         return np.ones(self.size)
 
-    def capped(self, least: float) -> int:
+    def capped(self, threshold: float) -> int:
         return 0
 
 

@@ -16,14 +16,16 @@ from more_itertools import chunked, constrained_batches
 from allennlp_dgot._cache import cached_outputs, through_cache
 from allennlp_dgot._files import PathLike, check_writable
 from allennlp_dgot._parallel import Workers, open_workers
-from allennlp_dgot.duplicates._neighbours import unit
+from allennlp_dgot.duplicates._neighbours import in_parts, unit
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import Scorer, load, progress
+from allennlp_dgot.inference import READY_MODELS, Scorer, load, progress
 
 logger = logging.getLogger(__name__)
 
 _TEXTS_AT_A_TIME, _PAIRS_AT_A_TIME, _CHARACTERS_AT_A_TIME = 2048, 1024, 300_000
 _FEWEST_TO_KEEP = 20_000
+# It is named with its version, since indexes store its vectors.
+_STAND_IN = "fast@2"
 
 
 class Work:
@@ -34,8 +36,14 @@ class Work:
 
     @cached_property
     def encoder(self) -> Scorer:
-        """A model that reads both texts together needs another to find its candidates."""
-        return self.scorer if self.scorer.is_separable else load("fast")
+        """The model whose vectors find the candidates."""
+        name = encoder_name(self.scorer)
+        if name is None:
+            return self.scorer
+        if name == _STAND_IN != READY_MODELS.get(self.scorer.name):
+            cause = "%s reads both texts together, so its candidates are found with %s."
+            logger.warning(cause, self.scorer.name, name)
+        return load(name)
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Of unit length."""
@@ -54,6 +62,22 @@ class Work:
         chunks = chunked(((texts[a], texts[b]) for a, b in pairs.tolist()), _PAIRS_AT_A_TIME)
         parts = self._each(_scores, self.scorer, chunks, "Rereading", "pairs", len(pairs))
         return np.concatenate([np.empty(0), *parts])
+
+    def encoded_scores(
+        self, texts: Sequence[str], pairs: np.ndarray, reread_from: float
+    ) -> np.ndarray:
+        """Score pairs from their texts' encodings. This pays off when each text is in many pairs.
+
+        Each worker gets one share of the pairs, and encodes the texts of that share once.
+        """
+
+        def task(some: np.ndarray) -> tuple:
+            used, ends = np.unique(some, return_inverse=True)
+            own = [texts[number] for number in used.tolist()]
+            return self.scorer, own, ends.reshape(-1, 2), self.workers.is_here, reread_from
+
+        shares = in_parts(pairs, max(1, -(-len(pairs) // self.workers.slots)))
+        return np.concatenate([np.empty(0), *self.workers.map(_compared, map(task, shares))])
 
     def _each(self, task: Callable, scorer: Scorer, chunks: Any, *bar: Any) -> Iterator[np.ndarray]:
         def compute(some: Sequence[Any]) -> list[np.ndarray]:
@@ -76,12 +100,24 @@ class Work:
             raise InputError(f"{error}; delete it, or choose another --work", self._cache) from None
 
 
+def encoder_name(scorer: Scorer) -> Optional[str]:
+    """The ready model that encodes for a model that cannot. None for one that can."""
+    # On a GPU a ready model may be unable to encode, though its own folder can.
+    return None if scorer.is_separable else READY_MODELS.get(scorer.name, _STAND_IN)
+
+
 def _vectors(scorer: Scorer, texts: Sequence[str]) -> np.ndarray:
     return unit(scorer.encode(texts).summaries).astype(np.float16)
 
 
 def _scores(scorer: Scorer, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     return np.array(scorer.score(pairs))
+
+
+def _compared(task: tuple) -> np.ndarray:
+    scorer, texts, pairs, show_progress, reread_from = task
+    encoded = scorer.encode(texts, show_progress)
+    return scorer.score_encoded(encoded, pairs, show_progress, reread_from)
 
 
 @contextmanager

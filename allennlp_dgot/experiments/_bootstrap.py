@@ -8,9 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from allennlp_dgot.experiments._records import Prediction
-from allennlp_dgot.scoring import weighted_metrics
-
-RESAMPLES = 1000
+from allennlp_dgot.statistics import resample_counts, weighted_metrics
 
 
 def resampled_metrics(predictions: Sequence[Prediction]) -> dict[str, np.ndarray]:
@@ -31,5 +29,4 @@ def resampled_metrics(predictions: Sequence[Prediction]) -> dict[str, np.ndarray
 @lru_cache(maxsize=4)
 def _resample(domain: str, size: int) -> np.ndarray:
     generator = np.random.RandomState(zlib.crc32(domain.encode()))
-    draws = generator.randint(size, size=(RESAMPLES, size))
-    return np.stack([np.bincount(draw, minlength=size) for draw in draws]).astype(float)
+    return resample_counts(generator.randint, size).astype(float)

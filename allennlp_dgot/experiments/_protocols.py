@@ -9,12 +9,12 @@ from typing import Optional
 from allennlp_dgot.corpora import GAPX_FOLDER
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import _paper
-from allennlp_dgot.experiments._bootstrap import RESAMPLES
 from allennlp_dgot.experiments._budget import BUDGETS, Budget
 from allennlp_dgot.experiments._data import PreparedData, letter_of
 from allennlp_dgot.experiments._records import Record, Result
 from allennlp_dgot.experiments._shortcut import CUE_STATES, cued_data
 from allennlp_dgot.gapx import paper as gapx_paper
+from allennlp_dgot.statistics import RESAMPLES
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from typing import Optional, cast
 from allennlp_dgot import __version__
 from allennlp_dgot._cache import cached_outputs
 from allennlp_dgot._configs import Config, fingerprint
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.experiments._protocols import Fold
 from allennlp_dgot.experiments._records import (
     Prediction,
@@ -22,7 +21,8 @@ from allennlp_dgot.experiments._records import (
 )
 from allennlp_dgot.experiments._setting import Setting
 from allennlp_dgot.experiments._systems import System, SystemBuilder
-from allennlp_dgot.scoring import classification_metrics, fit_threshold, metrics_by_domain
+from allennlp_dgot.inputs import Pair
+from allennlp_dgot.statistics import classification_metrics, fit_threshold, metrics_by_domain
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Optional
 
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.experiments._budget import Budget
 from allennlp_dgot.experiments._data import PreparedData
 from allennlp_dgot.experiments._protocols import Protocol
 from allennlp_dgot.experiments._records import Record
 from allennlp_dgot.experiments._shortcut import with_cue
+from allennlp_dgot.inputs import Pair
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from typing import Optional
 
 from allennlp_dgot._configs import Config, fingerprint, type_of
 from allennlp_dgot._files import PathLike, sha256
-from allennlp_dgot.corpora import SPLITS, Choices, Pair, read_pairs, scan_pairs, write_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._budget import BUDGETS
 from allennlp_dgot.experiments._model_configs import load_config, with_seed
-from allennlp_dgot.inference import BadRows, Scorer
-from allennlp_dgot.scoring import classification_metrics
+from allennlp_dgot.inference import Scorer
+from allennlp_dgot.inputs import SPLITS, BadRows, Choices, Pair, read_pairs, scan_pairs, write_pairs
+from allennlp_dgot.statistics import classification_metrics
 
 logger = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from filelock import FileLock
 
 from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import replacing
-from allennlp_dgot.corpora import Pair, write_pairs
 from allennlp_dgot.experiments._data import PreparedData
+from allennlp_dgot.inputs import Pair, write_pairs
 
 CUE_STATES = ("kept", "removed", "flipped")
 

@@ -10,13 +10,13 @@ from filelock import FileLock
 
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot._configs import Config, fingerprint, type_of
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.experiments._finished import FINISHED
 from allennlp_dgot.experiments._model_configs import load_config, validation_reader, with_seed
 from allennlp_dgot.experiments._setting import Setting
 from allennlp_dgot.experiments._untrained import UNTRAINED
 from allennlp_dgot.gapx import Detector, Ensemble, KeptPart, pairs_key, part_config
 from allennlp_dgot.inference import Scorer, load
+from allennlp_dgot.inputs import Pair
 
 if TYPE_CHECKING:
     from allennlp_dgot.experiments._training import TrainedModel

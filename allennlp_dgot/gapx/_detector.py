@@ -10,7 +10,7 @@ from allennlp_dgot._configs import Config
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.gapx._distance_measures import MEASURES, Numbers
 from allennlp_dgot.gapx._source_fit import SourceFit, odds_against
-from allennlp_dgot.scoring import fit_threshold
+from allennlp_dgot.statistics import fit_threshold
 
 # The parts that each rule reads, apart from that of its measure.
 _RULES = {

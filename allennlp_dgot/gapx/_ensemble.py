@@ -7,12 +7,12 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot._configs import Config
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.gapx._detector import Detector
 from allennlp_dgot.gapx._distance_measures import Numbers
 from allennlp_dgot.gapx._source_fit import SourceFit
 from allennlp_dgot.inference import Scorer
-from allennlp_dgot.scoring import hard_labels
+from allennlp_dgot.inputs import Pair
+from allennlp_dgot.statistics import hard_labels
 
 PARTS = ("positive", "negative", "distribution", "discriminator")
 PART_OUTPUTS = ("nll", "total_nll", "score", "logits", "features")

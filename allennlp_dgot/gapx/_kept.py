@@ -9,10 +9,10 @@ import numpy as np
 
 from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import replacing, write_json
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.gapx._detector import Detector
 from allennlp_dgot.gapx._distance_measures import MEASURES
+from allennlp_dgot.inputs import Pair
 
 _FORMAT_VERSION = 1
 _DESCRIPTION = "part.json"

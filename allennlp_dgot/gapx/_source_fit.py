@@ -12,7 +12,7 @@ import numpy as np
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.gapx._distance_measures import MEASURES, Numbers, Reference, distance
 from allennlp_dgot.gapx._weibull import FitError, Weibull
-from allennlp_dgot.scoring import fit_link, fit_threshold
+from allennlp_dgot.statistics import fit_link, fit_threshold
 
 _FORMAT_VERSION = 1
 _FEATURES = "discriminator.features"

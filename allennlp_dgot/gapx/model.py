@@ -13,14 +13,15 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
-from allennlp_dgot.corpora import Pair, tidy
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.gapx._detector import Combination, Detector, score_of
 from allennlp_dgot.gapx._distance_measures import Numbers
 from allennlp_dgot.gapx._ensemble import PARTS, Ensemble
 from allennlp_dgot.gapx._source_fit import SourceFit
 from allennlp_dgot.inference import Scorer, load
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.modules.metrics import PairMetrics
+from allennlp_dgot.text import tidy
 
 _STORED_DISCRIMINATOR = "discriminator.tar.gz"
 

@@ -17,11 +17,11 @@ from allennlp.training import Trainer
 from more_itertools import chunked
 
 from allennlp_dgot._files import write_json
-from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.gapx._distance_measures import MEASURES
 from allennlp_dgot.gapx._ensemble import PARTS, part_config
 from allennlp_dgot.gapx.model import Gapx, as_pairs
-from allennlp_dgot.scoring import metrics_by_domain
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.statistics import metrics_by_domain
 from allennlp_dgot.training import FittingTrainer, train_once
 
 logger = logging.getLogger(__name__)

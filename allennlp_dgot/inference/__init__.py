@@ -1,16 +1,12 @@
 """Using a model on your own texts. torch is imported only for a model that needs it."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from allennlp_dgot.inference._adapt import adapt
-from allennlp_dgot.inference._adaptation import Adaptation
+from allennlp_dgot.inference._adapted import ADAPTED, BASE, AdaptedBackend, Learned, features_of
 from allennlp_dgot.inference._backend import Backend
-from allennlp_dgot.inference._calibrate import calibrate
 from allennlp_dgot.inference._calibration import Calibration
 from allennlp_dgot.inference._domain_profile import PROFILE, Profile
-from allennlp_dgot.inference._evaluate import evaluate
-from allennlp_dgot.inference._evaluation import Evaluation, check_report_names
 from allennlp_dgot.inference._explain import (
     as_text,
     explain,
@@ -18,55 +14,69 @@ from allennlp_dgot.inference._explain import (
     explanation_format,
     save_explanations,
 )
-from allennlp_dgot.inference._explanation import Explanation
-from allennlp_dgot.inference._export import export
+from allennlp_dgot.inference._explanation import Explanation, visible
+from allennlp_dgot.inference._export import export, staged_folder
+from allennlp_dgot.inference._list_traits import list_traits
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._open import READY_MODELS, is_model_folder
-from allennlp_dgot.inference._progress import progress
-from allennlp_dgot.inference._rows import BadRows, as_pair, with_cells
+from allennlp_dgot.inference._page import document
+from allennlp_dgot.inference._pair_features import VECTOR_PRIORS
+from allennlp_dgot.inference._progress import counted, progress
 from allennlp_dgot.inference._score_file import ScoreSummary, score_file
 from allennlp_dgot.inference._scorer import Scorer
 
-if TYPE_CHECKING:
-    from allennlp_dgot.duplicates import Duplicates, dedupe
-
 __all__ = [
-    "CalibrationLike",
-    "ModelLike",
-    "as_pair",
-    "progress",
-    "with_cells",
+    "ADAPTED",
+    "BASE",
     "PROFILE",
     "READY_MODELS",
-    "Adaptation",
+    "VECTOR_PRIORS",
+    "AdaptedBackend",
     "Backend",
-    "BadRows",
     "Calibration",
-    "Duplicates",
-    "Evaluation",
+    "CalibrationLike",
     "Explanation",
+    "Learned",
+    "ModelLike",
     "Profile",
     "ScoreSummary",
     "Scorer",
-    "adapt",
     "as_text",
-    "calibrate",
-    "check_report_names",
-    "dedupe",
-    "evaluate",
+    "counted",
+    "document",
     "explain",
     "explain_pairs",
     "explanation_format",
     "export",
+    "features_of",
     "is_model_folder",
+    "list_traits",
     "load",
+    "progress",
     "save_explanations",
     "score_file",
+    "staged_folder",
+    "visible",
 ]
+
+# These names were released here. Most now live in packages that import this one.
+_MOVED = {
+    "Adaptation": "adaptation",
+    "adapt": "adaptation",
+    "calibrate": "adaptation",
+    "Evaluation": "evaluation",
+    "evaluate": "evaluation",
+    "check_report_names": "evaluation",
+    "Duplicates": "duplicates",
+    "dedupe": "duplicates",
+    "BadRows": "inputs",
+    "as_pair": "inputs",
+    "with_cells": "inputs",
+}
+__all__ += list(_MOVED)
 
 
 def __getattr__(name: str) -> Any:
-    # Released import paths, of what now lives in a package that imports this one.
-    if name in ("Duplicates", "dedupe"):
-        return getattr(import_module("allennlp_dgot.duplicates"), name)
+    if name in _MOVED:
+        return getattr(import_module(f"allennlp_dgot.{_MOVED[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,12 +9,19 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot._files import json_text, read_versioned, write_text
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._pair_features import pair_features
-from allennlp_dgot.runtime import DESCRIPTION, Arrays, EncodedTexts, Encoding, FolderBackend
-from allennlp_dgot.scoring import Correction, Features
+from allennlp_dgot.inputs import Pair
+from allennlp_dgot.runtime import (
+    DEFAULT_LIST_MODEL,
+    DESCRIPTION,
+    Arrays,
+    EncodedTexts,
+    Encoding,
+    FolderBackend,
+)
+from allennlp_dgot.statistics import Correction, Features
 
 ADAPTED, BASE = "adapted.json", "base"
 
@@ -74,12 +81,16 @@ class AdaptedBackend:
         if learned.correction is not None:
             content = json_text([base.fingerprints[0], asdict(learned.correction)])
             self.fingerprints = [hashlib.sha256(content.encode()).hexdigest()]
+        # A list is better judged by itself than by a threshold, so that alone changes nothing.
+        wants_precision = learned.report.get("objective") == "precision"
+        self.suits_list_model = learned.correction is None and not wants_precision
+        self.list_threshold = base.threshold if self.suits_list_model else self.threshold
+        self.list_model = getattr(base, "list_model", DEFAULT_LIST_MODEL)
 
     @property
     def for_lists(self) -> Any:
-        """A list is better judged by itself than by a threshold, so that alone changes nothing."""
-        is_precise = self.learned.report.get("objective") == "precision"
-        return self.base if self._correction is None and not is_precise else self
+        """The backend whose scale a list's scores are on."""
+        return self.base if self.suits_list_model else self
 
     @classmethod
     def open(cls, folder: Path) -> "AdaptedBackend":

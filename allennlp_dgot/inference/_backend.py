@@ -5,7 +5,7 @@ from typing import Any, Optional, Protocol
 
 import numpy as np
 
-from allennlp_dgot.corpora import Pair
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.runtime import Arrays, EncodedTexts, Encoding
 
 

@@ -11,7 +11,7 @@ from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._page import page
 from allennlp_dgot.inference._picture import picture
 from allennlp_dgot.inference._progress import progress
-from allennlp_dgot.inference._rows import as_pairs
+from allennlp_dgot.inputs import as_pairs
 
 _MOST_PAIRS = {"png": 20, "svg": 20, "html": 1000, "txt": None}
 

@@ -13,14 +13,13 @@ from more_itertools import constrained_batches
 
 from allennlp_dgot._files import PathLike, check_outputs
 from allennlp_dgot._parallel import open_workers
-from allennlp_dgot.corpora import BadRow, Cells, Choices, Pair, scan_with_cells
 from allennlp_dgot.inference._domain_profile import shipped_profile
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._progress import progress
-from allennlp_dgot.inference._rows import BadRows, with_cells
 from allennlp_dgot.inference._scorer import Scorer
-from allennlp_dgot.scoring import classification_metrics
-from allennlp_dgot.tables import format_of, write_table
+from allennlp_dgot.inputs import BadRows, Cells, Choices, Pair, scan_with_cells, with_cells
+from allennlp_dgot.statistics import classification_metrics
+from allennlp_dgot.tables import BadRow, format_of, write_table
 
 logger = logging.getLogger(__name__)
 

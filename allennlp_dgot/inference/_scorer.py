@@ -9,13 +9,13 @@ from typing import Any, Optional, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._progress import counted
-from allennlp_dgot.inference._rows import as_pairs
-from allennlp_dgot.runtime import FOREIGN_CHARACTER, EncodedTexts, batches_by_length, in_order
+from allennlp_dgot.inputs import Pair, as_pairs
+from allennlp_dgot.runtime import EncodedTexts, batches_by_length, in_order
+from allennlp_dgot.text.format1 import FOREIGN_CHARACTER
 
 logger = logging.getLogger(__name__)
 

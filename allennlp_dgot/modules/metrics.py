@@ -10,7 +10,7 @@ from typing import Any, Optional
 import torch
 from allennlp.common.util import is_distributed
 
-from allennlp_dgot.scoring import fit_threshold, metrics_by_domain
+from allennlp_dgot.statistics import fit_threshold, metrics_by_domain
 
 logger = logging.getLogger(__name__)
 

@@ -21,8 +21,8 @@ from allennlp.models.archival import CONFIG_NAME, archive_model
 from allennlp.nn.util import move_to_device
 
 from allennlp_dgot._files import PathLike, replacing, write_json
-from allennlp_dgot.corpora import DOMAIN_LETTERS, Pair
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import DOMAIN_LETTERS, Pair
 from allennlp_dgot.modules.backbones import SeparableBackbone, TokenStates
 from allennlp_dgot.predictors._onnx_export import export_folder
 from allennlp_dgot.runtime import (

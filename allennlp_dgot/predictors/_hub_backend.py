@@ -9,8 +9,8 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot._files import sha256
-from allennlp_dgot.corpora import Pair, tidy
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.runtime import (
     Arrays,
     EncodedTexts,
@@ -22,6 +22,7 @@ from allennlp_dgot.runtime import (
     hub_file,
     pretrained_config,
 )
+from allennlp_dgot.text import tidy
 
 _AGREEING = ("paraphrase", "duplicate", "equivalent", "entailment")
 

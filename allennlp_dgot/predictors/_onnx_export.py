@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.modules.backbones import JudgedBackbone, TokenStates, TransformerBackbone
 from allennlp_dgot.modules.heads import TransportHead
 from allennlp_dgot.runtime import (

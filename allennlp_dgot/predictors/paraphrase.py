@@ -11,9 +11,10 @@ from allennlp.predictors import Predictor
 from more_itertools import chunked
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Pair, pair_from_record, stated_id
 from allennlp_dgot.dataset_readers import SentencePairsReader
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair, pair_from_record, stated_id
+from allennlp_dgot.tables import BadRow
 
 Prediction = dict[str, Any]
 

@@ -5,8 +5,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from allennlp_dgot.corpora import read_pairs, write_pairs
 from allennlp_dgot.inference import load
+from allennlp_dgot.inputs import read_pairs, write_pairs
 from allennlp_dgot.recipes._data import write_labelled, write_profile
 from allennlp_dgot.recipes._package import write_encoder, write_reader, write_ready
 from allennlp_dgot.recipes._pairs import training_pairs

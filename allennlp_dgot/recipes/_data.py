@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from allennlp_dgot.corpora import Pair, read_pairs, write_pairs
 from allennlp_dgot.inference import PROFILE, Profile
+from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
 from allennlp_dgot.recipes._pairs import HELD_OUT, source_files
 
 # Model-written and model-labelled, so that short pairs with one difference weigh on the threshold.

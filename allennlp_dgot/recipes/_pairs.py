@@ -10,7 +10,7 @@ from random import Random
 
 import numpy as np
 
-from allennlp_dgot.corpora import Pair, Text, read_pairs, scan_texts, tidy
+from allennlp_dgot.inputs import Pair, Text, read_pairs, scan_texts
 from allennlp_dgot.recipes._rewrites import framed_pair, rewritten
 from allennlp_dgot.runtime import (
     OnnxNetwork,
@@ -18,6 +18,7 @@ from allennlp_dgot.runtime import (
     pretrained_graph,
     pretrained_tokenizer,
 )
+from allennlp_dgot.text import tidy
 from allennlp_dgot.vectors import VectorTable, word_key
 
 HELD_OUT = (

@@ -11,8 +11,8 @@ import numpy as np
 from more_itertools import chunked
 
 from allennlp_dgot._files import replacing
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.runtime import Arrays, FolderBackend
 
 logger = logging.getLogger(__name__)

@@ -1,7 +1,7 @@
 """Model folders, pinned downloads, and transformers on ONNX Runtime. Nothing here needs torch."""
 
 from allennlp_dgot.runtime._alignment import alignment_fields
-from allennlp_dgot.runtime._backend import FolderBackend, in_order, plain_form
+from allennlp_dgot.runtime._backend import DEFAULT_LIST_MODEL, FolderBackend, in_order
 from allennlp_dgot.runtime._checksums import write_checksums
 from allennlp_dgot.runtime._convert import convert, deberta_buckets, is_convertible
 from allennlp_dgot.runtime._description import DESCRIPTION, ENCODER, HEAD, RECIPE, Description, Part
@@ -23,11 +23,12 @@ from allennlp_dgot.runtime._network import (
     write_network,
 )
 from allennlp_dgot.runtime._notices import NOTICES, write_notices
-from allennlp_dgot.runtime._signs import signs
-from allennlp_dgot.runtime._spelling import FOREIGN, FOREIGN_CHARACTER, WordKind, key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
+from allennlp_dgot.text import plain_form
+from allennlp_dgot.text.format1 import FOREIGN, FOREIGN_CHARACTER, WordKind, key_of, signs, spelled
 
 __all__ = [
+    "DEFAULT_LIST_MODEL",
     "DESCRIPTION",
     "ENCODER",
     "FOREIGN",

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -12,11 +11,11 @@ from typing import Any, Optional
 
 import numpy as np
 
-from allennlp_dgot.corpora import Pair, tidy
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.runtime._alignment import alignment_fields
 from allennlp_dgot.runtime._checksums import DAMAGED, verify_checksums, write_checksums
-from allennlp_dgot.runtime._description import ENCODER, HEAD, Description
+from allennlp_dgot.runtime._description import ENCODER, HEAD, LIST_MODEL, Description
 from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding
 from allennlp_dgot.runtime._hub import READY_DIRECTORY, is_pinned
 from allennlp_dgot.runtime._judges import are_close
@@ -30,17 +29,20 @@ from allennlp_dgot.runtime._network import (
 )
 from allennlp_dgot.runtime._notices import write_notices
 from allennlp_dgot.runtime._session import has_external_tensors, open_session
-from allennlp_dgot.runtime._signs import signs
-from allennlp_dgot.runtime._spelling import key_of, spelled
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
+from allennlp_dgot.text import plain_form, tidy
+from allennlp_dgot.text.format1 import key_of, signs, spelled
 
 logger = logging.getLogger(__name__)
+
+DEFAULT_LIST_MODEL = READY_DIRECTORY / "fast@2" / LIST_MODEL
 
 
 class FolderBackend:
     """An encoder gives each word a state, judges may reread the pair, and a head weighs both."""
 
     is_separable = True
+    suits_list_model = True
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.description = folder, Description.load(folder)
@@ -48,6 +50,9 @@ class FolderBackend:
         self.fingerprints = self.description.fingerprints
         self.english = self.description.english
         self.rereads = self.description.rereads
+        self.list_model = folder / LIST_MODEL
+        if not self.list_model.exists():
+            self.list_model = DEFAULT_LIST_MODEL
         self._has_warned = False
         self.networks: dict[str, tuple[SubwordTokenizer, OnnxNetwork]] = {}
         verify_checksums(folder)
@@ -85,6 +90,7 @@ class FolderBackend:
         """Write a folder that needs no other file."""
         self.description.save(folder)
         shutil.copyfile(self.folder / HEAD, folder / HEAD)
+        shutil.copyfile(self.list_model, folder / LIST_MODEL)
         for name, part in self.description.parts.items():
             source = self._source(name)
             graph = pretrained_graph(source, part.is_classifier, part.int8)
@@ -215,11 +221,6 @@ def in_order(batches: Sequence[tuple[np.ndarray, Mapping[str, np.ndarray]]]) -> 
             cells: Any = (indices, *map(slice, outputs[key].shape[1:]))
             arrays[key][cells] = outputs[key]
     return arrays
-
-
-def plain_form(text: str) -> str:
-    """With full-width letters, ligatures and the like as the plain characters they stand for."""
-    return tidy(unicodedata.normalize("NFKC", text)) or text
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from allennlp_dgot._files import read_versioned, write_json
 from allennlp_dgot.runtime._judges import Judging
 
 DESCRIPTION, HEAD, ENCODER = "model.json", "head.onnx", "encoder"
+LIST_MODEL = "list_model.json"
 RECIPE = "recipe.json"
 """Beside a ready model: the config and the weights of the AllenNLP model that it came from."""
 

@@ -12,12 +12,7 @@ from allennlp_dgot.tables._json import has_json_line, read_json, read_json_lines
 from allennlp_dgot.tables._parquet import read_parquet
 from allennlp_dgot.tables._rows import FindHeader, Header, NoHeaderError, Row, RowOrBad, bad_line
 from allennlp_dgot.tables._source import open_blocks, shown_name
-from allennlp_dgot.tables._text import (
-    check_encoding,
-    decode,
-    looks_binary,
-    split_lines,
-)
+from allennlp_dgot.tables._text import check_encoding, decode, looks_binary, split_lines
 from allennlp_dgot.tables._xlsx import read_xlsx
 
 _ZIP_START = b"PK\x03\x04"

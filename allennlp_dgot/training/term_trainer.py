@@ -13,7 +13,7 @@ from allennlp.training import Trainer
 
 from allennlp_dgot.corpora import EDITED_DOMAIN
 from allennlp_dgot.modules.heads.link import LogisticLink
-from allennlp_dgot.scoring import fit_link, fit_log_factors, metrics_by_domain
+from allennlp_dgot.statistics import fit_link, fit_log_factors, metrics_by_domain
 from allennlp_dgot.training.fitting_trainer import FittingTrainer
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Optional
 
 from allennlp_dgot._files import replacing
-from allennlp_dgot.corpora import BadRow, scan_with_cells
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables import format_of, write_table
+from allennlp_dgot.inputs import scan_with_cells
+from allennlp_dgot.tables import BadRow, format_of, write_table
 
 COLUMNS = ("id1", "id2", "text1", "text2", "label", "score", "weight")
 _WIDTHS = (10, 10, 60, 60, 9, 9, 9)

@@ -1,17 +1,17 @@
 """A list of texts under review: a plain one, or the output of `dedupe` with its groups."""
 
 import logging
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Optional, Union
 
 import numpy as np
 
-from allennlp_dgot.corpora import BadRow, Text
-from allennlp_dgot.duplicates import Duplicates, dedupe
-from allennlp_dgot.inference import Scorer, with_cells
-from allennlp_dgot.web._source import Answers, Source, answered, best_of_groups, components
+from allennlp_dgot.duplicates import Duplicates, dedupe, regroup
+from allennlp_dgot.inference import Scorer
+from allennlp_dgot.inputs import Text, with_cells
+from allennlp_dgot.tables import BadRow
+from allennlp_dgot.web._source import Answers, Source, best_of_groups
 
 _OURS = {"group", "group_size", "representative", "exact_copy", "line", "error"}
 
@@ -44,13 +44,14 @@ class ListSource(Source):
         self.min_score, self._found = found.min_score, found
 
     def heads(self, cut: Optional[float], answers: Answers) -> np.ndarray:
-        if self._found is None or (cut is None and self.has_groups):
-            return _corrected(self._stated, answers)
         corrections = [
             {"text1": self.texts[one], "text2": self.texts[other], "label": label}
             for (one, other), label in answers.items()
         ]
         with _without_warnings():
+            if self._found is None or (cut is None and self.has_groups):
+                groups = regroup(self._stated, self.texts, corrections)
+                return best_of_groups(groups, np.bincount(self._stated, minlength=len(groups)))
             rows = self._found.cut(cut, corrections).iter_groups()
         return self._of_row[[int(row["representative"]) for row in rows]][self._first_rows]
 
@@ -88,24 +89,3 @@ def _without_warnings() -> Iterator[None]:
         yield
     finally:
         logger.setLevel(level)
-
-
-def _corrected(heads: np.ndarray, answers: Answers) -> np.ndarray:
-    """Groups without scores: a yes joins two of them, and a no splits one."""
-    size, yeses = len(heads), answered(answers, 1)
-    classes = components(size, yeses)
-    groups = components(size, heads[np.array(yeses, np.int64)])[heads]
-    enemies, noes = defaultdict(set), Counter[int]()
-    for one, other in classes[np.array(answered(answers, 0), np.int64)].tolist():
-        if one != other and groups[one] == groups[other]:
-            enemies[one].add(other)
-            enemies[other].add(one)
-            noes.update((one, other))
-    # Those with the most noes come last, so that they are the ones to leave.
-    parts = np.zeros(size, np.int64)
-    placed: dict[int, int] = {}
-    for each in sorted(noes, key=lambda each: (noes[each], heads[each] != each)):
-        taken = {placed.get(enemy) for enemy in enemies[each]}
-        parts[each] = placed[each] = next(p for p in range(size) if p not in taken)
-    merit = np.bincount(heads, minlength=size)
-    return best_of_groups(groups * size + parts[classes], merit)

@@ -5,9 +5,8 @@ from itertools import chain, islice
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import Choices, Text, scan_texts, scan_with_cells
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import BadRows
+from allennlp_dgot.inputs import BadRows, Choices, Text, scan_texts, scan_with_cells
 from allennlp_dgot.tables import rereadable
 from allennlp_dgot.web._list_source import ListSource
 from allennlp_dgot.web._pair_source import MatchSource, PairSource

@@ -8,9 +8,10 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.corpora import BadRow, Cells, Pair, Text
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import Scorer, with_cells
+from allennlp_dgot.inference import Scorer
+from allennlp_dgot.inputs import Cells, Pair, Text, with_cells
+from allennlp_dgot.tables import BadRow
 from allennlp_dgot.web._labels import as_number, respelled
 from allennlp_dgot.web._source import Answers, Source, answered, best_of_groups, components
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Optional, Union
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from allennlp_dgot.corpora import MAX_TEXT_CHARACTERS
+from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS
 
 MAX_ITEMS = 1000
 MAX_EXPLANATIONS = 100

@@ -9,10 +9,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from allennlp_dgot import __version__
-from allennlp_dgot.corpora import Pair
 from allennlp_dgot.duplicates import Index
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import Explanation, Scorer, as_pair
+from allennlp_dgot.inference import Explanation, Scorer
+from allennlp_dgot.inputs import Pair, as_pair
 from allennlp_dgot.web import _schemas as schemas
 from allennlp_dgot.web._batcher import Batcher, Overloaded, Work
 from allennlp_dgot.web._guard import Access, Guard, refusal

@@ -6,9 +6,9 @@ from typing import Any, Optional
 
 import numpy as np
 
-from allennlp_dgot.corpora import tidy
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.tables import not_a_formula
+from allennlp_dgot.text import tidy
 
 Answers = Mapping[tuple[int, int], int]
 """1 or 0 for pairs of the texts' numbers, lower first."""

@@ -13,8 +13,9 @@ import cached_path
 import pytest
 
 from allennlp_dgot._files import sha256
-from allennlp_dgot.corpora import _catalogue, prepare, read_pairs, sample_directory
+from allennlp_dgot.corpora import _catalogue, prepare, sample_directory
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import read_pairs
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import openpyxl
 import pandas
 import pytest
 
-from allennlp_dgot.corpora import BadRow, scan_pairs, scan_texts
+from allennlp_dgot.inputs import scan_pairs, scan_texts
+from allennlp_dgot.tables import BadRow
 
 PIECES = [
     *("text", "id", "Question", "text1", "text2", "label", "id,text", '{"text": "a"}'),

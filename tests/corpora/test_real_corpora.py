@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from allennlp_dgot.corpora import SPLITS, Pair, prepare, read_pairs, scan_pairs
+from allennlp_dgot.corpora import prepare
+from allennlp_dgot.inputs import SPLITS, Pair, read_pairs, scan_pairs
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 pytestmark = pytest.mark.skipif(

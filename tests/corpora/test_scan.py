@@ -6,17 +6,17 @@ import tarfile
 
 import pytest
 
-from allennlp_dgot.corpora import (
+from allennlp_dgot.corpora import sample_directory
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import (
     MAX_TEXT_CHARACTERS,
-    BadRow,
     Pair,
     pair_from_record,
     read_pairs,
-    sample_directory,
     scan_pairs,
     write_pairs,
 )
-from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables import BadRow
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allennlp_dgot.corpora import BadRow, Pair, scan_pairs
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair, scan_pairs
+from allennlp_dgot.tables import BadRow
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 

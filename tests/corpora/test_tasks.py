@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from allennlp_dgot.corpora import ENTAILMENT, SIMILARITY, BadRow
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import ENTAILMENT, SIMILARITY
+from allennlp_dgot.tables import BadRow
 
 A, B, C = '"Go on, he said.', "He told us, go.", 'A 3" nail"'
 STS = {

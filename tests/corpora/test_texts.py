@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allennlp_dgot.corpora import BadRow, scan_texts
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables import read_table, write_table
+from allennlp_dgot.inputs import scan_texts
+from allennlp_dgot.tables import BadRow, read_table, write_table
 
 TEXTS = ["Hi, how are you?", 'Is "this" fine?']
 QUOTED = '"Hi, how are you?"', '"Is ""this"" fine?"'

@@ -5,7 +5,7 @@ import pytest
 from allennlp.data import DatasetReader, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 
-from allennlp_dgot.corpora import read_pairs, sample_directory
+from allennlp_dgot.corpora import sample_directory
 from allennlp_dgot.dataset_readers import (
     MultiDomainReader,
     PairBucketSampler,
@@ -14,6 +14,7 @@ from allennlp_dgot.dataset_readers import (
     word_tokenizer,
 )
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import read_pairs
 
 RAW = {
     "mrpc": "mrpc/msr_paraphrase_train.txt",

@@ -5,12 +5,16 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import squareform
 
 from allennlp_dgot.duplicates._assignment import best_assignment
 from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.duplicates._neighbours import near_pairs, unit
-from allennlp_dgot.duplicates._spelling import Frequencies, Spellings
+from allennlp_dgot.duplicates._overlap import pair_features
+from allennlp_dgot.duplicates._statistics import ListStatistics
+from allennlp_dgot.duplicates._vocabulary import Vocabulary
 
 
 def vectors_of(size, width):
@@ -62,7 +66,17 @@ def test_a_crowd_gets_all_its_pairs_and_a_loner_still_its_nearest():
 
 def test_a_rare_spelling_weighs_more_than_a_common_one():
     texts = ["sony KDL-46V51", "acme kdl46v51", "sony zxq88p12", *(f"sony {n}" for n in range(80))]
-    spellings = Spellings(texts)
-    terms = spellings.transport(np.array([[0, 1], [0, 2], [0, 80]]), Frequencies(spellings))
-    grams, unshared = terms[:2, 0]
-    assert grams[0] > 0.99 and grams[1] == grams[2] < 0.01 and (unshared == 1).all()
+    frequencies = ListStatistics().including(texts).frequencies
+    pairs, vectors = np.array([[0, 1], [0, 2], [0, 80]]), vectors_of(len(texts), 4)
+    features = pair_features(pairs, vectors, Vocabulary(texts), frequencies)
+    assert features["contained"][0] > 0.99 and (features["contained"][1:] < 0.01).all()
+    assert features["shared_code"][0] > 0.8 and features["other_code"][1] > 0.8
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_spanning_links_are_scipys_spanning_tree(seed):
+    pairs = np.array([*combinations(range(25), 2)])
+    scores = np.random.default_rng(seed).uniform(0.5, 1, len(pairs))
+    links = Graph(25, pairs, scores).spanning_links(np.zeros(25, int), 0.5, np.arange(25))
+    tree = minimum_spanning_tree(squareform(2 - scores))
+    assert len(links) == 24 and (2 - scores[links]).sum() == pytest.approx(tree.sum())

@@ -2,11 +2,11 @@ import shutil
 
 import pytest
 
-from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, Report, load_records
 from allennlp_dgot.inference import load
-from allennlp_dgot.scoring import classification_metrics
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.statistics import classification_metrics
 
 
 def test_an_archive_is_scored_as_it_is(archive, sample_data, tmp_path, caplog):

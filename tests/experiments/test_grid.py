@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.commands import main
-from allennlp_dgot.corpora import Pair, prepare, read_pairs, sample_directory
+from allennlp_dgot.corpora import prepare, sample_directory
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, Report, load_records
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
@@ -18,6 +18,7 @@ from allennlp_dgot.experiments._run import Run
 from allennlp_dgot.experiments._shortcut import with_cue
 from allennlp_dgot.experiments._untrained import UNTRAINED, Untrained
 from allennlp_dgot.experiments._workers import run_in_processes
+from allennlp_dgot.inputs import Pair, read_pairs
 
 
 def write_config(path, change="{}"):

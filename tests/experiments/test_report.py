@@ -10,7 +10,7 @@ from allennlp_dgot.commands import main
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Record, Report, load_records
 from allennlp_dgot.experiments._records import predictions_path, write_predictions
-from allennlp_dgot.scoring import classification_metrics, weighted_metrics
+from allennlp_dgot.statistics import classification_metrics, weighted_metrics
 
 DOMAINS = ("mrpc", "pit2015", "qqp", "parade")
 DATA = {"manifest_sha256": "abc", "vectors": "toy"}

@@ -14,11 +14,12 @@ from sklearn.metrics import roc_auc_score
 import allennlp_dgot
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.commands import main
-from allennlp_dgot.corpora import prepare, read_pairs, sample_directory
+from allennlp_dgot.corpora import prepare, sample_directory
 from allennlp_dgot.experiments import Benchmark, Report, _shift, load_records, measure_shift
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
 from allennlp_dgot.gapx.generator import Generator
 from allennlp_dgot.inference import save_explanations
+from allennlp_dgot.inputs import read_pairs
 from allennlp_dgot.modules.backbones import EmbeddingBackbone
 
 pytestmark = pytest.mark.usefixtures("tiny_models")

@@ -10,17 +10,10 @@ import numpy as np
 import pytest
 
 from allennlp_dgot import Index, dedupe
+from allennlp_dgot.adaptation import _adapt, adapt, calibrate
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import (
-    Scorer,
-    _adapt,
-    adapt,
-    calibrate,
-    evaluate,
-    explain,
-    export,
-    load,
-)
+from allennlp_dgot.evaluation import evaluate
+from allennlp_dgot.inference import Scorer, explain, export, load
 from allennlp_dgot.inference._adapted import AdaptedBackend, Learned
 from allennlp_dgot.runtime import Encoding
 from allennlp_dgot.tables import write_table

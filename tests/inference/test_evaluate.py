@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from allennlp_dgot.adaptation import calibrate
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import Scorer, calibrate, evaluate
-from allennlp_dgot.inference._labels import read_labels
+from allennlp_dgot.evaluation import evaluate
+from allennlp_dgot.evaluation._labels import read_labels
+from allennlp_dgot.inference import Scorer
 
 
 class Told:

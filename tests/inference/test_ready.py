@@ -7,9 +7,9 @@ import pytest
 
 import allennlp_dgot
 from allennlp_dgot.commands import main
-from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.scoring import classification_metrics
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.statistics import classification_metrics
 
 SAME = [
     ("How do I reset my password?", "How can I reset the password?"),

@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 import allennlp_dgot
-from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.inference import Calibration
+from allennlp_dgot.inputs import read_pairs
 
 TABLE = """My pairs
 ID;Question 1;Question 2;label;score;note

@@ -9,8 +9,9 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
-from allennlp_dgot.corpora import prepare, read_pairs, sample_directory
+from allennlp_dgot.corpora import prepare, sample_directory
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import read_pairs
 from allennlp_dgot.vectors import VectorTable, word_key
 
 

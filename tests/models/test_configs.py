@@ -13,8 +13,8 @@ from allennlp.nn.util import move_to_device
 from allennlp.predictors import Predictor
 
 from allennlp_dgot._configs import config_directory
-from allennlp_dgot.corpora import DOMAIN_LETTERS, read_pairs
 from allennlp_dgot.experiments import load_records
+from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
 
 PAPER_MODELS = ["decatt", "decatt_ot", "bimpm", "bimpm_ot"]
 # Each model once: the folds of a model differ only in their files.

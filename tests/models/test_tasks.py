@@ -8,7 +8,7 @@ from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 from scipy.stats import spearmanr
 
-from allennlp_dgot.corpora import read_pairs
+from allennlp_dgot.inputs import read_pairs
 from benchmarks import papers
 
 

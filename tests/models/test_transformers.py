@@ -10,11 +10,11 @@ from allennlp.models import load_archive
 import allennlp_dgot
 from allennlp_dgot._cache import cached_outputs
 from allennlp_dgot._configs import config_directory
-from allennlp_dgot.corpora import read_pairs
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, load_records
 from allennlp_dgot.experiments._records import predictions_path
 from allennlp_dgot.inference import export
+from allennlp_dgot.inputs import read_pairs
 from allennlp_dgot.modules._pretrained import Network
 from allennlp_dgot.modules.backbones import JointTransformerBackbone, TransformerBackbone
 

@@ -8,8 +8,9 @@ import pytest
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
-from allennlp_dgot.corpora import MAX_TEXT_CHARACTERS, sample_directory, scan_pairs
+from allennlp_dgot.corpora import sample_directory
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS, scan_pairs
 
 GOOD = json.dumps({"id": "007", "text1": "café au lait", "text2": "milk"}, ensure_ascii=False)
 LINES = [

@@ -9,8 +9,8 @@ import pytest
 import torch
 
 import allennlp_dgot
-from allennlp_dgot.corpora import Pair, read_pairs, write_pairs
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
 from allennlp_dgot.modules.heads import HeadOutput
 from allennlp_dgot.recipes._data import write_labelled
 from allennlp_dgot.recipes._package import write_ready

@@ -4,8 +4,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from allennlp_dgot.runtime import SubwordTokenizer, Words, pretrained_tokenizer, signs
+from allennlp_dgot.runtime import SubwordTokenizer, Words, pretrained_tokenizer
 from allennlp_dgot.runtime._passages import differences
+from allennlp_dgot.text.format1 import signs
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 
-from allennlp_dgot.corpora import scan_pairs, scan_texts
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import scan_pairs, scan_texts
 from allennlp_dgot.tables import format_of, read_table, write_table
 
 STRICT = {

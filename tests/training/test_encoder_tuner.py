@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from allennlp_dgot.adaptation import _adapt, adapt
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import _adapt, adapt, load
+from allennlp_dgot.inference import load
 from allennlp_dgot.runtime import cosines
 
 # Each pair is one thing in a jargon that the encoder does not know.

@@ -6,8 +6,8 @@ from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 from allennlp.training import GradientDescentTrainer
 
-from allennlp_dgot.corpora import read_pairs
-from allennlp_dgot.scoring import fit_threshold
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.statistics import fit_threshold
 
 CONFIG = "decatt_ot_heldout_C"
 

@@ -9,7 +9,8 @@ from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
-from allennlp_dgot.runtime import Judging, are_close, plain_form, shorter_first
+from allennlp_dgot.runtime import Judging, are_close, shorter_first
+from allennlp_dgot.text import plain_form
 
 
 class Judge(torch.nn.Module, Registrable):

@@ -7,7 +7,7 @@ from typing import Optional
 import numpy as np
 import torch
 
-from allennlp_dgot.runtime import WordKind, key_of, signs, spelled
+from allennlp_dgot.text.format1 import WordKind, key_of, signs, spelled
 
 __all__ = ["Spelling", "WordKind"]
 

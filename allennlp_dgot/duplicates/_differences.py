@@ -1,0 +1,294 @@
+"""Features from aligning the words of two texts: what is left over on each side, and its kind."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from allennlp_dgot.duplicates._overlap import Features
+from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary, rarity_in_english
+from allennlp_dgot.text import CLASSES, EDITIONS, Kind, Relation, relation, words_of
+
+# Relating all leftover words takes quadratic time, and texts that differ so much gain nothing.
+_MOST_RELATIONS = 400
+_MOST_PIECES = 6
+# A contrast is certain only if little else differs: at most this many other words on a side.
+_MOST_OTHER_DIFFERENCES = 1
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w+")
+_COORDINATORS = {"and", "or", "vs", "versus", "with", "plus"}
+_LABELS = (Kind.NUMBER, Kind.LETTER)
+
+
+class _Word(NamedTuple):
+    spelling: str
+    kind: Kind
+    weight: float
+    """Its inverse document frequency in the list."""
+    rarity: float
+    texts: int
+    """How many texts of the list have it."""
+    classes: int
+
+
+class _Text(NamedTuple):
+    words: dict[str, _Word]
+    """Its distinct words, in their order."""
+    fillers: dict[str, int]
+    names: frozenset[str]
+    joined: str
+    initials: str
+    weight: float
+    rarity: float
+    function_words: int
+
+
+class _Leftover(NamedTuple):
+    """The words of a text that have no counterpart in the other text."""
+
+    words: int
+    weight: float
+    share: float
+    share_by_rarity: float
+    heaviest: float
+    rarest: float
+    numbers: int
+    codes: int
+    letters: int
+    alternatives: int
+    editions: int
+    names: int
+    fillers: int
+    first_word: bool
+    function_words: int
+
+
+class _Shared(NamedTuple):
+    """What holds of a pair as a whole."""
+
+    variants: int
+    abbreviations: int
+    initials: int
+    slips: int
+    slips_to_words: int
+    """Those between two words that both exist, such as Austria and Australia."""
+    slip_fillers: int
+    shortest_slip: int
+    parts_of_codes: int
+    exclusive: bool
+    negated: bool
+    exchanged: bool
+    disorder: float
+    shared_weight: float
+    shared_rarity: float
+    shared_numbers: int
+    prose: float
+    contrast: bool
+    """The texts are alike but for a number, size, direction, negation or name."""
+
+
+class Differences:
+    """Aligns pairs of `texts`, whose words `vocabulary` holds."""
+
+    def __init__(
+        self, texts: Sequence[str], vocabulary: Vocabulary, frequencies: Frequencies
+    ) -> None:
+        self._texts, self._vocabulary = texts, vocabulary
+        self._weights = frequencies.weights(vocabulary.buckets)
+        self._counts = frequencies.counts(vocabulary.buckets)
+        self._word = lru_cache(maxsize=1 << 16)(self._read_word)
+        self._text = lru_cache(maxsize=1 << 16)(self._read_text)
+
+    def features(self, pairs: np.ndarray) -> Features:
+        """Each measure of the leftovers is given for the text with less of it, and with more."""
+        width = len(_Leftover._fields)
+        rows = (_compared(self._text(one), self._text(other)) for one, other in pairs.tolist())
+        table = np.fromiter(rows, (np.float32, 2 * width + len(_Shared._fields)), len(pairs)).T
+        features = dict(zip(_Shared._fields, table[2 * width :], strict=True))
+        for place, name in enumerate(_Leftover._fields):
+            features[f"less_{name}"] = np.minimum(table[place], table[width + place])
+            features[f"more_{name}"] = np.maximum(table[place], table[width + place])
+        return features
+
+    def _read_word(self, number: int) -> _Word:
+        spelling, kind = self._vocabulary.spellings[number], self._vocabulary.kinds[number]
+        rarity = 0.1 if kind is Kind.FUNCTION_WORD else rarity_in_english(spelling)
+        weight, texts = float(self._weights[number]), int(self._counts[number])
+        return _Word(spelling, kind, weight, rarity, texts, CLASSES.get(spelling, 0))
+
+    def _read_text(self, number: int) -> _Text:
+        span = slice(*self._vocabulary.starts[number : number + 2])
+        words = [self._word(each) for each in self._vocabulary.words[span].tolist()]
+        spellings = [word.spelling for word in words]
+        content = [word.spelling for word in words if word.kind is not Kind.FUNCTION_WORD]
+        return _Text(
+            words=dict(zip(spellings, words, strict=True)),
+            fillers=dict(zip(spellings, self._vocabulary.fillers[span].tolist(), strict=True)),
+            names=frozenset(words_of(" ".join(_CAPITALISED.findall(self._texts[number])))),
+            joined="".join(spellings),
+            initials="".join(spelling[0] for spelling in content),
+            weight=sum(word.weight for word in words),
+            rarity=sum(word.rarity for word in words),
+            function_words=len(words) - len(content),
+        )
+
+
+def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
+    ours = {spelling: word for spelling, word in one.words.items() if spelling not in other.words}
+    theirs = {spelling: word for spelling, word in other.words.items() if spelling not in one.words}
+    compounds = _drop_compounds(ours, theirs, other) + _drop_compounds(theirs, ours, one)
+    related = _drop_related(ours, theirs)
+    relations = Counter(found for found, _, _ in related)
+    slips = [(word, twin) for found, word, twin in related if found is Relation.SLIP]
+    first, second = _leftover(one, ours), _leftover(other, theirs)
+
+    order = [spelling for spelling in one.words if spelling in other.words]
+    other_order = [spelling for spelling in other.words if spelling in one.words]
+    exchanged = order != other_order and _is_exchange(order, other_order, one)
+    exclusive = _exclude_each_other(ours, theirs)
+    negated = _is_negated(one) != _is_negated(other)
+    shared = _Shared(
+        variants=relations[Relation.VARIANT] + compounds,
+        abbreviations=relations[Relation.ABBREVIATION],
+        initials=relations[Relation.INITIAL],
+        slips=len(slips),
+        slips_to_words=sum(word.rarity < 1 and twin.rarity < 1 for word, twin in slips),
+        slip_fillers=max((min(word.texts, twin.texts) for word, twin in slips), default=0),
+        shortest_slip=min((len(each.spelling) for slip in slips for each in slip), default=20),
+        parts_of_codes=relations[Relation.PART_OF_CODE],
+        exclusive=exclusive,
+        negated=negated,
+        exchanged=exchanged,
+        disorder=_disorder(order, other_order),
+        shared_weight=one.weight + other.weight - first.weight - second.weight,
+        shared_rarity=max((one.words[spelling].rarity for spelling in order), default=0),
+        shared_numbers=sum(one.words[spelling].kind is Kind.NUMBER for spelling in order),
+        prose=(one.function_words + other.function_words) / (len(one.words) + len(other.words)),
+        contrast=_is_contrast(first, second, exclusive or negated or exchanged),
+    )
+    return *first, *second, *shared
+
+
+def _drop_compounds(ours: dict[str, _Word], theirs: dict[str, _Word], other: _Text) -> int:
+    """Drop each of `ours` that the other text has in pieces or spelled out, with those words.
+
+    So "tshirt" meets "t shirt", and "ibm" meets "International Business Machines".
+    """
+    dropped = 0
+    for spelling in [each for each in ours if each in other.joined or each in other.initials]:
+        # Short numbers in pieces are other numbers: 15 is not 1 and 5.
+        if len(spelling) >= (2 if spelling.isalpha() else 4):
+            pieces = _pieces(spelling, other)
+            if any(piece in theirs for piece in pieces):
+                dropped += 1
+                del ours[spelling]
+                for piece in pieces:
+                    theirs.pop(piece, None)
+    return dropped
+
+
+def _pieces(spelling: str, text: _Text) -> list[str]:
+    words = list(text.words)
+    for start in (place for place, word in enumerate(words) if spelling.startswith(word)):
+        for end in range(start + 2, min(start + _MOST_PIECES, len(words)) + 1):
+            if "".join(words[start:end]) == spelling:
+                return words[start:end]
+    is_acronym = spelling.isalpha() and (len(spelling) > 2 or spelling in ("us", "uk", "eu"))
+    if is_acronym and (start := text.initials.find(spelling)) >= 0:
+        content = [each for each in words if text.words[each].kind is not Kind.FUNCTION_WORD]
+        return content[start : start + len(spelling)]
+    return []
+
+
+def _drop_related(
+    ours: dict[str, _Word], theirs: dict[str, _Word]
+) -> list[tuple[Relation, _Word, _Word]]:
+    """Pair off words that may stand for one another, closest first. Opposites stay."""
+    if len(ours) * len(theirs) > _MOST_RELATIONS:
+        return []
+    offers = [
+        (found, spelling, twin)
+        for spelling in ours
+        for twin in theirs
+        if (found := relation(spelling, twin)) < Relation.OPPOSITE
+    ]
+    related = []
+    for found, spelling, twin in sorted(offers):
+        if spelling in ours and twin in theirs:
+            related.append((found, ours.pop(spelling), theirs.pop(twin)))
+    return related
+
+
+def _leftover(text: _Text, left: dict[str, _Word]) -> _Leftover:
+    content = [word for word in left.values() if word.kind is not Kind.FUNCTION_WORD]
+    kinds = [word.kind for word in content]
+    weight = sum(word.weight for word in content)
+    return _Leftover(
+        words=len(content),
+        weight=weight,
+        share=weight / text.weight,
+        share_by_rarity=sum(word.rarity for word in content) / text.rarity,
+        heaviest=max((word.weight for word in content), default=0),
+        rarest=max((word.rarity for word in content), default=0),
+        numbers=kinds.count(Kind.NUMBER),
+        codes=kinds.count(Kind.CODE),
+        letters=kinds.count(Kind.LETTER),
+        alternatives=sum(word.classes > 0 for word in content),
+        editions=len(left.keys() & EDITIONS),
+        names=sum(word.spelling in text.names for word in content),
+        fillers=max((text.fillers[word.spelling] for word in content), default=0),
+        first_word=bool(content) and content[0].spelling == next(iter(text.words)),
+        function_words=len(left) - len(content),
+    )
+
+
+def _exclude_each_other(ours: dict[str, _Word], theirs: dict[str, _Word]) -> bool:
+    """Whether the leftovers hold two numbers, two letters, two alternatives or two opposites."""
+    if len(ours) * len(theirs) > _MOST_RELATIONS:
+        return False
+    for word in ours.values():
+        for twin in theirs.values():
+            if relation(word.spelling, twin.spelling) is Relation.OPPOSITE:
+                return True
+            # "A" and "I" are function words, unless they stand against a letter or a number.
+            is_label = [
+                each.kind in _LABELS or each.spelling in ("a", "i") for each in (word, twin)
+            ]
+            if all(is_label) and (word.kind in _LABELS or twin.kind in _LABELS):
+                return True
+    return False
+
+
+def _is_negated(text: _Text) -> bool:
+    return any(word.kind is Kind.NEGATION for word in text.words.values())
+
+
+def _is_exchange(order: list[str], other_order: list[str], text: _Text) -> bool:
+    """Whether two words have changed places, as in "from Rome to Oslo" or in 3/4 and 4/3."""
+    places = [
+        at for at, pair in enumerate(zip(order, other_order, strict=True)) if len({*pair}) > 1
+    ]
+    if len(places) != 2:
+        return False
+    kinds = {text.words[order[place]].kind for place in places}
+    between = set(order[places[0] + 1 : places[1]])
+    is_across_words = bool(between - _COORDINATORS) and Kind.FUNCTION_WORD not in kinds
+    return is_across_words or kinds == {Kind.NUMBER}
+
+
+def _disorder(order: list[str], other_order: list[str]) -> float:
+    """The share of shared words that follow another word in the one text than in the other."""
+    if order == other_order:
+        return 0.0
+    steps = set(zip(order, order[1:], strict=False))
+    kept = sum(step in steps for step in zip(other_order, other_order[1:], strict=False))
+    return 1 - kept / len(steps)
+
+
+def _is_contrast(first: _Leftover, second: _Leftover, is_opposed: bool) -> bool:
+    if is_opposed:
+        return max(first.words, second.words) <= 1 + _MOST_OTHER_DIFFERENCES
+    is_replaced = first.words == second.words == 1
+    return is_replaced and min(first.names + first.codes, second.names + second.codes) > 0

@@ -1,0 +1,126 @@
+"""The list model: from a pair's features to the probability that its rows are the same.
+
+It is a cascade of three small ensembles of boosted trees. `screen` sees the cheap features of
+every candidate. `align` sees the word alignment too, for the pairs that pass. `check` also sees
+the score of the paraphrase model, for the pairs that the cross-encoder reads.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from allennlp_dgot._files import read_versioned, write_text
+from allennlp_dgot.duplicates._neighbours import in_parts
+from allennlp_dgot.duplicates._overlap import Features
+
+_FORMAT_VERSION = 1
+_ROWS_AT_A_TIME = 1024
+
+
+def expit(odds: Any) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
+
+
+def logit(scores: Any) -> np.ndarray:
+    scores = np.clip(np.asarray(scores, float), 1e-6, 1 - 1e-6)
+    return np.log(scores / (1 - scores))
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Complete binary trees of one depth, in which node n has the children 2n + 1 and 2n + 2."""
+
+    features: list[str]
+    columns: np.ndarray
+    """The feature that each inner node tests. Shape: (trees, inner nodes)"""
+    thresholds: np.ndarray
+    """A value above the threshold goes to the second child. Shape: (trees, inner nodes)"""
+    leaves: np.ndarray
+    """Shape: (trees, inner nodes + 1)"""
+
+    def odds(self, features: Features) -> np.ndarray:
+        """The log-odds of each pair, which is the sum of the leaves that it reaches."""
+        table = np.stack([features[name] for name in self.features], axis=1, dtype=np.float32)
+        return np.concatenate([np.empty(0), *map(self._odds, in_parts(table, _ROWS_AT_A_TIME))])
+
+    def _odds(self, table: np.ndarray) -> np.ndarray:
+        trees, inner = self.columns.shape
+        row_starts = np.arange(0, table.size, table.shape[1])[:, None]
+        tree_starts = np.arange(trees) * inner
+        # Shape: (rows, trees)
+        nodes = np.zeros((len(table), trees), np.intp)
+        for _ in range(inner.bit_length()):
+            places = tree_starts + nodes
+            values = table.take(row_starts + self.columns.take(places))
+            nodes = 2 * nodes + 1 + (values > self.thresholds.take(places))
+        return self.leaves.take(tree_starts + np.arange(trees) + nodes - inner).sum(axis=1)
+
+
+@dataclass(frozen=True)
+class Stage:
+    trees: Trees
+    calibration: dict[str, float]
+    """The weights of `calibration_terms`, fitted on lists that the trees had not seen."""
+
+    def probabilities(self, odds: np.ndarray, duplicate_share: float) -> np.ndarray:
+        terms = calibration_terms(odds, duplicate_share)
+        return expit(sum(weight * terms[name] for name, weight in self.calibration.items()))
+
+
+def calibration_terms(odds: np.ndarray, duplicate_share: float) -> Features:
+    """Bayes' rule adds the list's prior log-odds to those of a pair. The fit says how much."""
+    prior = np.full(len(odds), logit(duplicate_share))
+    return {
+        "constant": np.ones(len(odds)),
+        "odds": odds,
+        "odds_for": odds.clip(min=0),
+        "scarcity": prior.clip(max=0),
+        "abundance": prior.clip(min=0),
+    }
+
+
+@dataclass(frozen=True)
+class ListModel:
+    screen: Trees
+    align: Stage
+    check: Stage
+
+    @property
+    def fingerprint(self) -> str:
+        """It is apart from that of the paraphrase model, which indexes and calibrations name."""
+        return hashlib.sha256(_as_json(asdict(self)).encode()).hexdigest()
+
+    def save(self, path: Path) -> None:
+        stored = {"format_version": _FORMAT_VERSION, "fingerprint": self.fingerprint}
+        write_text(path, _as_json(stored | asdict(self)) + "\n")
+
+    @classmethod
+    @lru_cache(maxsize=4)
+    def load(cls, path: Path) -> "ListModel":
+        def build(fingerprint: str, screen: Any, align: Any, check: Any) -> "ListModel":
+            model = cls(_trees(screen), _stage(align), _stage(check))
+            if model.fingerprint != fingerprint:
+                raise ValueError
+            return model
+
+        remedy = "copy it again, or delete it to use the default one"
+        return read_versioned(path, _FORMAT_VERSION, build, "whole list model", remedy)
+
+
+def _as_json(fields: Mapping[str, Any]) -> str:
+    return json.dumps(fields, default=np.ndarray.tolist, separators=(",", ":"))
+
+
+def _trees(stored: Mapping[str, Any]) -> Trees:
+    arrays = (np.array(stored[name]) for name in ("columns", "thresholds", "leaves"))
+    return Trees(stored["features"], *arrays)
+
+
+def _stage(stored: Mapping[str, Any]) -> Stage:
+    return Stage(_trees(stored["trees"]), stored["calibration"])

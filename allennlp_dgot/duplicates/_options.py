@@ -1,0 +1,54 @@
+"""The options that every job on a list shares."""
+
+from dataclasses import dataclass
+from typing import Optional
+
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import Scorer, list_traits
+
+_LONG_LIST = 200_000
+
+
+def checked_score(min_score: Optional[float]) -> None:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError("--min-score must lie between 0 and 1")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `dedupe` that have these names. None leaves the choice to the pipeline."""
+
+    level: str = "same"
+    scores: Optional[str] = None
+    candidates: Optional[int] = None
+    rereads: Optional[float] = None
+    min_score: Optional[float] = None
+
+    def __post_init__(self) -> None:
+        checked_score(self.min_score)
+        if self.level not in ("same", "topic"):
+            raise InputError(f"--level is same or topic, not {self.level!r}")
+        if self.scores not in (None, "list", "model"):
+            raise InputError(f"--scores is list or model, not {self.scores!r}")
+        if self.candidates is not None and self.candidates < 1:
+            raise InputError("--candidates must be at least 1")
+        if not 0 <= (self.rereads or 0) < 1e6:
+            raise InputError("--rereads is a number of pairs for each text, such as 5")
+        if self.level == "topic" and (self.scores == "model" or self.rereads is not None):
+            raise InputError(
+                "topics come from the list alone; with --level topic leave out --rereads, "
+                "--scores and --calibration"
+            )
+
+    def candidates_for(self, size: int) -> int:
+        """How many pairs each text of a list of `size` gets."""
+        return self.candidates or (20 if size <= _LONG_LIST else 10)
+
+    def threshold_or(self, default: float) -> float:
+        return default if self.min_score is None else self.min_score
+
+    def uses_model_scores(self, scorer: Scorer) -> bool:
+        """Whether the paraphrase model's own scores are used, and not the list model's."""
+        if self.scores or self.level == "topic":
+            return self.scores == "model"
+        return not list_traits(scorer).suits_list_model

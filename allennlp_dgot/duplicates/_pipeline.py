@@ -1,0 +1,200 @@
+"""The pipeline that every job on a list runs: block, score, and check the links that it needs.
+
+A job says which texts are new, which are old, and whether the new ones meet each other:
+
+| job | new | old | within |
+|---|---|---|---|
+| `dedupe`, `review` | the list | none | yes |
+| `--against`, `match` | the list | the other table | no |
+| `--index`, `Index.add` | the list | the index | yes |
+| `Index.search` | one text | the index | no |
+"""
+
+import logging
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil
+from typing import Optional
+
+import numpy as np
+
+from allennlp_dgot.duplicates._blocking import (
+    Candidates,
+    Side,
+    nearest_candidates,
+    sharing_a_rare_word,
+)
+from allennlp_dgot.duplicates._groups import Graph
+from allennlp_dgot.duplicates._neighbours import distinct_pairs
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._scoring import Earlier, ListScores, ModelScores, PairScores
+from allennlp_dgot.duplicates._statistics import ListStatistics
+from allennlp_dgot.duplicates._topics import topic_graph
+from allennlp_dgot.duplicates._vocabulary import Vocabulary
+from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.text import is_placeholder
+
+logger = logging.getLogger(__name__)
+
+# The cross-encoder can lift a pair that the estimate just misses, so the first round of checks
+# looks for links from this share of the threshold.
+_FIRST_ROUND_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Old:
+    """The texts that new ones are compared with."""
+
+    texts: Sequence[str] = ()
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    """The place of each text."""
+    vectors: Optional[np.ndarray] = None
+    """None if the texts are still to be encoded."""
+    statistics: Optional[ListStatistics] = None
+    """None if the texts are still to be counted."""
+    earlier: Earlier = Earlier()
+    skipped: Collection[int] = ()
+    """The places of texts that are to be in no pair."""
+    wanted: Collection[int] = ()
+    """The places of texts that are to be in the graph even if they are in no pair."""
+
+
+@dataclass(frozen=True)
+class Job:
+    texts: Sequence[str]
+    """The new texts, each once."""
+    old: Old = Old()
+    is_within: bool = True
+    both_ways: bool = False
+    """Whether each old text also gets candidates of its own."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What the pipeline found. In the graph the new texts come first, and then some old ones."""
+
+    graph: Graph
+    threshold: float
+    old: np.ndarray
+    """The place of each old text of the graph among all old texts."""
+
+
+Links = Callable[[Comparison], np.ndarray]
+"""Gives the places of the pairs that a job's result would rest on."""
+
+
+def compare(work: Work, options: Options, job: Job, links: Links) -> tuple[Comparison, np.ndarray]:
+    """Score the job's pairs. The vectors of its new texts come with the result."""
+    scores: PairScores
+    if options.level == "topic":
+        candidates = _blocked(work, options, job)
+        graph, threshold = topic_graph(candidates.vectors, options.candidates_for(candidates.new))
+        found = Comparison(graph, options.threshold_or(threshold), candidates.old)
+        return found, candidates.vectors[: candidates.new]
+
+    if options.uses_model_scores(work.scorer):
+        candidates = _blocked(work, options, job)
+        scores = ModelScores(work, candidates, copies(job, candidates))
+    else:
+        candidates, vocabulary, statistics = blocked_for_list_model(work, options, job)
+        is_copy, frequencies = copies(job, candidates), statistics.frequencies
+        scores = ListScores(work, candidates, is_copy, vocabulary, frequencies, job.old.earlier)
+    estimated = Comparison(scores.graph(), options.threshold_or(scores.threshold), candidates.old)
+    most = len(candidates.pairs)
+    if options.rereads is not None:
+        most = ceil(options.rereads * len(candidates.texts))
+    return _checked(scores, estimated, links, most), candidates.vectors[: candidates.new]
+
+
+def blocked_for_list_model(
+    work: Work, options: Options, job: Job
+) -> tuple[Candidates, Vocabulary, ListStatistics]:
+    """Candidates without their boilerplate, with the pairs that share a rare code among them."""
+    if job.old.statistics is None:
+        statistics = ListStatistics().including([*job.texts, *job.old.texts])
+    else:
+        unseen = [text for text in job.texts if text not in job.old.numbers]
+        statistics = job.old.statistics.including(unseen)
+    candidates = _blocked(work, options, job, statistics)
+    vocabulary = Vocabulary(candidates.texts)
+    coded = sharing_a_rare_word(vocabulary, statistics.frequencies)
+    return _with_pairs(job, candidates, coded), vocabulary, statistics
+
+
+def copies(job: Job, candidates: Candidates) -> np.ndarray:
+    """For each pair, whether it is a new text and the same old one."""
+    twins = np.array([job.old.numbers.get(text, -1) for text in job.texts])
+    old_places = np.concatenate([np.full(candidates.new, -2), candidates.old])
+    return twins[candidates.pairs[:, 0]] == old_places[candidates.pairs[:, 1]]
+
+
+def _blocked(
+    work: Work, options: Options, job: Job, statistics: Optional[ListStatistics] = None
+) -> Candidates:
+    """With `statistics`, the texts lose their boilerplate before they are encoded."""
+
+    def shortened(texts: Sequence[str]) -> list[str]:
+        return list(
+            texts if statistics is None else map(statistics.boilerplate.removed_from, texts)
+        )
+
+    if job.old.vectors is None:
+        texts = shortened([*job.texts, *job.old.texts])
+        vectors, size = work.vectors(texts), len(job.texts)
+        new, old = Side(texts[:size], vectors[:size]), Side(texts[size:], vectors[size:])
+    else:
+        texts = shortened(job.texts)
+        new, old = Side(texts, work.vectors(texts)), Side(job.old.texts, job.old.vectors)
+
+    twins = {
+        number: place
+        for number, text in enumerate(job.texts)
+        if (place := job.old.numbers.get(text)) is not None and place not in job.old.skipped
+    }
+    found = nearest_candidates(
+        new,
+        old,
+        options.candidates_for(len(job.texts)),
+        is_within=job.is_within and options.level == "same",
+        both_ways=job.both_ways,
+        near_copies=options.candidates is None,
+        wanted=[*job.old.wanted, *twins.values()],
+        skipped=list(job.old.skipped),
+    )
+    if job.old.vectors is not None:
+        # A stored vector may date from before its text's footer was known to be one.
+        for number, text in enumerate(shortened(found.texts[found.new :]), found.new):
+            if text != found.texts[number]:
+                found.texts[number], found.vectors[number] = text, work.vectors([text])[0]
+    twin_numbers = found.new + np.searchsorted(found.old, list(twins.values()))
+    return _with_pairs(job, found, np.stack([np.array(list(twins), int), twin_numbers], axis=1))
+
+
+def _with_pairs(job: Job, candidates: Candidates, more: np.ndarray) -> Candidates:
+    """Add those of `more` that the job allows. A placeholder is no duplicate of anything."""
+    pairs = distinct_pairs(len(candidates.texts), candidates.pairs, more)
+    first_is_new, second_is_new = (pairs < candidates.new).T
+    is_allowed = first_is_new & (job.is_within | ~second_is_new)
+    is_empty = np.array([is_placeholder(text) for text in candidates.texts])
+    return replace(candidates, pairs=pairs[is_allowed & ~is_empty[pairs].any(axis=1)])
+
+
+def _checked(scores: PairScores, found: Comparison, links: Links, most: int) -> Comparison:
+    """Read the links that the result rests on, until all of them or `most` pairs are read.
+
+    A link that the model refuses gives way to the next best one, so this takes some rounds.
+    """
+    hopeful = links(replace(found, threshold=found.threshold * _FIRST_ROUND_SHARE))
+    due = np.concatenate([found.graph.best_first(hopeful), scores.promising()])
+    while True:
+        first_mentions = np.sort(np.unique(due, return_index=True)[1])
+        allowed = found.graph.unchecked(due[first_mentions])[:most]
+        if len(allowed):
+            scores.check(np.sort(allowed))
+            found, most = replace(found, graph=scores.graph()), most - len(allowed)
+        due = found.graph.best_first(found.graph.unchecked(np.unique(links(found))))
+        if not len(due):
+            return found
+        if not most:
+            logger.warning("%d links are unchecked; raise --rereads, or leave it out.", len(due))
+            return found

@@ -1,0 +1,199 @@
+"""The second step, scoring: from candidate pairs to a probability for each.
+
+Scores start as estimates. `check` has the cross-encoder read some pairs, and replaces theirs.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from allennlp_dgot.duplicates._blocking import Candidates
+from allennlp_dgot.duplicates._differences import Differences
+from allennlp_dgot.duplicates._groups import Graph
+from allennlp_dgot.duplicates._list_model import ListModel, expit, logit
+from allennlp_dgot.duplicates._neighbours import cosines, in_parts, places_of
+from allennlp_dgot.duplicates._overlap import Features, neighbour_features, pair_features
+from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
+from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.inference import list_traits
+
+# Only an exact copy scores 1, and so comes first.
+BEST_OF_OTHERS = 0.9999
+# Pairs that the screen gives lower log-odds than this are not aligned.
+SCREEN_ODDS = -4.5
+# The cross-encoder can lift a pair over the threshold from about this estimate.
+PROMISING = 0.03
+# So many pairs are read in some seconds, and so are read whether or not a group needs them.
+_FREE_CHECKS, _FREE_CHECKS_A_TEXT = 2000, 5
+_PAIRS_AT_A_TIME = 1 << 18
+# A text counts as a duplicate, for the list's share of them, from these log-odds.
+_SURE_ODDS = 1.0
+# A list of under this many texts says little of its share of duplicates.
+_LONG_ENOUGH = 200
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What is known of the texts that an index holds already."""
+
+    texts: int = 0
+    grouped: int = 0
+    """How many of them share their group with another."""
+
+
+class PairScores(ABC):
+    """The current score of each candidate pair."""
+
+    threshold: float
+    _is_complete_link = False
+
+    def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
+        self._work, self._candidates, self._is_copy = work, candidates, is_copy
+        self._scores = np.zeros(len(candidates.pairs))
+        self._is_checked = is_copy.copy()
+        self._is_apart = np.zeros(len(candidates.pairs), bool)
+        self._free_checks = min(_FREE_CHECKS, _FREE_CHECKS_A_TEXT * candidates.new)
+
+    def graph(self) -> Graph:
+        scores = np.where(self._is_copy, 1, self._scores.clip(0, BEST_OF_OTHERS))
+        return Graph(
+            size=len(self._candidates.texts),
+            pairs=self._candidates.pairs,
+            scores=scores.astype(np.float32),
+            complete=self._is_complete_link,
+            is_apart=self._is_apart & ~self._is_copy,
+            is_checked=self._is_checked.copy(),
+        )
+
+    def check(self, places: np.ndarray) -> None:
+        """Have the paraphrase model read the pairs at these places."""
+        self._scores[places] = self._checked_scores(places)
+        self._is_checked[places] = True
+
+    @abstractmethod
+    def promising(self) -> np.ndarray:
+        """The places of the pairs that are worth reading even if they join no rows yet."""
+
+    @abstractmethod
+    def _checked_scores(self, places: np.ndarray) -> np.ndarray: ...
+
+    def _read(self, places: np.ndarray) -> np.ndarray:
+        return self._work.scores(self._candidates.texts, self._candidates.pairs[places])
+
+
+class ListScores(PairScores):
+    """The list model's probabilities, given how common duplicates are in this list."""
+
+    threshold = 0.5
+
+    def __init__(
+        self,
+        work: Work,
+        candidates: Candidates,
+        is_copy: np.ndarray,
+        vocabulary: Vocabulary,
+        frequencies: Frequencies,
+        earlier: Earlier,
+    ) -> None:
+        super().__init__(work, candidates, is_copy)
+        if not len(candidates.pairs):
+            return
+        self._traits = list_traits(work.scorer)
+        self._model = ListModel.load(self._traits.list_model)
+        self._features = ListFeatures(candidates, vocabulary, frequencies)
+
+        odds = self._model.screen.odds(self._features.cheap)
+        for places in in_parts(np.flatnonzero(odds >= SCREEN_ODDS), _PAIRS_AT_A_TIME):
+            features = self._features.aligned(places)
+            odds[places] = self._model.align.trees.odds(features)
+            self._is_apart[places] = features["contrast"]
+        odds[is_copy] = logit(1)
+        self._estimates = odds
+        self._share = duplicate_share(candidates.pairs, odds, candidates.new, earlier)
+        self._scores = self._model.align.probabilities(odds, self._share)
+
+    def promising(self) -> np.ndarray:
+        best = np.argsort(-self._scores, kind="stable")[: self._free_checks]
+        return best[self._scores[best] >= PROMISING]
+
+    def _checked_scores(self, places: np.ndarray) -> np.ndarray:
+        model_odds = logit(self._read(places)) - logit(self._traits.threshold)
+        features = self._features.aligned(places)
+        features |= {"estimate": self._estimates[places], "model": model_odds}
+        stage = self._model.check
+        scores = stage.probabilities(stage.trees.odds(features), self._share)
+        # Where the model refuses a changed number, size, direction, negation or name, nothing
+        # that the list says may overrule it.
+        is_refused = (features["contrast"] > 0) & (model_odds < 0)
+        self._is_apart[places] = is_refused
+        return np.where(is_refused, np.minimum(scores, expit(model_odds)), scores)
+
+
+class ListFeatures:
+    """What the list model knows of the candidate pairs. Its recipe fits on the same."""
+
+    def __init__(
+        self, candidates: Candidates, vocabulary: Vocabulary, frequencies: Frequencies
+    ) -> None:
+        self._pairs = candidates.pairs
+        self._differences = Differences(candidates.texts, vocabulary, frequencies)
+        size, context = len(candidates.texts), candidates.with_context()
+        parts = [
+            pair_features(some, candidates.vectors, vocabulary, frequencies)
+            for some in in_parts(context, _PAIRS_AT_A_TIME)
+        ]
+        features = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        features |= neighbour_features(size, context, features)
+        if len(context) > len(self._pairs):
+            own = places_of(self._pairs, context, size)
+            features = {name: values[own] for name, values in features.items()}
+        if candidates.is_within:
+            # Only where one table is looked up in another does a pair have a first text.
+            features["first_text_lead"] = features["both_lead"]
+
+        def for_all(value: float) -> np.ndarray:
+            return np.broadcast_to(np.float32(value), len(self._pairs))
+
+        self.cheap: Features = features | {
+            "is_within": for_all(candidates.is_within),
+            "list_size": for_all(min(frequencies.texts, _LONG_ENOUGH)),
+        }
+
+    def aligned(self, places: np.ndarray) -> Features:
+        """The cheap features of the pairs at these places, and those of their word alignment."""
+        cheap = {name: values[places] for name, values in self.cheap.items()}
+        return cheap | self._differences.features(self._pairs[places])
+
+
+def duplicate_share(pairs: np.ndarray, odds: np.ndarray, new: int, earlier: Earlier) -> float:
+    """The share of the list's texts that have a sure duplicate, by Laplace's rule of succession."""
+    linked = np.unique(pairs[odds >= _SURE_ODDS])
+    return (int((linked < new).sum()) + earlier.grouped + 1) / (new + earlier.texts + 2)
+
+
+class ModelScores(PairScores):
+    """The scores of `dgot score`, which depend on no other row."""
+
+    # These scores know nothing of the list, so a group is only as good as its worst pair.
+    _is_complete_link = True
+
+    def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
+        super().__init__(work, candidates, is_copy)
+        scorer = work.scorer
+        self.threshold = scorer.threshold
+        self._has_estimates = scorer.is_separable and scorer.backend.rereads is not None
+        if self._has_estimates and len(candidates.pairs):
+            self._scores = work.encoded_scores(candidates.texts, candidates.pairs, np.inf)
+
+    def promising(self) -> np.ndarray:
+        candidates = self._candidates
+        if not self._has_estimates:
+            return np.argsort(-cosines(candidates.vectors, candidates.pairs), kind="stable")
+        return np.argsort(-self._scores, kind="stable")[: self._free_checks]
+
+    def _checked_scores(self, places: np.ndarray) -> np.ndarray:
+        if self._work.scorer.is_separable and not self._has_estimates:
+            pairs = self._candidates.pairs[places]
+            return self._work.encoded_scores(self._candidates.texts, pairs, 0.0)
+        return self._read(places)

@@ -1,0 +1,46 @@
+"""A user's table, frame or list becomes `Pair` and `Text` records."""
+
+from allennlp_dgot.inputs._columns import Choices
+from allennlp_dgot.inputs._pair import (
+    DOMAIN_LETTERS,
+    MAX_TEXT_CHARACTERS,
+    SPLITS,
+    Pair,
+    abridged,
+    write_pairs,
+)
+from allennlp_dgot.inputs._records import pair_from_record, stated_id
+from allennlp_dgot.inputs._rows import BadRows, as_pair, as_pairs, with_cells
+from allennlp_dgot.inputs._scan import Cells, read_pairs, scan_pairs, scan_with_cells, usable_pairs
+from allennlp_dgot.inputs._tasks import ENTAILMENT, SIMILARITY, Task
+from allennlp_dgot.inputs._texts import Text, frame_records, frame_texts, scan_texts
+from allennlp_dgot.tables import BadRow
+
+__all__ = [
+    "DOMAIN_LETTERS",
+    "ENTAILMENT",
+    "MAX_TEXT_CHARACTERS",
+    "SIMILARITY",
+    "SPLITS",
+    "BadRow",
+    "BadRows",
+    "Cells",
+    "Choices",
+    "Pair",
+    "Task",
+    "Text",
+    "abridged",
+    "as_pair",
+    "as_pairs",
+    "frame_records",
+    "frame_texts",
+    "pair_from_record",
+    "read_pairs",
+    "scan_pairs",
+    "scan_texts",
+    "scan_with_cells",
+    "stated_id",
+    "usable_pairs",
+    "with_cells",
+    "write_pairs",
+]

@@ -1,0 +1,248 @@
+"""A list of single texts: plain lines, or one column of a table."""
+
+import csv
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from itertools import chain, islice, takewhile
+from pathlib import Path
+from typing import Any, Optional, Union
+
+from allennlp_dgot._files import PathLike
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs._columns import (
+    Choices,
+    checked_choices,
+    column_for,
+    how_to_choose,
+    is_unnamed,
+    listed,
+    matches,
+    simplified,
+)
+from allennlp_dgot.inputs._pair import as_id, checked_text, is_empty
+from allennlp_dgot.inputs._survey import leading_columns, with_spare_ids, without_margin
+from allennlp_dgot.tables import (
+    BadRow,
+    Header,
+    NoHeaderError,
+    Row,
+    RowOrBad,
+    check_encoding,
+    read_lines,
+    read_table,
+    rereadable,
+    shown_name,
+)
+
+logger = logging.getLogger(__name__)
+
+_KEYS = ("text", "id")
+_TABLE_ENDINGS = {".csv", ".tsv", ".xlsx"}
+# Further down, a line such as "question" is more likely a text than a header.
+_LAST_ROW_OF_UNSURE_HEADER = 4
+# Shared, since a long list would hold millions of empty ones.
+_NO_CELLS: Mapping[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Text:
+    id: str
+    text: str
+    line: Optional[int] = None
+    cells: Mapping[str, Any] = field(default_factory=lambda: _NO_CELLS, compare=False, repr=False)
+    """The row's other columns."""
+    all_cells: Mapping[str, Any] = field(
+        default_factory=lambda: _NO_CELLS, compare=False, repr=False
+    )
+    """The whole row, under the user's headers."""
+
+    @property
+    def own_cells(self) -> Mapping[str, Any]:
+        """`cells`, with the text and the id too where they have other headers than those."""
+        return {k: v for k, v in self.all_cells.items() if k in self.cells or k not in _KEYS}
+
+
+def scan_texts(
+    path: PathLike,
+    *,
+    columns: Optional[Choices] = None,
+    lines: bool = False,
+    encoding: Optional[str] = None,
+) -> Iterator[Union[Text, BadRow]]:
+    """Stream every row as a `Text` or a `BadRow`. `lines` takes each line as it stands.
+
+    `columns` maps text and id to a column's name or number.
+    """
+    choices = checked_choices(columns, _KEYS)
+    if lines and choices:
+        raise InputError("plain lines have no columns; give --lines or --column, not both")
+    is_table = bool(_TABLE_ENDINGS & set(Path(str(path).lower()).suffixes))
+    check_encoding(encoding)
+    with rereadable(path) as file:
+        rows = (
+            read_lines(file, encoding=encoding)
+            if lines
+            else _rows(file, choices, is_table, encoding)
+        )
+        yield from _texts(rows, choices, shown_name(path))
+
+
+def frame_records(frame: Any) -> list[dict[str, Any]]:
+    """The rows of a frame of pandas or Polars. Iterating over one would give its columns."""
+    if hasattr(frame, "to_dicts"):
+        return frame.to_dicts()
+    rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return [{str(name): cell for name, cell in row.items()} for row in rows]
+
+
+def frame_texts(frame: Any, columns: Optional[Choices] = None) -> Iterator[Union[Text, BadRow]]:
+    """`scan_texts` for a frame or a Series. Without a column of ids, its index gives them."""
+    records = frame_records(frame.to_frame("text") if hasattr(frame, "to_frame") else frame)
+    index = getattr(frame, "index", range(len(records)))
+    keyed = enumerate(zip(index, records, strict=True), 1)
+    rows = (Row(line, key, cells) for line, (key, cells) in keyed)
+    return _texts(rows, checked_choices(columns, _KEYS), "the frame")
+
+
+def _rows(
+    path: PathLike, choices: Mapping[str, str], is_table: bool, encoding: Optional[str]
+) -> Iterator[RowOrBad]:
+    seen: list[list[str]] = []
+
+    def find_header(cells: list[str]) -> Optional[Header]:
+        seen.append(names := [cell.strip() for cell in cells if cell.strip()])
+        row = len(seen)
+        if choices and all(choice.isdecimal() for choice in choices.values() if choice):
+            has_names = any(matches(key, names, {}) for key in _KEYS)
+            numbers = [str(number) for number in range(1, len(cells) + 1)]
+            return Header(cells) if has_names else Header(numbers, is_data=True)
+        if len(names) > 1:
+            is_plausible = is_table or (row <= _LAST_ROW_OF_UNSURE_HEADER and _are_names(names))
+            found = _text_columns(names, choices)
+        else:
+            is_plausible = row <= (_LAST_ROW_OF_UNSURE_HEADER if is_table else 1)
+            found = matches("text", names, choices)
+        is_sure = bool(choices) or all(matches(key, names, {}) for key in _KEYS)
+        return (
+            Header(cells, is_doubtful=not is_sure) if found and (is_plausible or choices) else None
+        )
+
+    try:
+        rows = read_table(path, find_header, encoding=encoding)
+        first = next(rows)
+    except NoHeaderError as error:
+        columns = error.columns
+        has_columns = len(columns) > 1 and (is_table or _has_even_columns(path, encoding))
+        if has_columns and is_unnamed(columns[0]) and _text_columns(columns, choices):
+            return read_table(path, partial(_over_an_index, columns[1]), encoding=encoding)
+        if choices or has_columns:
+            raise InputError(_no_text(columns), error.path, error.line) from None
+        if is_table:
+            return read_table(path, _without_header, encoding=encoding)
+        return read_lines(path, encoding=encoding)
+    if seen and not choices and seen[-1] == list(first.cells)[-1:] != ["text"]:
+        logger.warning("%s: %r is taken for a header, not a text", shown_name(path), *seen[-1])
+    return chain([first], rows)
+
+
+def _are_names(cells: Sequence[str]) -> bool:
+    return all(
+        len(cell.split()) <= 3 and not cell.rstrip().endswith(tuple("?!.")) for cell in cells
+    )
+
+
+def _over_an_index(name: str, cells: list[str]) -> Optional[Header]:
+    return Header(cells) if [cell.strip() for cell in cells] == ["", name] else None
+
+
+def _without_header(cells: list[str]) -> Header:
+    return Header([*takewhile(lambda cell: not cell, cells), "text"], is_data=True)
+
+
+def _has_even_columns(path: PathLike, encoding: Optional[str]) -> bool:
+    """Whether the first lines are a header of short names over rows of as many cells."""
+    rows = islice(read_lines(path, encoding=encoding), 10)
+    start = [row.cells["text"] for row in rows if isinstance(row, Row)]
+    for delimiter in "\t,;":
+        try:
+            header, *body = csv.reader(start, delimiter=delimiter)
+        except (csv.Error, ValueError):
+            continue
+        is_header = delimiter == "\t" or _are_names(header)
+        if len(header) > 1 and is_header and {len(row) for row in body} == {len(header)}:
+            return True
+    return False
+
+
+def _text_columns(names: Sequence[str], choices: Mapping[str, str]) -> list[str]:
+    """Those that are named as texts, or else the only one beside an id or an unnamed index."""
+    named, ids = matches("text", names, choices), matches("id", names, choices)
+    others = [name for name in names if name not in ids and not is_unnamed(name)]
+    return named or (others if len(others) == 1 < len(names) and "text" not in choices else [])
+
+
+def _no_text(names: Sequence[str]) -> str:
+    return (
+        f"no text column among {listed(names)}; choose with {how_to_choose('text')}, "
+        "or give --lines if each line is one text"
+    )
+
+
+def _file_columns(
+    column_sets: Sequence[Sequence[str]], choices: Mapping[str, str]
+) -> dict[str, str]:
+    """The text and the id are one column each for the whole file, though JSON's rows can differ."""
+    names: list[str] = []
+    seen: set[str] = set()
+    for row in column_sets:
+        names += [name for name in row if simplified(name) not in seen]
+        seen.update(map(simplified, row))
+    found = _text_columns(names, choices)
+    if not found:
+        raise InputError(_no_text(names))
+    text = column_for("text", names, choices) or found[0]
+    return {"text": text, "id": column_for("id", names, choices) or ""}
+
+
+def _texts(
+    rows: Iterator[RowOrBad], choices: Mapping[str, str], name: PathLike
+) -> Iterator[Union[Text, BadRow]]:
+    column_sets, rows = leading_columns(rows)
+    try:
+        chosen = _file_columns(list(column_sets) or [["text"]], choices if column_sets else {})
+    except InputError as error:
+        raise InputError(error.cause, name, min(column_sets.values())) from None
+
+    @lru_cache(maxsize=64)
+    def columns_of(names: tuple[str, ...]) -> list[str]:
+        """As this row spells them; empty for one that it lacks."""
+        alike = {simplified(name): name for name in names}
+        return [c if c in names else alike.get(simplified(c) or c, "") for c in chosen.values()]
+
+    def id_of(row: Row) -> str:
+        column = chosen["id"] and columns_of(tuple(row.cells))[1]
+        return column and as_id(row.cells[column], column)
+
+    for row, identifier in with_spare_ids(rows, id_of if chosen["id"] else None):
+        if isinstance(row, BadRow):
+            # A row that has no cells, such as broken JSON, stands whole in the text's column.
+            whole = {chosen["text"]: row.source} if row.source else {}
+            yield replace(row, id=identifier, own_cells=without_margin(row.own_cells) or whole)
+            continue
+        ours, cells = columns_of(tuple(row.cells)), without_margin(row.cells)
+        others = {
+            column: cell for column, cell in cells.items() if not column or column not in ours
+        }
+        try:
+            identifier = id_of(row) or identifier
+            if not ours[0]:
+                raise InputError(f"the row has no {chosen['text']!r}; fill it in or remove the row")
+            text = checked_text(row.cells[ours[0]], "the text")
+            if is_empty(text):
+                raise InputError("the text is empty; fill it in or remove the row")
+        except InputError as error:
+            yield BadRow(identifier, row.line, error.cause, others, cells)
+        else:
+            yield Text(identifier, text, row.line, others or _NO_CELLS, cells)

@@ -1,0 +1,64 @@
+"""The candidate pairs of a labelled list, with their features and their labels."""
+
+from dataclasses import dataclass, field
+from zlib import crc32
+
+import numpy as np
+
+from allennlp_dgot.duplicates._list_model import logit
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._overlap import Features
+from allennlp_dgot.duplicates._pipeline import Job, Old, blocked_for_list_model, copies
+from allennlp_dgot.duplicates._scoring import ListFeatures
+from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.recipes.list_model._labelled import LabelledList
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some pairs of a list, from which a stage is fitted."""
+
+    places: np.ndarray
+    features: Features
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass
+class Examples:
+    """One list's candidates, as the pipeline finds them."""
+
+    source: LabelledList
+    work: Work
+    samples: dict[str, Sample] = field(default_factory=dict)
+    """For each stage of the list model."""
+
+    def __post_init__(self) -> None:
+        entities, bank = self.source.entities, self.source.bank or {}
+        old = Old(list(bank), {text: place for place, text in enumerate(bank)})
+        job = Job(list(entities), old, is_within=not bank)
+        self.candidates, vocabulary, statistics = blocked_for_list_model(self.work, Options(), job)
+        self.features = ListFeatures(self.candidates, vocabulary, statistics.frequencies)
+        self.is_copy = copies(job, self.candidates)
+
+        of_old = list(bank.values())
+        truth = [*entities.values(), *(of_old[place] for place in self.candidates.old.tolist())]
+        numbers = {entity: number for number, entity in enumerate(dict.fromkeys(truth))}
+        first, second = np.array([numbers[entity] for entity in truth])[self.candidates.pairs.T]
+        self.labels = first == second
+        # Neither a long list nor one with large groups may outweigh the others.
+        self._weight = self.source.weight / max(len(entities), self.labels.sum())
+
+    def sample(self, places: np.ndarray, features: Features, chances: np.ndarray) -> Sample:
+        """`chances` are those with which the pairs were drawn."""
+        return Sample(places, features, self.labels[places], self._weight / chances)
+
+    def lots(self, places: np.ndarray) -> np.ndarray:
+        """A fixed number in [0, 1) for each pair, so that lists that share it draw it alike."""
+        texts = self.candidates.texts
+        pairs = (sorted((texts[a], texts[b])) for a, b in self.candidates.pairs[places].tolist())
+        return np.array([crc32(repr(pair).encode()) for pair in pairs]) / 2**32
+
+    def model_odds(self, places: np.ndarray) -> np.ndarray:
+        scores = self.work.scores(self.candidates.texts, self.candidates.pairs[places])
+        return logit(scores) - logit(self.work.scorer.threshold)

@@ -1,0 +1,144 @@
+"""Fitting the three stages of the list model, with each family of lists left out in turn.
+
+Each stage's trees are fitted once on all lists, and once without each fold. A stage is calibrated,
+and the next one fitted, on what the trees say of lists that they have not seen, since a user's list
+is one of those.
+"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Optional
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from allennlp_dgot.duplicates._list_model import (
+    ListModel,
+    Stage,
+    Trees,
+    calibration_terms,
+    expit,
+    logit,
+)
+from allennlp_dgot.duplicates._scoring import SCREEN_ODDS, Earlier, duplicate_share
+from allennlp_dgot.recipes.list_model._boosting import Boosting
+from allennlp_dgot.recipes.list_model._examples import Examples
+
+logger = logging.getLogger(__name__)
+
+Fold = Optional[str]
+"""The name of what a fit leaves out. None for the fit on all lists."""
+
+_SCREEN, _ALIGN, _CHECK = Boosting(40, 3, 0.3), Boosting(200, 4, 0.1), Boosting(120, 3, 0.08)
+_CHECK_FEATURES = (
+    *("estimate", "model", "cosine", "spelling", "prose", "list_size", "words", "contrast"),
+    *("exclusive", "negated", "exchanged", "less_words", "more_words", "shared_code"),
+)
+# These bound the time of a fit. Pairs that are left out raise the weights of the others.
+_MOST_OF_A_KIND, _MOST_READ = 1500, 500
+_LOWEST_ODDS_READ = -3.8
+
+
+class Fit:
+    """`folds` gives the fold of each family."""
+
+    def __init__(self, lists: Sequence[Examples], folds: Mapping[str, str]) -> None:
+        self._lists, self._fold_of = lists, [folds[each.source.family] for each in lists]
+        self._folds: list[Fold] = [None, *sorted(set(self._fold_of))]
+
+    def models(self) -> dict[Fold, ListModel]:
+        for each in self._lists:
+            places, chances = _drawn(each, np.arange(len(each.labels)))
+            cheap = {name: values[places] for name, values in each.features.cheap.items()}
+            each.samples["screen"] = each.sample(places, cheap, chances)
+        screens = self._trees("screen", _SCREEN)
+
+        odds = [screens[fold].odds(each.features.cheap) for each, fold in self._with_folds()]
+        passed = [np.flatnonzero(own >= SCREEN_ODDS) for own in odds]
+        aligned = [
+            each.features.aligned(own) for each, own in zip(self._lists, passed, strict=True)
+        ]
+        for each, own, features in zip(self._lists, passed, aligned, strict=True):
+            places, chances = _drawn(each, own)
+            rows = np.searchsorted(own, places)
+            drawn = {name: values[rows] for name, values in features.items()}
+            each.samples["align"] = each.sample(places, drawn, chances)
+        aligners = self._trees("align", _ALIGN)
+
+        shares = []
+        for number, (each, fold) in enumerate(self._with_folds()):
+            estimates = odds[number]
+            estimates[passed[number]] = aligners[fold].odds(aligned[number])
+            estimates[each.is_copy] = logit(1)
+            pairs, new = each.candidates.pairs, each.candidates.new
+            shares.append(duplicate_share(pairs, estimates, new, Earlier()))
+            _read_some(each, estimates)
+        checkers = self._trees("check", _CHECK, _CHECK_FEATURES)
+
+        align, check = (
+            self._stages("align", aligners, shares),
+            self._stages("check", checkers, shares),
+        )
+        return {fold: ListModel(screens[fold], align[fold], check[fold]) for fold in self._folds}
+
+    def _with_folds(self) -> list[tuple[Examples, str]]:
+        return list(zip(self._lists, self._fold_of, strict=True))
+
+    def _trees(
+        self, stage: str, boosting: Boosting, names: Sequence[str] = ()
+    ) -> dict[Fold, Trees]:
+        trees = {}
+        for left_out in self._folds:
+            samples = [each.samples[stage] for each, fold in self._with_folds() if fold != left_out]
+            pairs = sum(len(sample.labels) for sample in samples)
+            logger.info("Fitting %s on %d pairs, without %s.", stage, pairs, left_out)
+            trees[left_out] = boosting.fit(samples, names or list(samples[0].features))
+        return trees
+
+    def _stages(
+        self, stage: str, trees: Mapping[Fold, Trees], shares: Sequence[float]
+    ) -> dict[Fold, Stage]:
+        samples = [each.samples[stage] for each in self._lists]
+        terms = [
+            calibration_terms(trees[fold].odds(sample.features), share)
+            for sample, fold, share in zip(samples, self._fold_of, shares, strict=True)
+        ]
+        table = np.concatenate([np.stack(list(own.values()), axis=1) for own in terms])
+        labels = np.concatenate([sample.labels for sample in samples])
+        weights = np.concatenate([sample.weights for sample in samples])
+        folds = np.repeat(self._fold_of, [len(sample.labels) for sample in samples])
+        stages = {}
+        for left_out in self._folds:
+            is_used = folds != (left_out or "")
+            regression = LogisticRegression(fit_intercept=False)
+            regression.fit(table[is_used], labels[is_used], weights[is_used] / weights.mean())
+            fitted = regression.coef_[0].round(4).tolist()
+            stages[left_out] = Stage(trees[left_out], dict(zip(terms[0], fitted, strict=True)))
+        return stages
+
+
+def _drawn(examples: Examples, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Some of `places`, with the chance that each had. Look-alikes are drawn most often."""
+    places = places[~examples.is_copy[places]]
+    labels, cheap = examples.labels[places], examples.features.cheap
+    hardness = expit(8 * (cheap["cosine"][places] + cheap["spelling"][places] - 1.5))
+    chances = np.where(
+        labels,
+        _MOST_OF_A_KIND / max(1, labels.sum()),
+        _MOST_OF_A_KIND * hardness / max(1e-9, hardness[~labels].sum()) + 0.01,
+    )
+    chances = chances.clip(max=1) if len(places) > _MOST_OF_A_KIND else np.ones(len(places))
+    is_drawn = np.random.default_rng(0).random(len(places)) < chances
+    return places[is_drawn], chances[is_drawn]
+
+
+def _read_some(examples: Examples, estimates: np.ndarray) -> None:
+    """Make the list's sample for the last stage, which needs the paraphrase model's scores."""
+    places = np.flatnonzero((estimates >= _LOWEST_ODDS_READ) & ~examples.is_copy)
+    worth = expit(estimates[places]) ** 0.5
+    chances = (_MOST_READ * worth / max(1e-9, worth.sum())).clip(max=1)
+    is_drawn = examples.lots(places) < chances
+    places = places[is_drawn]
+    features = examples.features.aligned(places)
+    features |= {"estimate": estimates[places], "model": examples.model_odds(places)}
+    examples.samples["check"] = examples.sample(places, features, chances[is_drawn])

@@ -1,0 +1,19 @@
+"""The normaliser: how a text is read as words, numbers, units and signs."""
+
+from allennlp_dgot.text._forms import plain_form, tidy
+from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
+from allennlp_dgot.text._lexicon import CLASSES, EDITIONS
+from allennlp_dgot.text._words import is_placeholder, words_of
+
+__all__ = [
+    "CLASSES",
+    "EDITIONS",
+    "Kind",
+    "Relation",
+    "is_placeholder",
+    "kind_of",
+    "plain_form",
+    "relation",
+    "tidy",
+    "words_of",
+]
