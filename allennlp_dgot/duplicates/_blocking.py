@@ -12,7 +12,6 @@ from allennlp_dgot.duplicates._neighbours import (
     nearest_pairs,
 )
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
-from allennlp_dgot.text import Kind
 
 # Texts that share a word are candidates if at most this many texts have it.
 _MOST_SHARING_A_WORD = 4
@@ -83,11 +82,10 @@ def nearest_candidates(
 
 
 def sharing_a_rare_word(vocabulary: Vocabulary, frequencies: Frequencies) -> np.ndarray:
-    """Pairs of texts with the same rare code, which an encoder hardly sees."""
+    """Pairs of texts with the same rare word or code, which an encoder may hardly see."""
     is_rare = frequencies.counts(vocabulary.buckets) <= _MOST_SHARING_A_WORD
     is_long = np.diff(vocabulary.gram_starts) >= _FEWEST_GRAMS
-    is_code = vocabulary.is_of(Kind.CODE, Kind.NUMBER)
-    places = np.flatnonzero((is_rare & is_long & is_code)[vocabulary.words])
+    places = np.flatnonzero((is_rare & is_long)[vocabulary.words])
     places = places[np.argsort(vocabulary.words[places], kind="stable")]
     words, texts = vocabulary.words[places], vocabulary.owners[places]
     parts = []

@@ -18,6 +18,8 @@ _MOST_PIECES = 6
 # A contrast is certain only if little else differs: at most this many other words on a side.
 _MOST_OTHER_DIFFERENCES = 1
 _CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w+")
+# What stands in brackets or after a comma often only says which thing of that name is meant.
+_ASIDE = re.compile(r"\([^()]*\)|, [^,]*$")
 _COORDINATORS = {"and", "or", "vs", "versus", "with", "plus"}
 _LABELS = (Kind.NUMBER, Kind.LETTER)
 
@@ -38,6 +40,7 @@ class _Text(NamedTuple):
     """Its distinct words, in their order."""
     fillers: dict[str, int]
     names: frozenset[str]
+    asides: frozenset[str]
     joined: str
     initials: str
     weight: float
@@ -49,6 +52,8 @@ class _Leftover(NamedTuple):
     """The words of a text that have no counterpart in the other text."""
 
     words: int
+    main_words: int
+    """Those that stand in no aside."""
     weight: float
     share: float
     share_by_rarity: float
@@ -70,6 +75,8 @@ class _Shared(NamedTuple):
 
     variants: int
     abbreviations: int
+    words_cut_short: int
+    """Abbreviations that are words themselves, such as mad beside madhouse."""
     initials: int
     slips: int
     slips_to_words: int
@@ -102,7 +109,10 @@ class Differences:
         self._text = lru_cache(maxsize=1 << 16)(self._read_text)
 
     def features(self, pairs: np.ndarray) -> Features:
-        """Each measure of the leftovers is given for the text with less of it, and with more."""
+        """Each measure of the leftovers is given for the text with less of it, and with more.
+
+        `same_words` says that the texts differ only in function words, spelling and order.
+        """
         width = len(_Leftover._fields)
         rows = (_compared(self._text(one), self._text(other)) for one, other in pairs.tolist())
         table = np.fromiter(rows, (np.float32, 2 * width + len(_Shared._fields)), len(pairs)).T
@@ -110,6 +120,8 @@ class Differences:
         for place, name in enumerate(_Leftover._fields):
             features[f"less_{name}"] = np.minimum(table[place], table[width + place])
             features[f"more_{name}"] = np.maximum(table[place], table[width + place])
+        changes = ("more_words", "abbreviations", "slips", "parts_of_codes", "initials", "contrast")
+        features["same_words"] = sum(features[name] for name in changes) == 0
         return features
 
     def _read_word(self, number: int) -> _Word:
@@ -127,6 +139,7 @@ class Differences:
             words=dict(zip(spellings, words, strict=True)),
             fillers=dict(zip(spellings, self._vocabulary.fillers[span].tolist(), strict=True)),
             names=frozenset(words_of(" ".join(_CAPITALISED.findall(self._texts[number])))),
+            asides=frozenset(words_of(" ".join(_ASIDE.findall(self._texts[number])))),
             joined="".join(spellings),
             initials="".join(spelling[0] for spelling in content),
             weight=sum(word.weight for word in words),
@@ -152,6 +165,11 @@ def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
     shared = _Shared(
         variants=relations[Relation.VARIANT] + compounds,
         abbreviations=relations[Relation.ABBREVIATION],
+        words_cut_short=sum(
+            min(word, twin, key=lambda each: len(each.spelling)).rarity < 1
+            for found, word, twin in related
+            if found is Relation.ABBREVIATION
+        ),
         initials=relations[Relation.INITIAL],
         slips=len(slips),
         slips_to_words=sum(word.rarity < 1 and twin.rarity < 1 for word, twin in slips),
@@ -181,7 +199,9 @@ def _drop_compounds(ours: dict[str, _Word], theirs: dict[str, _Word], other: _Te
         # Short numbers in pieces are other numbers: 15 is not 1 and 5.
         if len(spelling) >= (2 if spelling.isalpha() else 4):
             pieces = _pieces(spelling, other)
-            if any(piece in theirs for piece in pieces):
+            # By chance, a word may be the initials of words that both texts have.
+            are_enough = any if "".join(pieces) == spelling else all
+            if pieces and are_enough(piece in theirs for piece in pieces):
                 dropped += 1
                 del ours[spelling]
                 for piece in pieces:
@@ -227,6 +247,7 @@ def _leftover(text: _Text, left: dict[str, _Word]) -> _Leftover:
     weight = sum(word.weight for word in content)
     return _Leftover(
         words=len(content),
+        main_words=sum(word.spelling not in text.asides for word in content),
         weight=weight,
         share=weight / text.weight,
         share_by_rarity=sum(word.rarity for word in content) / text.rarity,

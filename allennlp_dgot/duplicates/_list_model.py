@@ -21,6 +21,9 @@ from allennlp_dgot.duplicates._overlap import Features
 
 _FORMAT_VERSION = 1
 _ROWS_AT_A_TIME = 1024
+_LEADS = ("first_lead", "second_lead")
+# A rival whose log-odds are this far behind is as good as none.
+_MOST_LEAD = 4
 
 
 def expit(odds: Any) -> np.ndarray:
@@ -68,20 +71,30 @@ class Stage:
     calibration: dict[str, float]
     """The weights of `calibration_terms`, fitted on lists that the trees had not seen."""
 
-    def probabilities(self, odds: np.ndarray, duplicate_share: float) -> np.ndarray:
-        terms = calibration_terms(odds, duplicate_share)
+    def probabilities(self, odds: np.ndarray, context: Features) -> np.ndarray:
+        terms = calibration_terms(odds, context)
         return expit(sum(weight * terms[name] for name, weight in self.calibration.items()))
 
 
-def calibration_terms(odds: np.ndarray, duplicate_share: float) -> Features:
-    """Bayes' rule adds the list's prior log-odds to those of a pair. The fit says how much."""
-    prior = np.full(len(odds), logit(duplicate_share))
-    return {
+def calibration_terms(odds: np.ndarray, context: Features) -> Features:
+    """The terms of a logistic regression from the trees' log-odds to a probability.
+
+    Bayes' rule adds the list's prior log-odds to those of a pair, and the fit says how much. Texts
+    with the same words are duplicates however few others are. Where one table is looked up in
+    another, a row has few partners, so a pair's lead over its rivals counts too.
+    """
+    same_words, is_within = context["same_words"], context["is_within"]
+    common = {
         "constant": np.ones(len(odds)),
         "odds": odds,
         "odds_for": odds.clip(min=0),
-        "scarcity": prior.clip(max=0),
-        "abundance": prior.clip(min=0),
+        "prior": logit(context["duplicate_share"]) * (1 - same_words),
+        "same_words": same_words,
+    }
+    leads = {name: context[name].clip(-_MOST_LEAD, _MOST_LEAD) for name in _LEADS}
+    return {
+        **{f"within {name}": term * is_within for name, term in common.items()},
+        **{f"across {name}": term * (1 - is_within) for name, term in (common | leads).items()},
     }
 
 

@@ -13,16 +13,22 @@ Features = dict[str, np.ndarray]
 _TARGETS_AT_A_TIME = 64
 _PAIRS_AT_A_TIME = 2048
 _NEIGHBOURS = 10
+_CONTAINED = 0.95
 
 
 def pair_features(
     pairs: np.ndarray, vectors: np.ndarray, vocabulary: Vocabulary, frequencies: Frequencies
 ) -> Features:
     """The features that depend on no other pair."""
+    return {"cosine": cosines(vectors, pairs)} | spelling_features(pairs, vocabulary, frequencies)
+
+
+def spelling_features(
+    pairs: np.ndarray, vocabulary: Vocabulary, frequencies: Frequencies
+) -> Features:
     # Shape of each: (2, pairs), for each text of a pair beside the other.
     covered, worst_word, worst_code, best_code, length = _transport(pairs, vocabulary, frequencies)
     return {
-        "cosine": cosines(vectors, pairs),
         "spelling": np.sqrt(covered.prod(axis=0)),
         "contained": covered.max(axis=0),
         "shared_code": best_code.max(axis=0),
@@ -43,15 +49,29 @@ def neighbour_features(size: int, pairs: np.ndarray, features: Features) -> Feat
     measures = {"cosine": features["cosine"], "spelling": features["spelling"], "both": nearness}
     for name, values in measures.items():
         best = _best_values(size, pairs, values)
-        # Shape of each: (pairs, 2)
-        first, second = best[:, 0][pairs], best[:, 1][pairs]
-        leads = values[:, None] - np.where(first <= values[:, None], second, first)
+        leads = _leads(pairs, values, best)
         found[f"{name}_lead"] = leads.min(axis=1)
         found[f"{name}_best_lead"] = leads.max(axis=1)
         found[f"{name}_over_tenth"] = values - best[:, -1][pairs].mean(axis=1)
     found["first_text_lead"] = leads[:, 0]
+    # A short text that many others hold, such as the name of a town, is the same as none of them.
+    holders = np.bincount(pairs[features["contained"] > _CONTAINED].ravel(), minlength=size)
+    found["holders"] = holders[pairs].max(axis=1)
     found["over_third"] = nearness - best[:, 2][pairs].mean(axis=1)
     return found
+
+
+def leads_over_rivals(size: int, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """By how much each pair's value passes the best other one of each of its texts.
+
+    Where a text has no other pair, that counts as a value of 0. Shape: (pairs, 2)
+    """
+    return _leads(pairs, values, _best_values(size, pairs, values))
+
+
+def _leads(pairs: np.ndarray, values: np.ndarray, best: np.ndarray) -> np.ndarray:
+    first, second = best[:, 0][pairs], best[:, 1][pairs]
+    return values[:, None] - np.where(first <= values[:, None], second, first)
 
 
 def _best_values(size: int, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -109,7 +109,7 @@ def compare(work: Work, options: Options, job: Job, links: Links) -> tuple[Compa
 def blocked_for_list_model(
     work: Work, options: Options, job: Job
 ) -> tuple[Candidates, Vocabulary, ListStatistics]:
-    """Candidates without their boilerplate, with the pairs that share a rare code among them."""
+    """Candidates without their boilerplate, with the pairs that share a rare word among them."""
     if job.old.statistics is None:
         statistics = ListStatistics().including([*job.texts, *job.old.texts])
     else:

@@ -13,15 +13,21 @@ from allennlp_dgot.duplicates._differences import Differences
 from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.duplicates._list_model import ListModel, expit, logit
 from allennlp_dgot.duplicates._neighbours import cosines, in_parts, places_of
-from allennlp_dgot.duplicates._overlap import Features, neighbour_features, pair_features
+from allennlp_dgot.duplicates._overlap import (
+    Features,
+    leads_over_rivals,
+    neighbour_features,
+    pair_features,
+)
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import list_traits
 
 # Only an exact copy scores 1, and so comes first.
 BEST_OF_OTHERS = 0.9999
-# Pairs that the screen gives lower log-odds than this are not aligned.
-SCREEN_ODDS = -4.5
+# A pair is aligned if the screen gives it these log-odds. In a table of unusual rows even the best
+# pair may fall short, so a short job aligns more.
+_SCREEN_ODDS, _LOWEST_ODDS, _FREE_ALIGNMENTS_A_TEXT, _FREE_ALIGNMENTS = -4.5, -7.0, 3, 20_000
 # The cross-encoder can lift a pair over the threshold from about this estimate.
 PROMISING = 0.03
 # So many pairs are read in some seconds, and so are read whether or not a group needs them.
@@ -29,6 +35,8 @@ _FREE_CHECKS, _FREE_CHECKS_A_TEXT = 2000, 5
 _PAIRS_AT_A_TIME = 1 << 18
 # A text counts as a duplicate, for the list's share of them, from these log-odds.
 _SURE_ODDS = 1.0
+# The fit has too few duplicates from lists with a lower share to tell how little that leaves.
+_LOWEST_SHARE = 0.02
 # A list of under this many texts says little of its share of duplicates.
 _LONG_ENOUGH = 200
 
@@ -101,17 +109,13 @@ class ListScores(PairScores):
             return
         self._traits = list_traits(work.scorer)
         self._model = ListModel.load(self._traits.list_model)
-        self._features = ListFeatures(candidates, vocabulary, frequencies)
-
-        odds = self._model.screen.odds(self._features.cheap)
-        for places in in_parts(np.flatnonzero(odds >= SCREEN_ODDS), _PAIRS_AT_A_TIME):
-            features = self._features.aligned(places)
-            odds[places] = self._model.align.trees.odds(features)
-            self._is_apart[places] = features["contrast"]
+        self._estimates = Estimates(self._model, candidates, vocabulary, frequencies)
+        odds = self._estimates.odds
         odds[is_copy] = logit(1)
-        self._estimates = odds
-        self._share = duplicate_share(candidates.pairs, odds, candidates.new, earlier)
-        self._scores = self._model.align.probabilities(odds, self._share)
+        self._is_apart = self._estimates.is_contrast.copy()
+        self._context = list_context(candidates, odds, earlier)
+        context = self._context | {"same_words": self._estimates.same_words}
+        self._scores = self._model.align.probabilities(odds, context)
 
     def promising(self) -> np.ndarray:
         best = np.argsort(-self._scores, kind="stable")[: self._free_checks]
@@ -119,15 +123,45 @@ class ListScores(PairScores):
 
     def _checked_scores(self, places: np.ndarray) -> np.ndarray:
         model_odds = logit(self._read(places)) - logit(self._traits.threshold)
-        features = self._features.aligned(places)
-        features |= {"estimate": self._estimates[places], "model": model_odds}
-        stage = self._model.check
-        scores = stage.probabilities(stage.trees.odds(features), self._share)
-        # Where the model refuses a changed number, size, direction, negation or name, nothing
-        # that the list says may overrule it.
-        is_refused = (features["contrast"] > 0) & (model_odds < 0)
-        self._is_apart[places] = is_refused
+        odds, features = self._estimates.checked(places, model_odds)
+        features |= {name: values[places] for name, values in self._context.items()}
+        scores = self._model.check.probabilities(odds, features)
+        self._is_apart[places] = is_refused = refused_contrasts(features)
         return np.where(is_refused, np.minimum(scores, expit(model_odds)), scores)
+
+
+def refused_contrasts(checked: Features) -> np.ndarray:
+    """Where the model refuses a changed number, size, direction, negation or name.
+
+    Nothing that the list says may overrule that.
+    """
+    return (checked["contrast"] > 0) & (checked["model"] < 0)
+
+
+class Estimates:
+    """The log-odds that the list model's trees give each pair before the cross-encoder reads it."""
+
+    def __init__(
+        self,
+        model: ListModel,
+        candidates: Candidates,
+        vocabulary: Vocabulary,
+        frequencies: Frequencies,
+    ) -> None:
+        self._model = model
+        self.features = ListFeatures(candidates, vocabulary, frequencies)
+        self.odds = model.screen.odds(self.features.cheap)
+        self.is_contrast, self.same_words = np.zeros((2, len(self.odds)), bool)
+        for places in in_parts(screened(self.odds, candidates.new), _PAIRS_AT_A_TIME):
+            features = self.features.aligned(places)
+            self.odds[places] = model.align.trees.odds(features)
+            self.is_contrast[places] = features["contrast"]
+            self.same_words[places] = features["same_words"]
+
+    def checked(self, places: np.ndarray, model_odds: np.ndarray) -> tuple[np.ndarray, Features]:
+        """The log-odds of some pairs once the paraphrase model has read them, and their features."""
+        features = self.features.checked(places, self.odds[places], model_odds)
+        return self._model.check.trees.odds(features), features
 
 
 class ListFeatures:
@@ -165,11 +199,36 @@ class ListFeatures:
         cheap = {name: values[places] for name, values in self.cheap.items()}
         return cheap | self._differences.features(self._pairs[places])
 
+    def checked(self, places: np.ndarray, estimates: np.ndarray, model: np.ndarray) -> Features:
+        """Those of `aligned`, with the log-odds of that stage and of the paraphrase model."""
+        features = self.aligned(places) | {"estimate": estimates, "model": model}
+        # A function word can change the meaning, which only the paraphrase model sees.
+        is_accepted = (model >= 0) | (features["more_function_words"] == 0)
+        return features | {"same_words": features["same_words"] & is_accepted}
 
-def duplicate_share(pairs: np.ndarray, odds: np.ndarray, new: int, earlier: Earlier) -> float:
-    """The share of the list's texts that have a sure duplicate, by Laplace's rule of succession."""
+
+def screened(odds: np.ndarray, new: int) -> np.ndarray:
+    """The places of the pairs whose words are worth aligning, by the log-odds of the screen."""
+    free = min(_FREE_ALIGNMENTS, _FREE_ALIGNMENTS_A_TEXT * new, len(odds))
+    reached = np.partition(odds, -free)[-free] if free else _SCREEN_ODDS
+    return np.flatnonzero(odds >= np.clip(reached, _LOWEST_ODDS, _SCREEN_ODDS))
+
+
+def list_context(candidates: Candidates, odds: np.ndarray, earlier: Earlier) -> Features:
+    """What the estimates of all pairs say about each, for `calibration_terms`."""
+    pairs, new = candidates.pairs, candidates.new
     linked = np.unique(pairs[odds >= _SURE_ODDS])
-    return (int((linked < new).sum()) + earlier.grouped + 1) / (new + earlier.texts + 2)
+    # This is Laplace's rule of succession, for the share of texts that have a sure duplicate.
+    share = (int((linked < new).sum()) + earlier.grouped + 1) / (new + earlier.texts + 2)
+    leads = np.zeros((len(pairs), 2), np.float32)
+    if len(pairs) and not candidates.is_within:
+        leads = leads_over_rivals(len(candidates.texts), pairs, (odds - _LOWEST_ODDS).clip(0))
+    return {
+        "duplicate_share": np.broadcast_to(max(share, _LOWEST_SHARE), len(pairs)),
+        "is_within": np.broadcast_to(float(candidates.is_within), len(pairs)),
+        "first_lead": leads[:, 0],
+        "second_lead": leads[:, 1],
+    }
 
 
 class ModelScores(PairScores):

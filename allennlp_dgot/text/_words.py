@@ -49,6 +49,9 @@ _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _DENOMINATORS = (2, 3, 4, 5, 8, 16, 32, 64)
 _FRACTION = re.compile(r"\d\d?/\d\d?")
 _DIGIT = re.compile(r"\d")
+# A whole word before a hyphen, as in "under-21", is no part of a code.
+_NUMBERED_WORD = re.compile(r"([a-z]{4,})-(\d{1,2}[a-z]?)")
+_MARK_IN_CODE = re.compile(r"[-/]|(?<!\d)\.|\.(?!\d)|,(?=\d{3})")
 _INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")
 
 
@@ -127,7 +130,9 @@ def _split(token: str) -> tuple[str, ...]:
         # A date, a time, a range or a telephone number is a sequence of numbers.
         parts = [part for part in re.split("[-/:]", token) if part]
         return tuple(number for part in parts for number in _numbers(part))
-    return (re.sub(r"[-/]|(?<!\d)\.|\.(?!\d)", "", token),)
+    if numbered := _NUMBERED_WORD.fullmatch(token):
+        return *_split(numbered[1]), *_split(numbered[2])
+    return (_MARK_IN_CODE.sub("", token),)
 
 
 def _numbers(digits: str) -> tuple[str, ...]:

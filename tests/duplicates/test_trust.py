@@ -137,7 +137,7 @@ def test_every_link_is_read_unless_rereads_caps_that(fast, monkeypatch, caplog):
 
 
 def test_no_list_joins_a_contrast_that_the_model_refuses(fast, monkeypatch):
-    def sure_of_everything(_, odds, share):
+    def sure_of_everything(_, odds, context):
         return odds * 0 + 0.99
 
     monkeypatch.setattr(
@@ -161,7 +161,8 @@ def doubtful(monkeypatch):
 
 
 @pytest.mark.parametrize("flags", [[], ["--against", "old.txt"], ["--index", "index"]])
-def test_keep_one_keeps_a_doubtful_row_unless_told(dgot, doubtful, flags):
+def test_keep_one_keeps_a_doubtful_row_unless_told(dgot, doubtful, flags, caplog):
+    caplog.set_level("INFO")
     old, new = SAME[0]
     Path("old.txt").write_text(old)
     Path("in.txt").write_text("\n".join([new, new] if flags else [old, new, new]))
@@ -171,9 +172,8 @@ def test_keep_one_keeps_a_doubtful_row_unless_told(dgot, doubtful, flags):
         shutil.rmtree("index", ignore_errors=True)
         dgot("dedupe", "old.txt", "--index", "index")
         command = "dedupe", "in.txt", "--keep", "one", "--removed", "gone.json"
-        status, _, messages = dgot(*command, *flags, *more)
-        assert status == 0
-        return len(json.loads(Path("gone.json").read_text())), messages
+        assert dgot(*command, *flags, *more)[0] == 0
+        return len(json.loads(Path("gone.json").read_text())), caplog.text
 
     count, messages = removed()
     assert count == 1 and "1 of those are likely" in messages and "--min-score 0.5" in messages
@@ -221,7 +221,7 @@ def test_a_folder_has_its_own_list_model_or_the_default(fast, tmp_path):
     export(fast, folder := tmp_path / "model")
     stored = json.loads((folder / "list_model.json").read_text())
     assert stored["format_version"] == 1 and stored["fingerprint"] != fast.fingerprint
-    stored["check"]["calibration"]["constant"] += 1
+    stored["check"]["calibration"]["within constant"] += 1
     (folder / "list_model.json").write_text(json.dumps(stored))
     with pytest.raises(InputError, match="list_model.json.*not a whole list model"):
         dedupe(SAME[0], folder)

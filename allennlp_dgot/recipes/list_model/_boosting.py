@@ -15,6 +15,7 @@ from allennlp_dgot.recipes.list_model._examples import Sample
 _RISING = {
     *("cosine", "spelling", "contained", "shared_code", "shared_weight", "shared_rarity"),
     *("shared_numbers", "over_third", "first_text_lead", "shortest_slip", "model", "estimate"),
+    "same_words",
     *(
         f"{measure}_{margin}"
         for measure in ("cosine", "spelling", "both")
@@ -23,13 +24,14 @@ _RISING = {
 }
 _FALLING = {
     *("other_code", "other_word", "slips_to_words", "slip_fillers", "exclusive", "negated"),
-    *("exchanged", "contrast"),
+    *("exchanged", "contrast", "words_cut_short"),
     *(
         f"{side}_{measure}"
         for side in ("less", "more")
         for measure in (
             *("words", "weight", "share", "share_by_rarity", "heaviest", "rarest", "numbers"),
             *("codes", "letters", "alternatives", "editions", "names", "fillers", "first_word"),
+            "main_words",
         )
     ),
 }

@@ -51,7 +51,11 @@ class Examples:
 
     def sample(self, places: np.ndarray, features: Features, chances: np.ndarray) -> Sample:
         """`chances` are those with which the pairs were drawn."""
-        return Sample(places, features, self.labels[places], self._weight / chances)
+        labels, weights = self.labels[places], self._weight / chances
+        if not self.source.is_complete and "same_words" in features:
+            # Such a pair is far more likely a duplicate that nobody linked than a look-alike.
+            weights = np.where(features["same_words"] & ~labels, 0, weights)
+        return Sample(places, features, labels, weights)
 
     def lots(self, places: np.ndarray) -> np.ndarray:
         """A fixed number in [0, 1) for each pair, so that lists that share it draw it alike."""

@@ -20,7 +20,8 @@ from allennlp_dgot.duplicates._list_model import (
     expit,
     logit,
 )
-from allennlp_dgot.duplicates._scoring import SCREEN_ODDS, Earlier, duplicate_share
+from allennlp_dgot.duplicates._overlap import Features
+from allennlp_dgot.duplicates._scoring import Earlier, list_context, screened
 from allennlp_dgot.recipes.list_model._boosting import Boosting
 from allennlp_dgot.recipes.list_model._examples import Examples
 
@@ -33,6 +34,8 @@ _SCREEN, _ALIGN, _CHECK = Boosting(40, 3, 0.3), Boosting(200, 4, 0.1), Boosting(
 _CHECK_FEATURES = (
     *("estimate", "model", "cosine", "spelling", "prose", "list_size", "words", "contrast"),
     *("exclusive", "negated", "exchanged", "less_words", "more_words", "shared_code"),
+    *("same_words", "less_alternatives", "more_editions", "less_numbers", "slips"),
+    *("words_cut_short", "holders", "more_main_words"),
 )
 # These bound the time of a fit. Pairs that are left out raise the weights of the others.
 _MOST_OF_A_KIND, _MOST_READ = 1500, 500
@@ -54,7 +57,9 @@ class Fit:
         screens = self._trees("screen", _SCREEN)
 
         odds = [screens[fold].odds(each.features.cheap) for each, fold in self._with_folds()]
-        passed = [np.flatnonzero(own >= SCREEN_ODDS) for own in odds]
+        passed = [
+            screened(own, each.candidates.new) for each, own in zip(self._lists, odds, strict=True)
+        ]
         aligned = [
             each.features.aligned(own) for each, own in zip(self._lists, passed, strict=True)
         ]
@@ -65,19 +70,18 @@ class Fit:
             each.samples["align"] = each.sample(places, drawn, chances)
         aligners = self._trees("align", _ALIGN)
 
-        shares = []
+        contexts = []
         for number, (each, fold) in enumerate(self._with_folds()):
             estimates = odds[number]
             estimates[passed[number]] = aligners[fold].odds(aligned[number])
             estimates[each.is_copy] = logit(1)
-            pairs, new = each.candidates.pairs, each.candidates.new
-            shares.append(duplicate_share(pairs, estimates, new, Earlier()))
+            contexts.append(list_context(each.candidates, estimates, Earlier()))
             _read_some(each, estimates)
         checkers = self._trees("check", _CHECK, _CHECK_FEATURES)
 
         align, check = (
-            self._stages("align", aligners, shares),
-            self._stages("check", checkers, shares),
+            self._stages("align", aligners, contexts),
+            self._stages("check", checkers, contexts),
         )
         return {fold: ListModel(screens[fold], align[fold], check[fold]) for fold in self._folds}
 
@@ -96,13 +100,15 @@ class Fit:
         return trees
 
     def _stages(
-        self, stage: str, trees: Mapping[Fold, Trees], shares: Sequence[float]
+        self, stage: str, trees: Mapping[Fold, Trees], contexts: Sequence[Features]
     ) -> dict[Fold, Stage]:
         samples = [each.samples[stage] for each in self._lists]
-        terms = [
-            calibration_terms(trees[fold].odds(sample.features), share)
-            for sample, fold, share in zip(samples, self._fold_of, shares, strict=True)
-        ]
+        terms = []
+        for sample, fold, context in zip(samples, self._fold_of, contexts, strict=True):
+            own = {name: values[sample.places] for name, values in context.items()}
+            terms.append(
+                calibration_terms(trees[fold].odds(sample.features), sample.features | own)
+            )
         table = np.concatenate([np.stack(list(own.values()), axis=1) for own in terms])
         labels = np.concatenate([sample.labels for sample in samples])
         weights = np.concatenate([sample.weights for sample in samples])
@@ -110,7 +116,7 @@ class Fit:
         stages = {}
         for left_out in self._folds:
             is_used = folds != (left_out or "")
-            regression = LogisticRegression(fit_intercept=False)
+            regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
             regression.fit(table[is_used], labels[is_used], weights[is_used] / weights.mean())
             fitted = regression.coef_[0].round(4).tolist()
             stages[left_out] = Stage(trees[left_out], dict(zip(terms[0], fitted, strict=True)))
@@ -139,6 +145,5 @@ def _read_some(examples: Examples, estimates: np.ndarray) -> None:
     chances = (_MOST_READ * worth / max(1e-9, worth.sum())).clip(max=1)
     is_drawn = examples.lots(places) < chances
     places = places[is_drawn]
-    features = examples.features.aligned(places)
-    features |= {"estimate": estimates[places], "model": examples.model_odds(places)}
+    features = examples.features.checked(places, estimates[places], examples.model_odds(places))
     examples.samples["check"] = examples.sample(places, features, chances[is_drawn])

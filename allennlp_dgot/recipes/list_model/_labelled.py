@@ -21,6 +21,8 @@ class LabelledList:
     """If this is given, the task is to match `entities` with it."""
     weight: float = 1.0
     """How much the list counts in a fit, whatever its length."""
+    is_complete: bool = True
+    """False if some duplicates were never linked, or differ only in a column that is left out."""
 
     def variant(self, name: str, entities: Entities, weight: float) -> "LabelledList":
         """The same task on other texts, with a share `weight` of this list's weight."""

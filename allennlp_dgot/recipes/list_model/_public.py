@@ -32,14 +32,18 @@ _TABLES = {
 _TABLE_PAIRS = {"abt_buy": "abt-buy", "walmart_amazon": "walmart-amazon"}
 # Each file of pairs, with its family and the most texts to use.
 _PAIR_FILES = {
-    "match_dblp_scholar": ("papers", 2000),
     "match_walmart_amazon": ("walmart-amazon", 3000),
     "match_songs": ("songs", 900),
-    "match_beer": ("beers", 900),
     "para_tatoeba": ("tatoeba", 3000),
     "para_stackexchange_rewrites": ("stack exchange", 3000),
-    "para_schema_descriptions": ("schemas", 2000),
     "stsb_train": ("sts", 4000),
+}
+# As lists these would hold too many duplicates that nobody linked, so only their pairs are used.
+_PAIRS_ALONE = {
+    "match_dblp_scholar": "papers",
+    "match_beer": "beers",
+    "para_schema_descriptions": "schemas",
+    "negation_semantoneg": "negations",
 }
 _LONE_PAIRS = 100
 # Titles and questions that are all taken to differ.
@@ -103,7 +107,7 @@ def _two_lists(whole: LabelledList) -> Iterator[LabelledList]:
     assert whole.bank is not None
     yield whole
     asked = [whole.entities[group[0]] for group in members(whole.entities)]
-    for name, share, weight in (("fewer partners", 0.5, 0.5), ("few partners", 0.9, 0.3)):
+    for name, share, weight in (("fewer partners", 0.5, 0.3), ("few partners", 0.9, 0.15)):
         gone = set(asked[: int(share * len(asked))])
         bank = {text: entity for text, entity in whole.bank.items() if entity not in gone}
         yield replace(whole.variant(name, whole.entities, weight), bank=bank)
@@ -123,15 +127,17 @@ def public_lists(data: Path) -> Iterator[LabelledList]:
         yield from _two_lists(LabelledList(name, family, first, second))
     for name, (family, columns, size) in _TABLES.items():
         entities = shortened(read_entities(data / f"lists/{name}.csv", columns), size)
-        yield from _one_list(LabelledList(name, family, entities))
+        yield from _one_list(LabelledList(name, family, entities, is_complete=False))
     for name, (family, size) in _PAIR_FILES.items():
         entities = shortened(_linked(data / f"pool/{name}.jsonl"), size)
-        yield from _one_list(LabelledList(name, family, entities))
+        yield from _one_list(LabelledList(name, family, entities, is_complete=False))
         yield from _lone_pairs(data / f"pool/{name}.jsonl", family)
-    yield from _lone_pairs(data / "pool/negation_semantoneg.jsonl", "negations")
+    for name, family in _PAIRS_ALONE.items():
+        yield from _lone_pairs(data / f"pool/{name}.jsonl", family)
     for name, size in _DISTINCT_TEXTS.items():
         texts = [row["text"] for row in _records(data / f"pool/{name}.jsonl")][:size]
-        yield LabelledList(name, name, entities_of((text, text.casefold()) for text in texts))
+        entities = entities_of((text, text.casefold()) for text in texts)
+        yield LabelledList(name, name, entities, is_complete=False)
 
 
 def unrelated_texts(data: Path) -> list[str]:
