@@ -11,7 +11,7 @@ SEEDS ?= 3
 JOBS ?= 1
 OUT ?= runs/table3
 
-.PHONY: install lite demo test test-slow lint data table3 ready tables bench
+.PHONY: install lite demo test test-slow lint data table3 ready list-model tables bench
 
 install: $(INSTALLED)
 
@@ -56,6 +56,10 @@ table3: $(INSTALLED) data/manifest.json
 # make ready POOL=folder/of/pairs rewrites allennlp_dgot/ready/; see docs/ready.md.
 ready: $(INSTALLED) data/manifest.json
 	$(BIN)/python -m allennlp_dgot.recipes "$(POOL)"
+
+# make list-model DATA=folder/with/lists/and/pool fits the list and row models; see docs/lists.md.
+list-model: $(INSTALLED)
+	$(BIN)/python -m allennlp_dgot.recipes.list_model "$(DATA)"
 
 # The tables of the docs, from the records in results/, and the API reference.
 tables: $(INSTALLED)

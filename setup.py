@@ -22,6 +22,7 @@ LITE = {
         "onnxruntime",
         "openpyxl",
         "python-calamine",
+        "python-dateutil",
         "rapidfuzz>=3",
         "safetensors",
         # 1.0 gives no offsets, which lead from subwords to words.

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from allennlp_dgot.adaptation import adapt, calibrate
     from allennlp_dgot.duplicates import Index, dedupe, match
-    from allennlp_dgot.evaluation import evaluate
+    from allennlp_dgot.evaluation import evaluate, evaluate_groups
     from allennlp_dgot.inference import Backend, Scorer, explain, load, score_file
 
 __version__ = "0.2.0"
@@ -24,6 +24,7 @@ __all__ = [
     "calibrate",
     "dedupe",
     "evaluate",
+    "evaluate_groups",
     "explain",
     "load",
     "match",
@@ -36,6 +37,7 @@ _PACKAGES = {
     "adapt": "adaptation",
     "calibrate": "adaptation",
     "evaluate": "evaluation",
+    "evaluate_groups": "evaluation",
 }
 
 

@@ -42,7 +42,7 @@ def _texts(corpus: Path, size: int) -> list[str]:
             texts[" ".join(one[: len(one) // 2] + other[len(other) // 2 :])] = None
 
 
-def _process(*arguments) -> tuple[dict[str, float], str]:
+def measured_process(*arguments) -> tuple[dict[str, float], str]:
     start = time.perf_counter()
     with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE) as child:
         output = child.stdout.read().decode()
@@ -59,10 +59,10 @@ def whole_list(corpus: Path, size: int, with_peer: bool) -> None:
         file, key = Path(folder, "texts.jsonl"), f"list {size}"
         file.write_text("".join(json.dumps({"text": t}) + "\n" for t in _texts(corpus, size)))
         flags = "-o", Path(folder, "groups.jsonl"), "--work", folder
-        ours, _ = _process("-m", "allennlp_dgot", "dedupe", file, *flags)
+        ours, _ = measured_process("-m", "allennlp_dgot", "dedupe", file, *flags)
         record("dedupe_speed", key, {"fast": ours})
         if with_peer:
-            theirs, output = _process("-c", _PEER, file)
+            theirs, output = measured_process("-c", _PEER, file)
             # The peer's start, which is many seconds, is left out; ours is not.
             theirs["seconds"] = float(output)
             ratio = theirs["seconds"] / ours["seconds"]

@@ -6,7 +6,6 @@ family out. `python -m allennlp_dgot.recipes.list_model` writes those fits.
 
 import argparse
 import csv
-import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -44,14 +43,11 @@ class Lists:
 
     def __init__(self, shared: Path, fits: Path) -> None:
         self._shared, self._fits = shared, fits
-        self._folds = json.loads((fits / "folds.json").read_text())
         self._scorer = allennlp_dgot.load("fast")
 
     def _without(self, family: str):
-        fold = self._folds.get(family)
-        self._scorer.backend.list_model = (
-            self._fits / f"{fold}.json" if fold else DEFAULT_LIST_MODEL
-        )
+        path = self._fits / f"lists without {family}.json"
+        self._scorer.backend.list_model = path if family else DEFAULT_LIST_MODEL
         return self._scorer
 
     def _name_tasks(self) -> Iterator[tuple[str, list[dict], list[dict]]]:

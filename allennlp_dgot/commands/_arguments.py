@@ -61,9 +61,29 @@ def add_scheduler_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run the model on this Dask cluster")
 
 
+def add_column_arguments(parser: argparse.ArgumentParser) -> None:
+    """For a command that compares the rows of tables."""
+    parser.add_argument(
+        "--on",
+        type=names,
+        action="extend",
+        metavar="A,B",
+        help="the columns to compare. A:KIND sets a column's kind (text, name, exact, number or "
+        "date), and A=B pairs it with another header of the second table",
+    )
+    parser.add_argument(
+        "--block",
+        type=names,
+        action="extend",
+        metavar="COLUMN",
+        help="with --on, compare only rows that agree in this column",
+    )
+
+
 def add_list_arguments(parser: argparse.ArgumentParser) -> None:
     """For `dedupe` and `match`."""
     add = parser.add_argument
+    add_column_arguments(parser)
     add("--min-score", type=float, metavar="X", help="the cut-off (default: 0.5)")
     add("--corrections", metavar="FILE", help="obey these pairs: text1, text2, and label 1 or 0")
     add(
@@ -88,7 +108,9 @@ def add_list_arguments(parser: argparse.ArgumentParser) -> None:
 
 def list_options(arguments: argparse.Namespace) -> dict[str, Any]:
     keys = ("min_score", "corrections", "scores", "candidates", "rereads", "lines", "work")
-    return model_options(arguments) | {key: vars(arguments)[key] for key in (*keys, "scheduler")}
+    return model_options(arguments) | {
+        key: vars(arguments)[key] for key in (*keys, "scheduler", "on", "block")
+    }
 
 
 def check_list_files(arguments: argparse.Namespace, others: list[Any], inputs: list[Any]) -> None:

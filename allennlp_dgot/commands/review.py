@@ -9,7 +9,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from allennlp_dgot.commands._arguments import add_model_arguments, model_options
+from allennlp_dgot.commands._arguments import (
+    add_column_arguments,
+    add_model_arguments,
+    model_options,
+)
 from allennlp_dgot.commands._listening import access_of, add_listening_arguments
 from allennlp_dgot.errors import InputError
 
@@ -30,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--export", metavar="SHEET", help="write the queue to fill in, such as check.xlsx, and stop"
     )
     add("--limit", type=int, metavar="N", help=f"pairs to export (default: {_LIMIT})")
+    add_column_arguments(parser)
     add("--min-score", type=float, metavar="X", help="the cut-off to start from")
     add("--level", choices=("same", "topic"), help="for a list, as in dedupe")
     add("--candidates", type=int, metavar="N", help="for a list, as in dedupe")
@@ -65,7 +70,7 @@ def _open(arguments: argparse.Namespace) -> tuple["Review", "Scorer"]:
     else:
         format_of(arguments.export)
         check_outputs([arguments.export], [file, labels, *options.values()])
-    keys = ("min_score", "level", "candidates", "scores", "rereads", "work", "lines")
+    keys = ("min_score", "level", "candidates", "scores", "rereads", "work", "lines", "on", "block")
     given = {key: vars(arguments)[key] for key in keys}
     given |= {key: options.pop(key) for key in ("columns", "encoding")}
     source = open_source(file, **{key: value for key, value in given.items() if value is not None})

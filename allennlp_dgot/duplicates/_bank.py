@@ -10,7 +10,7 @@ import numpy as np
 from allennlp_dgot.duplicates._keeping import Removal
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._partners import Link, Partners, places_of_links
-from allennlp_dgot.duplicates._result import Duplicates, Kept, pair_records
+from allennlp_dgot.duplicates._result import Duplicates, Kept
 
 _FIELDS = ("duplicate_of", "duplicate_text", "score")
 
@@ -31,11 +31,11 @@ class BankDuplicates(Duplicates):
 
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
         most = self.candidates
-        for one, other, score in self._ranked(min_score):
+        for one, other, place in self._ranked(min_score):
             ours = self._list.copies(one)
             theirs = self._bank.copies(self._compared.old[other - len(self._list.texts)])
-            yield from pair_records(product(ours[:most], theirs[:most]), score)
-            yield from pair_records(product(ours[most:], theirs[:1]), score)
+            yield from self._pair_records(product(ours[:most], theirs[:most]), place)
+            yield from self._pair_records(product(ours[most:], theirs[:1]), place)
 
     def _warn_of_absent_texts(self) -> None:
         self._corrections.warn_of_absent_texts(self._list.numbers, self._bank.numbers)

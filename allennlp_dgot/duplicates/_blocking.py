@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Optional
 
 import numpy as np
 
@@ -25,6 +26,18 @@ class Side:
 
     texts: Sequence[str]
     vectors: np.ndarray
+    searched: Optional[np.ndarray] = None
+    """The places of the only texts that may be found. None for all."""
+
+    def nearest_to(self, queries: np.ndarray, count: int) -> np.ndarray:
+        """Pairs of a query's number and a text's."""
+        among = self.vectors if self.searched is None else self.vectors[self.searched]
+        if not len(among):
+            return np.empty((0, 2), np.int64)
+        pairs = nearest_pairs(queries, among, count)
+        if self.searched is not None:
+            pairs[:, 1] = self.searched[pairs[:, 1]]
+        return pairs
 
 
 @dataclass(frozen=True)
@@ -63,9 +76,7 @@ def nearest_candidates(
     texts that are nearly equal are paired beyond that count. The old texts `wanted` are among the
     result even if they are in no pair, and those `skipped` never are.
     """
-    size, across = len(new.texts), np.empty((0, 2), np.int64)
-    if len(old.texts):
-        across = nearest_pairs(new.vectors, old.vectors, count)
+    size, across = len(new.texts), old.nearest_to(new.vectors, count)
     if both_ways:
         backwards = nearest_pairs(old.vectors, new.vectors, -(-count // 4))
         across = np.concatenate([across, backwards[:, ::-1]])

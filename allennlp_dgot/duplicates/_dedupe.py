@@ -2,19 +2,26 @@
 
 import logging
 from dataclasses import replace
-from typing import Any, Optional
+from typing import Optional
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._bank import BankDuplicates
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._indexed import IndexedDuplicates, existing_index, opened_index
-from allennlp_dgot.duplicates._list import TextList, Texts
-from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._index import Index
+from allennlp_dgot.duplicates._indexed import (
+    IndexedDuplicates,
+    index_settings,
+    opened_index,
+    schema_for_index,
+)
+from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
+from allennlp_dgot.duplicates._options import Options, scorer_for
 from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
 from allennlp_dgot.duplicates._result import Duplicates
+from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import CalibrationLike, ModelLike, load
+from allennlp_dgot.inference import CalibrationLike, ModelLike
 from allennlp_dgot.inputs import Choices
 
 logger = logging.getLogger(__name__)
@@ -24,6 +31,8 @@ def dedupe(
     texts: Texts,
     model: ModelLike = None,
     *,
+    on: ColumnNames = None,
+    block: ColumnNames = None,
     level: Optional[str] = None,
     corrections: CorrectionsLike = None,
     against: Optional[Texts] = None,
@@ -44,6 +53,8 @@ def dedupe(
     """Duplicates among `texts`, or between them and the bank `against` or the folder `index`.
 
     Each is a file, a list whose indices are the ids, a mapping from ids, a frame or a Series.
+    `on` names the columns to compare, as in ["title", "price:number"], and a list then holds
+    mappings. Only rows that agree in the columns of `block` are compared.
     `level` is "same" by default, or "topic". `corrections` is a file, or records with `text1`,
     `text2` and `label`. The other arguments are `dgot dedupe`'s flags: see docs/duplicates.md.
 
@@ -59,23 +70,30 @@ def dedupe(
     options = Options(level or "same", scores, candidates, rereads, min_score)
     if against is not None and options.level == "topic":
         raise InputError("--level topic groups one list; for topics that last, use --index")
-    reading: dict[str, Any] = {"lines": lines, "encoding": encoding}
-    new = TextList(texts, columns, **reading)
-    bank = None if against is None else TextList(against, against_columns or columns, **reading)
-    answers = Corrections(corrections)
-    if index is not None and model is None and calibration is None:
-        # An index knows its model, which need not be the default one.
-        known = existing_index(index, None)
-        model = None if known is None else known.scorer.origin[0]  # type: ignore[index]
-    scorer = load(model, calibration=calibration, device=device)
+    answers, schema = Corrections(corrections), Schema.parse(on, block)
+    if index is not None and (settings := index_settings(index)):
+        schema = schema_for_index(settings, schema, index)
+        if model is None and calibration is None:
+            # An index knows its model, which need not be the default one.
+            model = Index.load(index).scorer
+    tables = [
+        (texts, columns),
+        *([] if against is None else [(against, against_columns or columns)]),
+    ]
+    lists, schema = read_lists(tables, schema, lines=lines, encoding=encoding)
+    new, bank = lists[0], None if against is None else lists[1]
+    options = replace(options, schema=schema)
+    scorer = scorer_for(options, model, calibration, device)
     if min_score is None and calibration is not None and scores == "model":
-        options = replace(options, min_score=scorer.threshold)
+        options = replace(options, min_score=scorer().threshold)
     new.warn_of_placeholders()
     found: Duplicates
-    with working(scorer, new.texts + (bank.texts if bank else []), scheduler, work) as running:
+    with working(
+        scorer, [text for each in lists for text in each.texts], scheduler, work
+    ) as running:
         if index is not None:
-            added = opened_index(index, scorer, options, level)._add(new, options, running, answers)
-            found = IndexedDuplicates(new, added, answers)
+            opened = opened_index(index, scorer(), options, level)
+            found = IndexedDuplicates(new, opened._add(new, options, running, answers), answers)
         else:
             found = _found(running, options, new, bank, answers)
     if found.capped:
@@ -91,9 +109,9 @@ def _found(
             return Duplicates(new, compared, answers, options)
         return BankDuplicates(bank, new, compared, answers, options)
 
-    job = Job(new.texts)
+    job = Job(new.texts, answers=answers.answers)
     if bank is not None:
-        job = Job(new.texts, Old(bank.texts, bank.numbers), is_within=False)
+        job = replace(job, old=Old(bank.texts, bank.numbers), is_within=False)
     compared, _ = compare(work, options, job, lambda so_far: result(so_far)._links())
     found = result(compared)
     found._warn_of_absent_texts()

@@ -93,7 +93,9 @@ class _Shared(NamedTuple):
     shared_numbers: int
     prose: float
     contrast: bool
-    """The texts are alike but for a number, size, direction, negation or name."""
+    """The texts are alike but for a number, size, direction, negation, edition or name."""
+    opposed: bool
+    """It is a contrast in which the two cannot both be true, so not one of names."""
 
 
 class Differences:
@@ -162,6 +164,8 @@ def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
     exchanged = order != other_order and _is_exchange(order, other_order, one)
     exclusive = _exclude_each_other(ours, theirs)
     negated = _is_negated(one) != _is_negated(other)
+    is_opposed = exclusive or negated or exchanged or first.editions != second.editions
+    is_contrast = _is_contrast(first, second, is_opposed)
     shared = _Shared(
         variants=relations[Relation.VARIANT] + compounds,
         abbreviations=relations[Relation.ABBREVIATION],
@@ -184,7 +188,8 @@ def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
         shared_rarity=max((one.words[spelling].rarity for spelling in order), default=0),
         shared_numbers=sum(one.words[spelling].kind is Kind.NUMBER for spelling in order),
         prose=(one.function_words + other.function_words) / (len(one.words) + len(other.words)),
-        contrast=_is_contrast(first, second, exclusive or negated or exchanged),
+        contrast=is_contrast,
+        opposed=is_contrast and is_opposed,
     )
     return *first, *second, *shared
 

@@ -28,9 +28,9 @@ class Graph:
     def best_first(self, places: np.ndarray) -> np.ndarray:
         return places[np.argsort(-self.scores[places], kind="stable")]
 
-    def ranked(self, threshold: float) -> tuple[np.ndarray, np.ndarray]:
-        order = self.best_first(np.flatnonzero(self.scores >= threshold))
-        return self.pairs[order], self.scores[order]
+    def reaching(self, threshold: float) -> np.ndarray:
+        """The places of the pairs with at least this score, best first."""
+        return self.best_first(np.flatnonzero(self.scores >= threshold))
 
     @cached_property
     def floors(self) -> np.ndarray:

@@ -4,9 +4,9 @@ import logging
 import os
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import Any, Optional
 
@@ -15,10 +15,13 @@ import numpy as np
 from allennlp_dgot._files import PathLike, check_writable
 from allennlp_dgot.duplicates._addition import Addition, Placing
 from allennlp_dgot.duplicates._corrections import Corrections
-from allennlp_dgot.duplicates._list import TextList, Texts
+from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
+from allennlp_dgot.duplicates._metadata import Metadata, Where, read_metadata, stored_metadata
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
+from allennlp_dgot.duplicates._pipeline import Job, Old, compare
+from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._scoring import Earlier
+from allennlp_dgot.duplicates._search import Search
 from allennlp_dgot.duplicates._store import Mirror, Store, holds_index
 from allennlp_dgot.duplicates._work import Work, encoder_name
 from allennlp_dgot.errors import InputError
@@ -28,7 +31,8 @@ from allennlp_dgot.inputs import Text
 logger = logging.getLogger(__name__)
 
 _SEARCH_CANDIDATES = 20
-_OLD_TEXTS_FOR_TOPICS = 3000
+# Topics and the weights of columns need a sample of the old texts beside the nearest ones.
+_OLD_TEXTS_FOR_TOPICS, _OLD_ROWS_FOR_WEIGHTS = 3000, 300
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Match:
     text: str
     score: float
     group: int
+    metadata: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The other columns that the text was added with."""
 
 
 class Entry(dict[str, Any]):
@@ -72,12 +78,18 @@ class Index:
         *,
         level: str = "same",
         min_score: Optional[float] = None,
+        on: ColumnNames = None,
+        block: ColumnNames = None,
+        metadata: Optional[Iterable[Metadata]] = None,
     ) -> "Index":
-        """In memory, with the groups that `dedupe` gives. `texts` may be empty."""
-        options = Options(level, min_score=min_score)
-        index = cls._empty(load(model), options)
-        if (new := TextList(texts, allow_empty=True)).texts:
-            index._add(new)
+        """In memory, with the groups that `dedupe` gives. `texts` may be empty.
+
+        With `on`, as in `dedupe`, what is added and searched for later are mappings too.
+        """
+        [new], schema = read_lists([(texts, None)], Schema.parse(on, block), allow_empty=True)
+        index = cls._empty(load(model), Options(level, min_score=min_score, schema=schema))
+        if new.texts:
+            index._add(new, metadata=metadata)
         return index
 
     @classmethod
@@ -91,6 +103,7 @@ class Index:
             "scores": "model" if options.uses_model_scores(scorer) else "list",
             "min_score": options.min_score,
             "is_chosen": options.min_score is not None,
+            "columns": options.schema and options.schema.stored,
             "groups": 0,
             "token": uuid.uuid4().hex,
         }
@@ -127,49 +140,91 @@ class Index:
         with self._store.reading() as mirror:
             return len(mirror.by_id)
 
-    def search(self, texts: Sequence[str], k: int = 10) -> list[list[Match]]:
-        """For each text its `k` best matches, best first, whatever their scores."""
-        if isinstance(texts, (str, os.PathLike)) or not isinstance(k, int) or k < 1:
+    @property
+    def columns(self) -> list[str]:
+        """The headers that the index compares. Empty for an index of plain texts."""
+        return self._schema.headers() if self._schema else []
+
+    @property
+    def _schema(self) -> Optional[Schema]:
+        return Schema.from_stored(self._store.settings.get("columns"))
+
+    def _read(self, texts: Texts) -> TextList:
+        [rows], _ = read_lists([(texts, None)], self._schema, allow_empty=True)
+        return rows
+
+    def search(
+        self,
+        texts: Sequence[Any],
+        k: int = 10,
+        *,
+        where: Where = None,
+        min_score: Optional[float] = None,
+    ) -> list[list[Match]]:
+        """For each text its `k` best matches, best first, whatever their scores by default.
+
+        `where` keeps the rows whose metadata has these values, or one of a list of values. It is
+        applied before the best are chosen.
+
+        >>> index = Index.build(["Reset password"] * 2, metadata=[{"app": "mail"}, {"app": "crm"}])
+        >>> [[best]] = index.search(["Reset my password"], 1, where={"app": "crm"})
+        >>> best.id, best.metadata
+        ('1', {'app': 'crm'})
+        """
+        if not isinstance(k, int) or k < 1:
             raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
-        asked = TextList(texts, allow_empty=True)
-        found = [self._search(text, k) for text in asked.texts]
+        return self._searched(texts, k, where, min_score, needs_a_hit=min_score is not None)
+
+    def lookup(
+        self, texts: Sequence[Any], *, where: Where = None, min_score: Optional[float] = None
+    ) -> list[Optional[Match]]:
+        """For each text its best match, if the model has checked it and it reaches the cut-off.
+
+        That suits an FAQ or a cache of answers, where no answer is better than a wrong one.
+
+        >>> faq = Index.build(["How do I enable roaming?"], metadata=[{"answer": "In Settings."}])
+        >>> hit, miss = faq.lookup(["How can I enable roaming?", "How do I disable roaming?"])
+        >>> hit.metadata["answer"], miss
+        ('In Settings.', None)
+        """
+        found = self._searched(texts, 1, where, min_score, needs_a_hit=True)
+        return [matches[0] if matches else None for matches in found]
+
+    def _searched(
+        self, texts: Any, k: int, where: Where, min_score: Optional[float], needs_a_hit: bool
+    ) -> list[list[Match]]:
+        if isinstance(texts, (str, os.PathLike)):
+            raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
+        asked, settings = self._read(texts), self._store.settings
+        if min_score is None and settings["is_chosen"] and settings["level"] == "same":
+            min_score = settings["min_score"]
+        count = max(k, _SEARCH_CANDIDATES) + 1
+        options = Options("same", settings["scores"], count, None, min_score, self._schema)
+        with self._store.reading() as mirror:
+            search = Search(self._work, options, mirror, _as_old(mirror, options, settings), where)
+            found = [
+                [
+                    Match(row.id, row.text, score, row.group, read_metadata(row.metadata))
+                    for row, score in search.best(text, k, needs_a_hit)
+                ]
+                for text in asked.texts
+            ]
         return [list(found[number]) if number >= 0 else [] for number in asked.of_row.tolist()]
 
-    def _search(self, text: str, k: int) -> list[Match]:
-        """Each text is a job of its own, so that its scores do not depend on the other queries."""
-
-        def hits(compared: Comparison) -> np.ndarray:
-            graph = compared.graph
-            return graph.best_first(np.flatnonzero(graph.scores >= compared.threshold))[:k]
-
-        with self._store.reading() as mirror:
-            if not mirror.by_id:
-                return []
-            scores = self._store.settings["scores"]
-            options = Options(scores=scores, candidates=max(k, _SEARCH_CANDIDATES) + 1)
-            job = Job([text], _as_old(mirror), is_within=False)
-            compared, _ = compare(self._work, options, job, hits)
-            # A placeholder is in no pair, but it is still listed if nothing better is there.
-            of_old = np.zeros(len(compared.old))
-            of_old[compared.graph.pairs[:, 1] - 1] = compared.graph.scores
-            matches = (
-                Match(row.id, row.text, float(of_old[number]), row.group)
-                for number in np.argsort(-of_old, kind="stable")
-                for row in mirror.rows[compared.old[number]]
-            )
-            return list(islice(matches, k))
-
-    def add(self, texts: Texts) -> list[Entry]:
+    def add(self, texts: Texts, metadata: Optional[Iterable[Metadata]] = None) -> list[Entry]:
         """Each text joins the group of its duplicates, or a new one. Old groups never merge.
 
         A list gets unused numbers as ids. An id that is there with the same text changes nothing.
+        `metadata` has a mapping for each text, which is stored with a table's other columns.
         """
-        new = TextList(texts, allow_empty=True)
+        new = self._read(texts)
         is_plain = new.frame is None and not isinstance(texts, (Mapping, str, os.PathLike))
-        ids = "fresh" if is_plain else "strict" if isinstance(texts, Mapping) else "own"
+        has_ids = any("id" in row.all_cells for row in new.good)
+        ids = "strict" if isinstance(texts, Mapping) else "own"
         if not new.texts:
             return []
-        return [Entry(id=row.id, group=row.group) for row in self._add(new, ids=ids).rows]
+        added = self._add(new, ids="fresh" if is_plain and not has_ids else ids, metadata=metadata)
+        return [Entry(id=row.id, group=row.group) for row in added.rows]
 
     def remove(self, ids: Iterable[Any]) -> int:
         """How many of the ids were there. The numbers of their groups are not used again."""
@@ -187,13 +242,15 @@ class Index:
         work: Optional[Work] = None,
         corrections: Optional[Corrections] = None,
         ids: str = "own",
+        metadata: Optional[Iterable[Metadata]] = None,
     ) -> Addition:
-        corrections = corrections or Corrections()
+        corrections, cells = corrections or Corrections(), _with_metadata(new, metadata)
         with self._store.writing() as mirror:
             settings, names = self._store.settings, _names(new.good, mirror, ids)
             options = _as_built(options or Options(), settings)
             placing = partial(Placing, new, mirror, corrections, options)
-            job = Job(new.texts, _old_for_adding(mirror, new, corrections, options))
+            old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
+            job = Job(new.texts, old, answers=corrections.answers)
             compared, vectors = compare(
                 work or self._work, options, job, lambda so_far: placing(so_far).links()
             )
@@ -202,13 +259,19 @@ class Index:
             groups = placed.groups_of_rows(names, settings["groups"])
             numbers = new.of_row[new.of_row >= 0].tolist()
             stored = [
-                (name, _storable(row.text), group, vectors[number])
-                for name, row, group, number in zip(names, new.good, groups, numbers, strict=True)
+                (name, _storable(row.text), group, vectors[number], own)
+                for name, row, group, number, own in zip(
+                    names, new.good, groups, numbers, cells, strict=True
+                )
                 if name not in mirror.by_id
             ]
-            # Where the user chose none, the threshold is stored only for earlier releases to read.
-            threshold = settings["min_score"] if settings["is_chosen"] else compared.threshold
-            self._store.insert(stored, groups=max(settings["groups"], *groups), min_score=threshold)
+            changed = {"groups": max(settings["groups"], *groups)}
+            if compared.evidence is not None and stored:
+                earlier = np.array(settings.get("level_counts", 0))
+                changed["level_counts"] = (
+                    (earlier + compared.evidence.level_counts).round(2).tolist()
+                )
+            self._store.insert(stored, **changed)
             return placed.addition(names)
 
 
@@ -216,28 +279,49 @@ def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:
     """An index keeps its level, its kind of scores and the first `min_score` that it was given."""
     if options.min_score is None and settings["is_chosen"]:
         options = replace(options, min_score=settings["min_score"])
-    return replace(options, level=settings["level"], scores=settings["scores"])
+    schema = options.schema or Schema.from_stored(settings.get("columns"))
+    return replace(options, level=settings["level"], scores=settings["scores"], schema=schema)
 
 
-def _as_old(mirror: Mirror) -> Old:
-    vectors = mirror.vectors[: len(mirror.texts)]
-    return Old(mirror.texts, mirror.places, vectors, mirror.statistics, skipped=mirror.emptied)
+def _as_old(mirror: Mirror, options: Options, settings: Mapping[str, Any]) -> Old:
+    size, counts = len(mirror.texts), settings.get("level_counts")
+    sample: Sequence[int] = ()
+    if options.level == "topic" or options.compares_columns:
+        most = _OLD_ROWS_FOR_WEIGHTS if options.compares_columns else _OLD_TEXTS_FOR_TOPICS
+        sample = range(0, size, max(1, -(-size // most)))
+    return Old(
+        texts=mirror.texts,
+        numbers=mirror.places,
+        vectors=mirror.vectors[:size],
+        statistics=mirror.statistics,
+        earlier=Earlier(level_counts=counts and np.array(counts)),
+        skipped=mirror.emptied,
+        wanted=sample,
+    )
 
 
-def _old_for_adding(
-    mirror: Mirror, new: TextList, corrections: Corrections, options: Options
-) -> Old:
+def _old_for_adding(mirror: Mirror, old: Old, new: TextList, corrections: Corrections) -> Old:
     """A text that the list has too stands in the graph once, among the new ones."""
     repeated = {mirror.places[text] for text in new.texts if text in mirror.places}
     named = {text for answer in corrections.answers for text in (answer.text1, answer.text2)}
-    wanted = {mirror.places[text] for text in named if text in mirror.places}
-    if options.level == "topic" and mirror.texts:
-        size = len(mirror.texts)
-        wanted.update(range(0, size, -(-size // _OLD_TEXTS_FOR_TOPICS)))
-    earlier = Earlier(len(mirror.texts) - len(mirror.emptied), mirror.grouped)
-    return replace(
-        _as_old(mirror), earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted
-    )
+    wanted = {*old.wanted, *(mirror.places[text] for text in named if text in mirror.places)}
+    texts = len(mirror.texts) - len(mirror.emptied)
+    earlier = replace(old.earlier, texts=texts, grouped=mirror.grouped)
+    return replace(old, earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted)
+
+
+def _with_metadata(new: TextList, given: Optional[Iterable[Metadata]]) -> list[Optional[str]]:
+    """What is stored beside each good row: its other columns, and then what is `given`."""
+    more = [{}] * len(new.rows) if given is None else list(given)
+    if isinstance(given, Mapping) or len(more) != len(new.rows):
+        raise InputError(
+            f"give metadata as a list with a mapping for each of the {len(new.rows)} texts"
+        )
+    return [
+        stored_metadata({**row.cells, **own} if isinstance(own, Mapping) else own)
+        for row, own in zip(new.rows, more, strict=True)
+        if isinstance(row, Text)
+    ]
 
 
 def _restored(scorer: Scorer, settings: dict[str, Any], rows: list[Any]) -> Index:

@@ -14,9 +14,11 @@ from allennlp_dgot.duplicates._addition import Addition
 from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._index import Index
 from allennlp_dgot.duplicates._list import Record, TextList
+from allennlp_dgot.duplicates._metadata import read_metadata
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._result import Duplicates, Kept, pair_records
-from allennlp_dgot.duplicates._store import holds_index, locked
+from allennlp_dgot.duplicates._result import Duplicates, Kept
+from allennlp_dgot.duplicates._schema import Schema
+from allennlp_dgot.duplicates._store import Row, Store, holds_index, locked
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Text
@@ -24,16 +26,34 @@ from allennlp_dgot.inputs import Text
 _FIELDS = ("index_id", "duplicate_of", "duplicate_text", "score")
 
 
-def existing_index(folder: PathLike, scorer: Optional[Scorer]) -> Optional[Index]:
+def index_settings(folder: PathLike) -> Optional[dict[str, Any]]:
+    """None if the folder holds no index yet."""
     check_writable(folder)
-    return Index.load(folder, scorer) if holds_index(Path(folder)) else None
+    return Store(Path(folder).resolve()).settings if holds_index(Path(folder)) else None
+
+
+def schema_for_index(
+    settings: dict[str, Any], given: Optional[Schema], folder: PathLike
+) -> Optional[Schema]:
+    """An index keeps its columns and their kinds. A later file may have other headers for them."""
+    stored = Schema.from_stored(settings.get("columns"))
+    if given is None or (stored is None and given.is_plain):
+        return given or stored
+    kinds = [column.kind for column in stored.columns] if stored else []
+    pairs = list(zip(given.columns, kinds, strict=False))
+    if len(given.columns) != len(kinds) or any(own.kind not in (None, kind) for own, kind in pairs):
+        cause = f"the index compares {stored or 'one column of texts'}; use another folder"
+        raise InputError(cause, folder)
+    return Schema(tuple(replace(own, kind=kind) for own, kind in pairs))
 
 
 def opened_index(folder: PathLike, scorer: Scorer, options: Options, level: Optional[str]) -> Index:
     """The folder's index, which is made if there is none."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     with locked(Path(folder)):
-        if (index := existing_index(folder, scorer)) is None:
+        if holds_index(Path(folder)):
+            index = Index.load(folder, scorer)
+        else:
             index = Index._empty(scorer, options)
             index.save(folder)
     for flag, given in {"level": level, "scores": options.scores}.items():
@@ -64,11 +84,11 @@ class IndexedDuplicates(Duplicates):
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
         for number in np.flatnonzero(~self._list.is_placeholder).tolist():
             rows = self._holders(number)
-            yield from pair_records(product(rows[:-1], rows[-1:]), 1.0)
-        for one, other, score in self._ranked(min_score):
+            yield from self._pair_records(product(rows[:-1], rows[-1:]))
+        for one, other, place in self._ranked(min_score):
             if one < len(self._list.texts):
                 ours, theirs = (self._holders(n)[: self.candidates] for n in (one, other))
-                yield from pair_records(product(ours, theirs), score)
+                yield from self._pair_records(product(ours, theirs), place)
 
     def _holders(self, number: int) -> list[Text]:
         row = self._added.earlier[number]
@@ -85,28 +105,44 @@ class IndexedDuplicates(Duplicates):
         return self._list.counts[self._list.of_row]
 
     def _fields(self) -> set[str]:
-        return super()._fields() | set(_FIELDS)
+        return super()._fields() | {*_FIELDS, *self._returned_columns}
 
-    def _answers(self) -> Iterator[Record]:
-        earlier, entries = self._added.earlier, iter(self._added.rows)
-        best = {(n, row.group): (row.id, row.text, 1.0) for n, row in enumerate(earlier) if row}
-        for one, other, score in self._ranked(None):
+    @cached_property
+    def _best_earlier(self) -> dict[tuple[int, int], tuple[Row, float]]:
+        """For a text and a group, the earlier row of that group that is most like the text."""
+        earlier = self._added.earlier
+        best = {(number, row.group): (row, 1.0) for number, row in enumerate(earlier) if row}
+        for one, other, place in self._ranked(None):
             for own, row in ((one, earlier[other]), (other, earlier[one])):
                 if row:
-                    best.setdefault((own, row.group), (row.id, row.text, score))
+                    best.setdefault((own, row.group), (row, float(self._graph.scores[place])))
+        return best
+
+    @cached_property
+    def _returned_columns(self) -> dict[str, str]:
+        """Under each field of the output, the column of the earlier rows that it holds."""
+        stored = (read_metadata(row.metadata) for row, _ in self._best_earlier.values())
+        names = dict.fromkeys(name for metadata in stored for name in metadata)
+        return {f"duplicate_{'input_' * (name in ('of', 'text'))}{name}": name for name in names}
+
+    def _answers(self) -> Iterator[Record]:
+        entries = iter(self._added.rows)
         for number, is_copy in zip(self._list.of_row, self._list.is_copy.tolist(), strict=True):
             if number < 0:
                 yield {}
                 continue
             entry = next(entries)
             size, oldest = self._added.groups[entry.group]
-            found = entry.id, *best.get((number, entry.group), (None, None, None))
+            row, score = self._best_earlier.get((number, entry.group), (None, None))
+            found = entry.id, row and row.id, row and row.text, score
+            metadata = read_metadata(row.metadata if row else None)
             yield {
                 "group": entry.group,
                 "group_size": size,
                 "representative": oldest.id,
-                "exact_copy": is_copy or earlier[number] is not None,
+                "exact_copy": is_copy or self._added.earlier[number] is not None,
                 **dict(zip(_FIELDS, found, strict=True)),
+                **{field: metadata.get(name) for field, name in self._returned_columns.items()},
             }
 
     def _links(self) -> np.ndarray:
@@ -116,7 +152,6 @@ class IndexedDuplicates(Duplicates):
         """A row goes only for an older row of the index, so that a repeated run keeps the same."""
         added, removed = self._added, {}
         places = np.flatnonzero(self._list.of_row >= 0).tolist()
-        # A row of the list has its other columns, which the index lacks.
         own_rows = {row.id: good for row, good in zip(added.rows, self._list.good, strict=True)}
         for place, row in zip(places, added.rows, strict=True):
             number = int(self._list.of_row[place])
@@ -125,6 +160,7 @@ class IndexedDuplicates(Duplicates):
             if sure is None and kept != added.groups[row.group][1]:
                 kept, score = added.groups[row.group][1], None
             if kept != row and kept.group == row.group:
-                in_list = own_rows.get(kept.id, Text(kept.id, kept.text))
+                stored = Text(kept.id, kept.text, cells=read_metadata(kept.metadata))
+                in_list = own_rows.get(kept.id, stored)
                 removed[place] = Kept(replace(in_list, id=kept.id), score)
         return removed

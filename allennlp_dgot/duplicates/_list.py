@@ -3,12 +3,14 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Optional, Union
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import (
     BadRows,
@@ -16,6 +18,7 @@ from allennlp_dgot.inputs import (
     Text,
     as_pair,
     frame_texts,
+    record_texts,
     scan_texts,
     with_cells,
 )
@@ -24,7 +27,7 @@ from allennlp_dgot.text import is_placeholder, tidy
 
 logger = logging.getLogger(__name__)
 
-Texts = Union[PathLike, Iterable[str], Mapping[Any, str]]
+Texts = Union[PathLike, Iterable[Any], Mapping[Any, Any]]
 Record = dict[str, Any]
 
 
@@ -32,36 +35,58 @@ class TextList:
     """The distinct texts are sorted, so that nothing computed from them knows the rows' order."""
 
     def __init__(
-        self, texts: Any, columns: Optional[Choices] = None, allow_empty: bool = False, **how: Any
+        self,
+        texts: Any,
+        columns: Optional[Choices] = None,
+        allow_empty: bool = False,
+        joined: Sequence[str] = (),
+        **how: Any,
     ) -> None:
+        """If some columns are `joined`, their cells are a row's text."""
         self.frame = texts if hasattr(texts, "columns") or hasattr(texts, "to_frame") else None
         self.name = shown_name(texts) if isinstance(texts, (str, os.PathLike)) else None
         self.rows: list[Union[Text, BadRow]]
         if isinstance(texts, (str, os.PathLike)):
-            self.rows = list(BadRows(texts).noted(scan_texts(texts, columns=columns, **how)))
+            scanned = scan_texts(texts, columns=columns, joined=joined, **how)
+            self.rows = list(BadRows(texts).noted(scanned))
         elif self.frame is not None:
-            self.rows = list(BadRows("the frame").noted(frame_texts(texts, columns)))
+            self.rows = list(BadRows("the frame").noted(frame_texts(texts, columns, joined)))
         elif not isinstance(texts, Iterable):
             raise InputError("give a file, a list of texts, or a frame")
         else:
-            items = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
-            self.rows = [
-                Text(str(key), as_pair((text, text), place).text1)
-                for place, (key, text) in enumerate(items, 1)
-            ]
-        tidied = [_tidied(row.text) if isinstance(row, Text) else "" for row in self.rows]
-        self.texts = sorted(set(tidied) - {""}, key=lambda text: (len(text), text))
+            items = list(texts.items() if isinstance(texts, Mapping) else enumerate(texts))
+            if joined or (items and isinstance(items[0][1], Mapping)):
+                records = record_texts(items, columns, joined, "the list")
+                self.rows = list(BadRows("the list").noted(records))
+            else:
+                self.rows = [
+                    Text(str(key), as_pair((text, text), place).text1)
+                    for place, (key, text) in enumerate(items, 1)
+                ]
+        self._number_texts()
         if not self.texts and not allow_empty:
             raise InputError("give at least one text")
+        self.shares_ids = len({row.id for row in self.good}) < len(self.good)
+        if self.shares_ids:
+            logger.warning("Some texts share an id; --column id= numbers them by line instead.")
+
+    def _number_texts(self) -> None:
+        tidied = [_tidied(row.text) if isinstance(row, Text) else "" for row in self.rows]
+        self.texts = sorted(set(tidied) - {""}, key=lambda text: (len(text), text))
         self.numbers = {text: number for number, text in enumerate(self.texts)}
         self.of_row = np.array([self.numbers.get(text, -1) for text in tidied], np.int64)
         """The number of each row's text, and -1 for a bad row."""
         self.good = [row for row in self.rows if isinstance(row, Text)]
-        self.shares_ids = len({row.id for row in self.good}) < len(self.good)
-        if self.shares_ids:
-            logger.warning("Some texts share an id; --column id= numbers them by line instead.")
         self.is_placeholder = np.array([is_placeholder(text) for text in self.texts], bool)
         """For each text, whether it only stands for a missing value."""
+
+    def standardise(self, schema: Schema) -> None:
+        """Write the joined cells of each row as `schema` reads them."""
+        texts = iter(schema.standardised([row.text for row in self.good], self.name))
+        self.rows = [
+            replace(row, text=next(texts)) if isinstance(row, Text) else row for row in self.rows
+        ]
+        self._number_texts()
 
     def warn_of_placeholders(self) -> None:
         repeated = np.flatnonzero(self.is_placeholder & (self.counts > 1))
@@ -146,6 +171,44 @@ class TextList:
             raise InputError("a frame needs pandas: pip install pandas") from None
         index = None if self.frame is None or places is None else self.frame.index[list(places)]
         return pandas.DataFrame(records, index=index)
+
+
+def read_lists(
+    tables: Sequence[tuple[Texts, Optional[Choices]]], schema: Optional[Schema], **how: Any
+) -> tuple[list[TextList], Optional[Schema]]:
+    """One or two tables, each with its choice of columns, and the schema with every kind known.
+
+    A single column of texts is a plain list, and has no schema.
+    """
+    lists = []
+    for is_second, (table, columns) in enumerate(tables):
+        headers = schema.headers(bool(is_second)) if schema else []
+        if schema and schema.is_plain:
+            headers, columns = [], {**(columns or {}), "text": headers[0]}
+        lists.append(TextList(table, columns, joined=headers, **how))
+    if schema is None or schema.is_plain:
+        return lists, None
+    seen = schema.with_kinds([text for each in lists for text in each.texts])
+    if seen != schema:
+        logger.info("The columns are read as %s.", seen)
+    for each in lists:
+        each.standardise(seen)
+    return lists, seen
+
+
+def compared_rows(
+    path: PathLike,
+    *,
+    on: ColumnNames = None,
+    block: ColumnNames = None,
+    columns: Optional[Choices] = None,
+    lines: bool = False,
+    encoding: Optional[str] = None,
+) -> list[Union[Text, BadRow]]:
+    """The rows of a file, each with the text that `dedupe` knows it by under these arguments."""
+    schema = Schema.parse(on, block)
+    [rows], _ = read_lists([(path, columns)], schema, lines=lines, encoding=encoding)
+    return rows.rows
 
 
 def _tidied(text: str) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Union, cast
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from allennlp_dgot.duplicates._overlap import Features
 
 _FORMAT_VERSION = 1
 _ROWS_AT_A_TIME = 1024
+PLAIN_CASES = ("same_words", "contrast")
+"""Features that say the same in any list, and so have weights of their own in a calibration."""
 _LEADS = ("first_lead", "second_lead")
 # A rival whose log-odds are this far behind is as good as none.
 _MOST_LEAD = 4
@@ -88,8 +90,8 @@ def calibration_terms(odds: np.ndarray, context: Features) -> Features:
         "constant": np.ones(len(odds)),
         "odds": odds,
         "odds_for": odds.clip(min=0),
-        "prior": logit(context["duplicate_share"]) * (1 - same_words),
-        "same_words": same_words,
+        "prior": context["prior"] * (1 - same_words),
+        **{name: context[name] for name in PLAIN_CASES},
     }
     leads = {name: context[name].clip(-_MOST_LEAD, _MOST_LEAD) for name in _LEADS}
     return {
@@ -98,32 +100,43 @@ def calibration_terms(odds: np.ndarray, context: Features) -> Features:
     }
 
 
-@dataclass(frozen=True)
-class ListModel:
-    screen: Trees
-    align: Stage
-    check: Stage
+class _Stored:
+    """A model's file. Its fields are `Trees` and `Stage`s."""
 
     @property
     def fingerprint(self) -> str:
         """It is apart from that of the paraphrase model, which indexes and calibrations name."""
-        return hashlib.sha256(_as_json(asdict(self)).encode()).hexdigest()
+        return hashlib.sha256(_as_json(asdict(cast(Any, self))).encode()).hexdigest()
 
     def save(self, path: Path) -> None:
         stored = {"format_version": _FORMAT_VERSION, "fingerprint": self.fingerprint}
-        write_text(path, _as_json(stored | asdict(self)) + "\n")
+        write_text(path, _as_json(stored | asdict(cast(Any, self))) + "\n")
 
     @classmethod
-    @lru_cache(maxsize=4)
-    def load(cls, path: Path) -> "ListModel":
-        def build(fingerprint: str, screen: Any, align: Any, check: Any) -> "ListModel":
-            model = cls(_trees(screen), _stage(align), _stage(check))
+    @lru_cache(maxsize=8)
+    def load(cls, path: Path) -> Any:
+        def build(fingerprint: str, **parts: Any) -> Any:
+            model = cls(**{name: _part(part) for name, part in parts.items()})
             if model.fingerprint != fingerprint:
                 raise ValueError
             return model
 
         remedy = "copy it again, or delete it to use the default one"
         return read_versioned(path, _FORMAT_VERSION, build, "whole list model", remedy)
+
+
+@dataclass(frozen=True)
+class ListModel(_Stored):
+    screen: Trees
+    align: Stage
+    check: Stage
+
+
+@dataclass(frozen=True)
+class RowModel(_Stored):
+    """For rows of several columns. It weighs their evidence together."""
+
+    stage: Stage
 
 
 def _as_json(fields: Mapping[str, Any]) -> str:
@@ -135,5 +148,7 @@ def _trees(stored: Mapping[str, Any]) -> Trees:
     return Trees(stored["features"], *arrays)
 
 
-def _stage(stored: Mapping[str, Any]) -> Stage:
-    return Stage(_trees(stored["trees"]), stored["calibration"])
+def _part(stored: Mapping[str, Any]) -> Union[Trees, Stage]:
+    if "calibration" in stored:
+        return Stage(_trees(stored["trees"]), stored["calibration"])
+    return _trees(stored)

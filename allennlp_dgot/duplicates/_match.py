@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Optional
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._corrections import Answer, Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._list import Record, TextList, Texts
+from allennlp_dgot.duplicates._list import Record, TextList, Texts, read_lists
 from allennlp_dgot.duplicates._list_model import logit
-from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._options import Options, scorer_for
 from allennlp_dgot.duplicates._partners import Link, Partners, places_of_links
 from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
+from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import working
-from allennlp_dgot.inference import CalibrationLike, ModelLike, load
+from allennlp_dgot.inference import CalibrationLike, ModelLike
 from allennlp_dgot.inputs import Choices
 
 _FIELDS = ("match_id", "match_text", "score", "match_tied")
@@ -28,6 +29,7 @@ class _Choice(NamedTuple):
     """That of the partner among the rows of the second table."""
     score: float
     is_tied: bool
+    shares: Record
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Matches:
     def rows(self) -> list[Record]:
         """Each row of the first table, with `score` and the columns of its match after `match_`.
 
-        `match_tied` says that another row of the second table is as good a partner.
+        `match_tied` says that another row of the second table is as good a partner. With
+        several columns, `share_` and a header give that column's share of the evidence.
         """
         return list(self.iter_rows())
 
@@ -59,16 +62,19 @@ class Matches:
                 key = key.replace("match_", "match_input_", 1)
             columns[key] = name
 
+        shares = next((list(choice.shares) for choice in self._chosen.values()), [])
+
         def answer(place: int) -> Record:
             if place not in self._chosen:
-                return dict.fromkeys((*_FIELDS, *columns))
+                return dict.fromkeys((*_FIELDS, *columns, *shares))
             choice = self._chosen[place]
             row: Any = self._second.rows[choice.place]
             ours = zip(_FIELDS, (row.id, row.text, choice.score, choice.is_tied), strict=True)
-            return dict(ours) | {key: row.all_cells.get(name) for key, name in columns.items()}
+            theirs = {key: row.all_cells.get(name) for key, name in columns.items()}
+            return dict(ours) | theirs | choice.shares
 
         answers = map(answer, range(len(self._first.rows)))
-        records = self._first.records(answers, {*_FIELDS, *columns}, own_headers)
+        records = self._first.records(answers, {*_FIELDS, *columns, *shares}, own_headers)
         return (
             row | {"match_id": None, "score": None} if "error" in row else row for row in records
         )
@@ -97,6 +103,8 @@ def match(
     second: Texts,
     model: ModelLike = None,
     *,
+    on: ColumnNames = None,
+    block: ColumnNames = None,
     one_to_one: bool = False,
     min_score: Optional[float] = None,
     corrections: CorrectionsLike = None,
@@ -114,7 +122,8 @@ def match(
 ) -> Matches:
     """For each row of `first` its best row of `second`. With `one_to_one` none is used twice.
 
-    The other arguments are those of `dedupe`.
+    In `on` and `block`, "name=title" pairs a header of `first` with another of `second`. The other
+    arguments are those of `dedupe`.
 
     >>> found = match(["Sony KDL-46V5100 TV"], {"x": "Canon EOS 5D", "y": "sony kdl46v5100 tv"})
     >>> found.rows[0]["match_id"]
@@ -122,10 +131,13 @@ def match(
     """
     scores = scores or (None if calibration is None else "model")
     options = Options("same", scores, candidates, rereads, min_score)
-    ours = TextList(first, columns, lines=lines, encoding=encoding)
-    theirs = TextList(second, second_columns or columns, lines=lines, encoding=encoding)
-    answers = Corrections(corrections)
-    scorer = load(model, calibration=calibration, device=device)
+    tables = [(first, columns), (second, second_columns or columns)]
+    (ours, theirs), schema = read_lists(
+        tables, Schema.parse(on, block), lines=lines, encoding=encoding
+    )
+    options, answers = replace(options, schema=schema), Corrections(corrections)
+    scorer = scorer_for(options, model, calibration, device)
+    are_probabilities = options.compares_columns or not options.uses_model_scores(scorer())
     ours.warn_of_placeholders()
     answers.warn_of_absent_texts(ours.numbers, theirs.numbers)
     if one_to_one:
@@ -133,14 +145,13 @@ def match(
 
     def partners_in(compared: Comparison) -> Partners:
         partners = Partners(ours, theirs, compared, answers)
-        are_probabilities = not options.uses_model_scores(scorer)
         return partners.given_one_to_one() if one_to_one and are_probabilities else partners
 
     def links(compared: Comparison) -> np.ndarray:
         chosen = _chosen(partners_in(compared), one_to_one)
         return places_of_links([link for _, link in chosen.values()])
 
-    job = Job(ours.texts, Old(theirs.texts, theirs.numbers), is_within=False, both_ways=one_to_one)
+    job = Job(ours.texts, Old(theirs.texts, theirs.numbers), False, one_to_one, answers.answers)
     with working(scorer, ours.texts + theirs.texts, scheduler, work) as running:
         compared, _ = compare(running, options, job, links)
     choices = _with_ties(partners_in(compared), one_to_one)
@@ -173,7 +184,7 @@ def _with_ties(partners: Partners, one_to_one: bool) -> dict[int, _Choice]:
         return bool((np.abs(odds - logit(link.score)) < _TIED_ODDS).sum() > 1)
 
     return {
-        place: _Choice(other, link.score, is_tied(link))
+        place: _Choice(other, link.score, is_tied(link), partners.compared.shares(link.place))
         for place, (other, link) in _chosen(partners, one_to_one).items()
     }
 

@@ -1,12 +1,15 @@
 """The options that every job on a list shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Optional
 
+from allennlp_dgot.duplicates._schema import BLOCK, Schema
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import Scorer, list_traits
+from allennlp_dgot.inference import CalibrationLike, ModelLike, Scorer, list_traits, load
 
-_LONG_LIST = 200_000
+_LONG_LIST, _LONG_TABLE = 200_000, 20_000
 
 
 def checked_score(min_score: Optional[float]) -> None:
@@ -23,6 +26,8 @@ class Options:
     candidates: Optional[int] = None
     rereads: Optional[float] = None
     min_score: Optional[float] = None
+    schema: Optional[Schema] = None
+    """The columns of `on` and `block`."""
 
     def __post_init__(self) -> None:
         checked_score(self.min_score)
@@ -39,9 +44,21 @@ class Options:
                 "topics come from the list alone; with --level topic leave out --rereads, "
                 "--scores and --calibration"
             )
+        if self.schema and self.schema.places_of(BLOCK) and not self.compares_columns:
+            raise InputError(
+                "--block does not go with --level topic, --scores model or --calibration"
+            )
+
+    @property
+    def compares_columns(self) -> bool:
+        """Topics and the model's own scores take the cells of a row as one text."""
+        return self.schema is not None and self.level == "same" and self.scores != "model"
 
     def candidates_for(self, size: int) -> int:
         """How many pairs each text of a list of `size` gets."""
+        if self.compares_columns and size > _LONG_TABLE:
+            # Rows that agree in two columns are paired besides.
+            return self.candidates or 2
         return self.candidates or (20 if size <= _LONG_LIST else 10)
 
     def threshold_or(self, default: float) -> float:
@@ -49,6 +66,17 @@ class Options:
 
     def uses_model_scores(self, scorer: Scorer) -> bool:
         """Whether the paraphrase model's own scores are used, and not the list model's."""
-        if self.scores or self.level == "topic":
+        if self.scores or self.level == "topic" or self.schema:
             return self.scores == "model"
         return not list_traits(scorer).suits_list_model
+
+
+def scorer_for(
+    options: Options, model: ModelLike, calibration: CalibrationLike, device: int
+) -> Callable[[], Scorer]:
+    """A function that gives the job's model. A table without prose need never load the default."""
+    scorer = cache(partial(load, model, calibration=calibration, device=device))
+    if model is not None or not options.compares_columns:
+        # A mistake in its name should show before the work starts.
+        scorer()
+    return scorer

@@ -3,7 +3,7 @@
 import numpy as np
 
 from allennlp_dgot.duplicates._neighbours import cosines
-from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
+from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary, spans
 from allennlp_dgot.text import Kind
 
 Features = dict[str, np.ndarray]
@@ -137,15 +137,8 @@ class _Spelled:
     """The words and grams of some texts, end to end. Each gram has the bit of its text's target."""
 
     def __init__(self, vocabulary: Vocabulary, texts: np.ndarray, targets: np.ndarray) -> None:
-        places, self.text_starts, lengths = _spans(vocabulary.starts, texts)
+        places, self.text_starts, lengths = spans(vocabulary.starts, texts)
         self.words = vocabulary.words[places]
-        self.grams, self.word_starts, self.sizes = _spans(vocabulary.gram_starts, self.words)
+        self.grams, self.word_starts, self.sizes = spans(vocabulary.gram_starts, self.words)
         bits = np.uint64(1) << (targets % _TARGETS_AT_A_TIME).astype(np.uint64)
         self.bits = bits.repeat(lengths).repeat(self.sizes)
-
-
-def _spans(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For some rows of a ragged array: their elements' places, their starts there, their sizes."""
-    sizes = starts[rows + 1] - starts[rows]
-    offsets = sizes.cumsum() - sizes
-    return (starts[rows] - offsets).repeat(sizes) + np.arange(sizes.sum()), offsets, sizes

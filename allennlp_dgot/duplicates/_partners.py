@@ -45,7 +45,7 @@ class Partners:
         """The user's yeses, and then the pairs that reach the threshold and have no answer."""
         yeses, noes = self.corrections.between(self.first.numbers, self.second.numbers)
         graph, answered = self.compared.graph, yeses | noes
-        places = graph.best_first(np.flatnonzero(graph.scores >= self.compared.threshold))
+        places = graph.reaching(self.compared.threshold)
         ones, others = graph.pairs[places].T
         others = self.compared.old[others - len(self.first.texts)]
         columns = (ones, others, graph.scores[places], places)

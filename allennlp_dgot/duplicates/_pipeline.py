@@ -24,10 +24,26 @@ from allennlp_dgot.duplicates._blocking import (
     nearest_candidates,
     sharing_a_rare_word,
 )
+from allennlp_dgot.duplicates._corrections import Answer
 from allennlp_dgot.duplicates._groups import Graph
-from allennlp_dgot.duplicates._neighbours import distinct_pairs
+from allennlp_dgot.duplicates._neighbours import distinct_pairs, places_of
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._scoring import Earlier, ListScores, ModelScores, PairScores
+from allennlp_dgot.duplicates._row_blocking import (
+    agreeing_in_two_columns,
+    blocks_of,
+    row_vectors,
+    spelled_rows,
+    spelling_vectors,
+)
+from allennlp_dgot.duplicates._row_features import Rows
+from allennlp_dgot.duplicates._row_scoring import RowScores
+from allennlp_dgot.duplicates._scoring import (
+    ColumnEvidence,
+    Earlier,
+    ListScores,
+    ModelScores,
+    PairScores,
+)
 from allennlp_dgot.duplicates._statistics import ListStatistics
 from allennlp_dgot.duplicates._topics import topic_graph
 from allennlp_dgot.duplicates._vocabulary import Vocabulary
@@ -57,6 +73,8 @@ class Old:
     """The places of texts that are to be in no pair."""
     wanted: Collection[int] = ()
     """The places of texts that are to be in the graph even if they are in no pair."""
+    searched: Optional[np.ndarray] = None
+    """The places of the only texts that may be candidates. None for all."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +85,8 @@ class Job:
     is_within: bool = True
     both_ways: bool = False
     """Whether each old text also gets candidates of its own."""
+    answers: Sequence[Answer] = ()
+    """The user's, from which the weights of a table's columns learn too."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +97,20 @@ class Comparison:
     threshold: float
     old: np.ndarray
     """The place of each old text of the graph among all old texts."""
+    evidence: Optional[ColumnEvidence] = None
+
+    def shares(self, place: Optional[int]) -> dict[str, Optional[float]]:
+        """Each column's share of the evidence on a pair, under `share_` and its header.
+
+        A share is negative if the column speaks against the pair. A `place` of None stands for a
+        pair that was not scored, such as two copies.
+        """
+        by_header = {} if self.evidence is None else self.evidence.weights
+        if place is None:
+            return {f"share_{header}": None for header in by_header}
+        weights = {header: float(own[place]) for header, own in by_header.items()}
+        total = sum(map(abs, weights.values())) or 1
+        return {f"share_{header}": round(weight / total, 3) for header, weight in weights.items()}
 
 
 Links = Callable[[Comparison], np.ndarray]
@@ -92,7 +126,11 @@ def compare(work: Work, options: Options, job: Job, links: Links) -> tuple[Compa
         found = Comparison(graph, options.threshold_or(threshold), candidates.old)
         return found, candidates.vectors[: candidates.new]
 
-    if options.uses_model_scores(work.scorer):
+    if options.compares_columns:
+        rows = blocked_rows(work, options, job)
+        candidates, labels = rows.candidates, _labels(job, rows.candidates)
+        scores = RowScores(work, rows, copies(job, candidates), labels, job.old.earlier)
+    elif options.uses_model_scores(work.scorer):
         candidates = _blocked(work, options, job)
         scores = ModelScores(work, candidates, copies(job, candidates))
     else:
@@ -103,7 +141,8 @@ def compare(work: Work, options: Options, job: Job, links: Links) -> tuple[Compa
     most = len(candidates.pairs)
     if options.rereads is not None:
         most = ceil(options.rereads * len(candidates.texts))
-    return _checked(scores, estimated, links, most), candidates.vectors[: candidates.new]
+    checked = _checked(scores, estimated, links, most)
+    return replace(checked, evidence=scores.evidence()), candidates.vectors[: candidates.new]
 
 
 def blocked_for_list_model(
@@ -119,6 +158,53 @@ def blocked_for_list_model(
     vocabulary = Vocabulary(candidates.texts)
     coded = sharing_a_rare_word(vocabulary, statistics.frequencies)
     return _with_pairs(job, candidates, coded), vocabulary, statistics
+
+
+def blocked_rows(work: Work, options: Options, job: Job) -> Rows:
+    """Rows that are near as a whole, that share a rare word, or that agree in two columns."""
+    schema, is_stored = options.schema, job.old.vectors is not None
+    assert schema is not None
+    texts = [*job.texts] if is_stored else [*job.texts, *job.old.texts]
+    statistics = (job.old.statistics or ListStatistics()).including([])
+    if prose := schema.places_of("text"):
+        statistics.boilerplate.update(texts)
+
+    def read(texts: Sequence[str]) -> tuple[list[Sequence[str]], Vocabulary]:
+        cells = schema.cells(texts)
+        for place in prose:
+            cells[place] = list(map(statistics.boilerplate.removed_from, cells[place]))
+        return cells, Vocabulary(spelled_rows(schema, cells))
+
+    cells, vocabulary = read(texts)
+    statistics.frequencies.update(vocabulary)
+    vectors = row_vectors(work, schema, cells, spelling_vectors(vocabulary, statistics.frequencies))
+    if not is_stored:
+        # The weights of the columns are learned from both tables whole.
+        stored = vectors[len(job.texts) :]
+        job = replace(job, old=replace(job.old, vectors=stored, wanted=range(len(stored))))
+    found = _nearest(options, job, Side(job.texts, vectors[: len(job.texts)]), job.old.texts)
+    if len(found.texts) != len(texts):
+        cells, vocabulary = read(found.texts)
+    values = Rows.values_of(schema, cells)
+    more = [sharing_a_rare_word(vocabulary, statistics.frequencies)]
+    found = _with_pairs(job, found, np.concatenate([*more, agreeing_in_two_columns(values)]))
+    if blocks := blocks_of(schema, cells):
+        first, second = np.unique(np.array(blocks, object), return_inverse=True)[1][found.pairs.T]
+        found = replace(found, pairs=found.pairs[first == second])
+    return Rows(schema, found, values, vocabulary, statistics.frequencies)
+
+
+def _labels(job: Job, candidates: Candidates) -> np.ndarray:
+    """The user's answer on each pair, or NaN."""
+    labels = np.full(len(candidates.pairs), np.nan)
+    numbers = {text: number for number, text in enumerate(candidates.texts)} if job.answers else {}
+    known = [each for each in job.answers if each.text1 in numbers and each.text2 in numbers]
+    if known and len(labels):
+        pairs = np.sort([[numbers[each.text1], numbers[each.text2]] for each in known])
+        places = places_of(pairs, candidates.pairs, len(candidates.texts)).clip(max=len(labels) - 1)
+        is_candidate = (candidates.pairs[places] == pairs).all(axis=1)
+        labels[places[is_candidate]] = np.array([each.label for each in known])[is_candidate]
+    return labels
 
 
 def copies(job: Job, candidates: Candidates) -> np.ndarray:
@@ -141,11 +227,20 @@ def _blocked(
     if job.old.vectors is None:
         texts = shortened([*job.texts, *job.old.texts])
         vectors, size = work.vectors(texts), len(job.texts)
-        new, old = Side(texts[:size], vectors[:size]), Side(texts[size:], vectors[size:])
-    else:
-        texts = shortened(job.texts)
-        new, old = Side(texts, work.vectors(texts)), Side(job.old.texts, job.old.vectors)
+        job = replace(job, old=replace(job.old, vectors=vectors[size:]))
+        return _nearest(options, job, Side(texts[:size], vectors[:size]), texts[size:])
+    texts = shortened(job.texts)
+    found = _nearest(options, job, Side(texts, work.vectors(texts)), job.old.texts)
+    # A stored vector may date from before its text's footer was known to be one.
+    for number, text in enumerate(shortened(found.texts[found.new :]), found.new):
+        if text != found.texts[number]:
+            found.texts[number], found.vectors[number] = text, work.vectors([text])[0]
+    return found
 
+
+def _nearest(options: Options, job: Job, new: Side, old_texts: Sequence[str]) -> Candidates:
+    """The nearest pairs by the texts' vectors, and each new text with the same old one."""
+    assert job.old.vectors is not None
     twins = {
         number: place
         for number, text in enumerate(job.texts)
@@ -153,7 +248,7 @@ def _blocked(
     }
     found = nearest_candidates(
         new,
-        old,
+        Side(old_texts, job.old.vectors, job.old.searched),
         options.candidates_for(len(job.texts)),
         is_within=job.is_within and options.level == "same",
         both_ways=job.both_ways,
@@ -161,11 +256,6 @@ def _blocked(
         wanted=[*job.old.wanted, *twins.values()],
         skipped=list(job.old.skipped),
     )
-    if job.old.vectors is not None:
-        # A stored vector may date from before its text's footer was known to be one.
-        for number, text in enumerate(shortened(found.texts[found.new :]), found.new):
-            if text != found.texts[number]:
-                found.texts[number], found.vectors[number] = text, work.vectors([text])[0]
     twin_numbers = found.new + np.searchsorted(found.old, list(twins.values()))
     return _with_pairs(job, found, np.stack([np.array(list(twins), int), twin_numbers], axis=1))
 
@@ -175,8 +265,10 @@ def _with_pairs(job: Job, candidates: Candidates, more: np.ndarray) -> Candidate
     pairs = distinct_pairs(len(candidates.texts), candidates.pairs, more)
     first_is_new, second_is_new = (pairs < candidates.new).T
     is_allowed = first_is_new & (job.is_within | ~second_is_new)
-    is_empty = np.array([is_placeholder(text) for text in candidates.texts])
-    return replace(candidates, pairs=pairs[is_allowed & ~is_empty[pairs].any(axis=1)])
+    is_left_out = np.array([is_placeholder(text) for text in candidates.texts])
+    if job.old.searched is not None:
+        is_left_out[candidates.new :] |= ~np.isin(candidates.old, job.old.searched)
+    return replace(candidates, pairs=pairs[is_allowed & ~is_left_out[pairs].any(axis=1)])
 
 
 def _checked(scores: PairScores, found: Comparison, links: Links, most: int) -> Comparison:

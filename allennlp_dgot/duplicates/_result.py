@@ -13,6 +13,7 @@ import numpy as np
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
 from allennlp_dgot.duplicates._keeping import SURE, Keeping, Removal, links_of
 from allennlp_dgot.duplicates._list import Record, TextList
+from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._options import Options, checked_score
 from allennlp_dgot.duplicates._pipeline import Comparison
 from allennlp_dgot.inputs import Text, with_cells
@@ -156,25 +157,36 @@ class Duplicates:
     def iter_pairs(self, min_score: Optional[float] = None) -> Iterator[Record]:
         """`id1`, `id2`, `text1`, `text2` and `score`, best first. A bank has the second text.
 
-        With a `min_score` of 0 these are all the candidates.
+        With a `min_score` of 0 these are all the candidates. With several columns, `share_` and a
+        header give that column's share of the evidence, which is negative if it speaks against.
         """
         for number in np.flatnonzero((self._list.counts > 1) & ~self._list.is_placeholder).tolist():
             same = self._list.copies(number)
-            yield from pair_records(combinations(same[: self.candidates], 2), 1.0)
-            yield from pair_records(product(same[:1], same[self.candidates :]), 1.0)
-        for one, other, score in self._ranked(min_score):
+            yield from self._pair_records(combinations(same[: self.candidates], 2))
+            yield from self._pair_records(product(same[:1], same[self.candidates :]))
+        for one, other, place in self._ranked(min_score):
             sides = (self._list.copies(number)[: self.candidates] for number in (one, other))
-            yield from pair_records(product(*sides), score)
+            yield from self._pair_records(product(*sides), place)
 
     @property
     def pairs(self) -> list[Record]:
         return list(self.iter_pairs())
 
-    def _ranked(self, min_score: Optional[float]) -> Iterator[tuple[int, int, float]]:
-        pairs, scores = self._graph.ranked(self.min_score if min_score is None else min_score)
-        for start in range(0, len(pairs), 4096):
-            part = slice(start, start + 4096)
-            yield from zip(*pairs[part].T.tolist(), scores[part].tolist(), strict=True)
+    def _ranked(self, min_score: Optional[float]) -> Iterator[tuple[int, int, int]]:
+        """The two texts of each pair that reaches the score, and its place in the graph."""
+        places = self._graph.reaching(self.min_score if min_score is None else min_score)
+        for some in in_parts(places):
+            yield from zip(*self._graph.pairs[some].T.tolist(), some.tolist(), strict=True)
+
+    def _pair_records(
+        self, pairs: Iterable[tuple[Text, Text]], place: Optional[int] = None
+    ) -> Iterator[Record]:
+        """Pairs of rows whose texts have this place in the graph. Without one they are copies."""
+        score = 1.0 if place is None else float(self._graph.scores[place])
+        shares = self._compared.shares(place)
+        for one, other in pairs:
+            ids = {"id1": one.id, "id2": other.id}
+            yield ids | {"text1": one.text, "text2": other.text, "score": score} | shares
 
     def _fields(self) -> set[str]:
         return set(_FIELDS)
@@ -282,14 +294,3 @@ def _removed_record(row: Text, kept: Kept) -> Record:
     for name in names:
         cells[name], cells[f"kept_{name}"] = row.cells[name], kept.row.cells[name]
     return record | with_cells(record, cells, set(_REMOVED_FIELDS))
-
-
-def pair_records(pairs: Iterable[tuple[Text, Text]], score: float) -> Iterator[Record]:
-    for one, other in pairs:
-        yield {
-            "id1": one.id,
-            "id2": other.id,
-            "text1": one.text,
-            "text2": other.text,
-            "score": score,
-        }

@@ -5,13 +5,14 @@ Scores start as estimates. `check` has the cross-encoder read some pairs, and re
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Optional
 
 import numpy as np
 
 from allennlp_dgot.duplicates._blocking import Candidates
 from allennlp_dgot.duplicates._differences import Differences
 from allennlp_dgot.duplicates._groups import Graph
-from allennlp_dgot.duplicates._list_model import ListModel, expit, logit
+from allennlp_dgot.duplicates._list_model import PLAIN_CASES, ListModel, expit, logit
 from allennlp_dgot.duplicates._neighbours import cosines, in_parts, places_of
 from allennlp_dgot.duplicates._overlap import (
     Features,
@@ -29,7 +30,7 @@ BEST_OF_OTHERS = 0.9999
 # pair may fall short, so a short job aligns more.
 _SCREEN_ODDS, _LOWEST_ODDS, _FREE_ALIGNMENTS_A_TEXT, _FREE_ALIGNMENTS = -4.5, -7.0, 3, 20_000
 # The cross-encoder can lift a pair over the threshold from about this estimate.
-PROMISING = 0.03
+_PROMISING = 0.03
 # So many pairs are read in some seconds, and so are read whether or not a group needs them.
 _FREE_CHECKS, _FREE_CHECKS_A_TEXT = 2000, 5
 _PAIRS_AT_A_TIME = 1 << 18
@@ -37,6 +38,9 @@ _PAIRS_AT_A_TIME = 1 << 18
 _SURE_ODDS = 1.0
 # The fit has too few duplicates from lists with a lower share to tell how little that leaves.
 _LOWEST_SHARE = 0.02
+# A few look-alikes must not make a short list seem full of duplicates, so its share is taken as if
+# it had this many more texts, with the share of a usual list.
+_USUAL_TEXTS, _USUAL_SHARE = 30, 0.15
 # A list of under this many texts says little of its share of duplicates.
 _LONG_ENOUGH = 200
 
@@ -48,6 +52,18 @@ class Earlier:
     texts: int = 0
     grouped: int = 0
     """How many of them share their group with another."""
+    level_counts: Optional[np.ndarray] = None
+    """What `ColumnEvidence` has of this name, summed over the earlier rows."""
+
+
+@dataclass(frozen=True)
+class ColumnEvidence:
+    """What each column of a table says."""
+
+    weights: dict[str, np.ndarray]
+    """Under each header, the log-likelihood ratio that the column gives each pair."""
+    level_counts: np.ndarray
+    """How many duplicates each column has at each level of similarity."""
 
 
 class PairScores(ABC):
@@ -79,12 +95,20 @@ class PairScores(ABC):
         self._scores[places] = self._checked_scores(places)
         self._is_checked[places] = True
 
+    def evidence(self) -> Optional[ColumnEvidence]:
+        """None unless the texts are rows of several columns."""
+        return None
+
     @abstractmethod
     def promising(self) -> np.ndarray:
         """The places of the pairs that are worth reading even if they join no rows yet."""
 
     @abstractmethod
     def _checked_scores(self, places: np.ndarray) -> np.ndarray: ...
+
+    def _best_estimates(self) -> np.ndarray:
+        best = np.argsort(-self._scores, kind="stable")[: self._free_checks]
+        return best[self._scores[best] >= _PROMISING]
 
     def _read(self, places: np.ndarray) -> np.ndarray:
         return self._work.scores(self._candidates.texts, self._candidates.pairs[places])
@@ -112,14 +136,12 @@ class ListScores(PairScores):
         self._estimates = Estimates(self._model, candidates, vocabulary, frequencies)
         odds = self._estimates.odds
         odds[is_copy] = logit(1)
-        self._is_apart = self._estimates.is_contrast.copy()
+        self._is_apart = self._estimates.cases["contrast"].copy()
         self._context = list_context(candidates, odds, earlier)
-        context = self._context | {"same_words": self._estimates.same_words}
-        self._scores = self._model.align.probabilities(odds, context)
+        self._scores = self._model.align.probabilities(odds, self._context | self._estimates.cases)
 
     def promising(self) -> np.ndarray:
-        best = np.argsort(-self._scores, kind="stable")[: self._free_checks]
-        return best[self._scores[best] >= PROMISING]
+        return self._best_estimates()
 
     def _checked_scores(self, places: np.ndarray) -> np.ndarray:
         model_odds = logit(self._read(places)) - logit(self._traits.threshold)
@@ -151,15 +173,15 @@ class Estimates:
         self._model = model
         self.features = ListFeatures(candidates, vocabulary, frequencies)
         self.odds = model.screen.odds(self.features.cheap)
-        self.is_contrast, self.same_words = np.zeros((2, len(self.odds)), bool)
+        self.cases = {name: np.zeros(len(self.odds), bool) for name in PLAIN_CASES}
         for places in in_parts(screened(self.odds, candidates.new), _PAIRS_AT_A_TIME):
             features = self.features.aligned(places)
             self.odds[places] = model.align.trees.odds(features)
-            self.is_contrast[places] = features["contrast"]
-            self.same_words[places] = features["same_words"]
+            for name, values in self.cases.items():
+                values[places] = features[name]
 
     def checked(self, places: np.ndarray, model_odds: np.ndarray) -> tuple[np.ndarray, Features]:
-        """The log-odds of some pairs once the paraphrase model has read them, and their features."""
+        """The log-odds and features of some pairs that the paraphrase model has read."""
         features = self.features.checked(places, self.odds[places], model_odds)
         return self._model.check.trees.odds(features), features
 
@@ -218,13 +240,18 @@ def list_context(candidates: Candidates, odds: np.ndarray, earlier: Earlier) -> 
     """What the estimates of all pairs say about each, for `calibration_terms`."""
     pairs, new = candidates.pairs, candidates.new
     linked = np.unique(pairs[odds >= _SURE_ODDS])
-    # This is Laplace's rule of succession, for the share of texts that have a sure duplicate.
-    share = (int((linked < new).sum()) + earlier.grouped + 1) / (new + earlier.texts + 2)
+    duplicates, texts = int((linked < new).sum()) + earlier.grouped, new + earlier.texts
+    if candidates.is_within:
+        share = (duplicates + _USUAL_SHARE * _USUAL_TEXTS) / (texts + _USUAL_TEXTS)
+        prior = np.log(max(share, _LOWEST_SHARE))
+    else:
+        # This is Laplace's rule of succession, for the share of texts that have a partner.
+        prior = logit(max((duplicates + 1) / (texts + 2), _LOWEST_SHARE))
     leads = np.zeros((len(pairs), 2), np.float32)
     if len(pairs) and not candidates.is_within:
         leads = leads_over_rivals(len(candidates.texts), pairs, (odds - _LOWEST_ODDS).clip(0))
     return {
-        "duplicate_share": np.broadcast_to(max(share, _LOWEST_SHARE), len(pairs)),
+        "prior": np.broadcast_to(prior, len(pairs)),
         "is_within": np.broadcast_to(float(candidates.is_within), len(pairs)),
         "first_lead": leads[:, 0],
         "second_lead": leads[:, 1],

@@ -17,14 +17,20 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.text import tidy
 
 FILE = "index.sqlite"
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _SCHEMA = f"""
 PRAGMA user_version = {_FORMAT_VERSION};
 CREATE TABLE settings (json TEXT);
 CREATE TABLE texts (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, text TEXT, grp INTEGER, vector BLOB
+    number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, text TEXT, grp INTEGER, vector BLOB,
+    metadata TEXT
 );
 """
+# Format 1 has no metadata. It is read as it is, and migrated within its first change.
+_FROM_FORMAT_1 = ("ALTER TABLE texts ADD metadata TEXT", "PRAGMA user_version = 2")
+
+NewRow = tuple[str, str, int, np.ndarray, Optional[str]]
+"""An id, a text, a group, a vector and metadata."""
 
 
 class Row(NamedTuple):
@@ -32,6 +38,8 @@ class Row(NamedTuple):
     id: str
     text: str
     group: int
+    metadata: Optional[str] = None
+    """As JSON."""
 
 
 class Mirror:
@@ -54,8 +62,8 @@ class Mirror:
 
     def add(self, stored: Sequence[tuple]) -> None:
         counted = []
-        for *fields, blob in stored:
-            row, vector = Row(*fields), np.frombuffer(blob, "<f2")
+        for number, name, written, group, blob, *metadata in stored:
+            row, vector = Row(number, name, written, group, *metadata), np.frombuffer(blob, "<f2")
             place = self.places.setdefault(text := tidy(row.text), len(self.texts))
             if place >= len(self.vectors):
                 grown = np.zeros((2 * place + 64, len(vector)), np.float32)
@@ -102,6 +110,8 @@ class Store:
         with self._guarded():
             file = folder / FILE if folder else ":memory:"
             self._database = sqlite3.connect(file, timeout=600, check_same_thread=False)
+            # Without this, the text of a removed row could stay in the file.
+            self._database.execute("PRAGMA secure_delete = ON")
             if folder is None:
                 self._database.executescript(_SCHEMA)
                 with self._database:
@@ -159,12 +169,16 @@ class Store:
                 pass
             yield mirror
 
-    def insert(self, rows: Sequence[tuple[str, str, int, np.ndarray]], **settings: Any) -> None:
+    def insert(self, rows: Sequence[NewRow], **settings: Any) -> None:
         with self._guarded():
             with self._database as database:
+                database.execute("BEGIN IMMEDIATE")
+                if database.execute("PRAGMA user_version").fetchone() == (1,):
+                    for statement in _FROM_FORMAT_1:
+                        database.execute(statement)
                 database.executemany(
-                    "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?)",
-                    ((*fields, vector.astype("<f2").tobytes()) for *fields, vector in rows),
+                    "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)",
+                    ((*row[:3], row[3].astype("<f2").tobytes(), row[4]) for row in rows),
                 )
                 database.execute(
                     "UPDATE settings SET json = ?", [json.dumps(self.settings | settings)]
@@ -181,16 +195,19 @@ class Store:
         """In one transaction, so that a kill leaves what was there."""
         with self._writer, locked(folder), self._guarded():
             database = sqlite3.connect(folder / FILE, timeout=600, check_same_thread=False)
+            database.execute("PRAGMA secure_delete = ON")
             with closing(self._database):
                 self._database.backup(database)
             self._database, self.folder, self._version = database, folder, None
 
-    def dump(self) -> list[tuple]:
-        with self._guarded():
-            stored = self._database.execute(
-                "SELECT id, text, grp, vector FROM texts ORDER BY number"
-            )
-            return [(*fields, np.frombuffer(blob, "<f2")) for *fields, blob in stored]
+    def dump(self) -> list[NewRow]:
+        with self.reading() as mirror:
+            rows = sorted(mirror.by_id.values())
+            vectors = mirror.vectors[[mirror.places[tidy(row.text)] for row in rows]]
+            return [
+                (row.id, row.text, row.group, vector, row.metadata)
+                for row, vector in zip(rows, vectors, strict=True)
+            ]
 
 
 def holds_index(folder: Path) -> bool:

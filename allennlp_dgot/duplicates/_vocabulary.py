@@ -55,6 +55,12 @@ class Vocabulary:
         """For each word, whether it is of one of these kinds."""
         return np.array([kind in kinds for kind in self.kinds], bool)
 
+    def grams_of(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places in `grams` of these texts' grams, and for each its text's place in `texts`."""
+        places, _, lengths = spans(self.starts, texts)
+        grams, _, sizes = spans(self.gram_starts, self.words[places])
+        return grams, np.arange(len(texts)).repeat(lengths).repeat(sizes)
+
     @cached_property
     def owners(self) -> np.ndarray:
         """The text of each entry of `words`."""
@@ -131,3 +137,10 @@ def _buckets(word: str) -> tuple[int, ...]:
     starts = range(max(1, len(padded) - _GRAM_LENGTH + 1))
     keys = [f"={word}", *(padded[start : start + _GRAM_LENGTH] for start in starts)]
     return tuple(crc32(key.encode(errors="replace")) % _BUCKETS for key in keys)
+
+
+def spans(starts: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For some rows of a ragged array: their elements' places, their starts there, their sizes."""
+    sizes = starts[rows + 1] - starts[rows]
+    offsets = sizes.cumsum() - sizes
+    return (starts[rows] - offsets).repeat(sizes) + np.arange(sizes.sum()), offsets, sizes

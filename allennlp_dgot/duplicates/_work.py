@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Optional, Union
 
 import numpy as np
 from more_itertools import chunked, constrained_batches
@@ -27,12 +27,20 @@ _FEWEST_TO_KEEP = 20_000
 # It is named with its version, since indexes store its vectors.
 _STAND_IN = "fast@2"
 
+LazyScorer = Union[Scorer, Callable[[], Scorer]]
+
 
 class Work:
+    """`scorer` may be a function that loads one, for a job that may need none."""
+
     def __init__(
-        self, scorer: Scorer, workers: Optional[Workers] = None, cache: Optional[Path] = None
+        self, scorer: LazyScorer, workers: Optional[Workers] = None, cache: Optional[Path] = None
     ) -> None:
-        self.scorer, self.workers, self._cache = scorer, workers or Workers(), cache
+        self._scorer, self.workers, self._cache = scorer, workers or Workers(), cache
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return self._scorer if isinstance(self._scorer, Scorer) else self._scorer()
 
     @cached_property
     def encoder(self) -> Scorer:
@@ -122,7 +130,7 @@ def _compared(task: tuple) -> np.ndarray:
 
 @contextmanager
 def working(
-    scorer: Scorer, texts: Sequence[str], scheduler: Optional[str], folder: Optional[PathLike]
+    scorer: LazyScorer, texts: Sequence[str], scheduler: Optional[str], folder: Optional[PathLike]
 ) -> Iterator[Work]:
     """Without a `folder`, a long list has a file in the user's cache until the block succeeds."""
     cache = None

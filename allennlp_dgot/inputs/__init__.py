@@ -1,6 +1,7 @@
 """A user's table, frame or list becomes `Pair` and `Text` records."""
 
-from allennlp_dgot.inputs._columns import Choices
+from allennlp_dgot.inputs._columns import Choices, no_such_column
+from allennlp_dgot.inputs._joined import joined_cells, split_cells
 from allennlp_dgot.inputs._pair import (
     DOMAIN_LETTERS,
     MAX_TEXT_CHARACTERS,
@@ -13,7 +14,7 @@ from allennlp_dgot.inputs._records import pair_from_record, stated_id
 from allennlp_dgot.inputs._rows import BadRows, as_pair, as_pairs, with_cells
 from allennlp_dgot.inputs._scan import Cells, read_pairs, scan_pairs, scan_with_cells, usable_pairs
 from allennlp_dgot.inputs._tasks import ENTAILMENT, SIMILARITY, Task
-from allennlp_dgot.inputs._texts import Text, frame_records, frame_texts, scan_texts
+from allennlp_dgot.inputs._texts import Text, frame_records, frame_texts, record_texts, scan_texts
 from allennlp_dgot.tables import BadRow
 
 __all__ = [
@@ -34,11 +35,15 @@ __all__ = [
     "as_pairs",
     "frame_records",
     "frame_texts",
+    "joined_cells",
+    "no_such_column",
     "pair_from_record",
     "read_pairs",
+    "record_texts",
     "scan_pairs",
     "scan_texts",
     "scan_with_cells",
+    "split_cells",
     "stated_id",
     "usable_pairs",
     "with_cells",

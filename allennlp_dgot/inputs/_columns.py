@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Optional
 
@@ -94,6 +95,14 @@ def listed(names: Sequence[str]) -> str:
     return shown if len(names) <= 12 else f"{shown} and {len(names) - 12} more"
 
 
+def no_such_column(wanted: str, names: Sequence[str]) -> str:
+    """The start of an error, with the header that was most likely meant."""
+    spellings = {name.casefold(): name for name in names}
+    nearest = get_close_matches(wanted.casefold(), spellings, n=1)
+    guess = f" (the nearest is {abridged(spellings[nearest[0]])})" if nearest else ""
+    return f"no {abridged(wanted)} column among {listed(names)}{guess}"
+
+
 def how_to_choose(*keys: str) -> str:
     flags = " ".join(f"--column {key}=NAME" for key in keys)
     return f"{flags} (`columns` in Python and in configs)"
@@ -117,10 +126,7 @@ def column_for(key: str, names: Sequence[str], choices: Mapping[str, str]) -> Op
             f"any of the columns {listed(found)} could be {key}; choose with {how_to_choose(key)}"
         )
     if not found and choices.get(key):
-        raise InputError(
-            f"no {abridged(choices[key])} column among {listed(names)}; "
-            f"choose with {how_to_choose(key)}"
-        )
+        raise InputError(f"{no_such_column(choices[key], names)}; choose with {how_to_choose(key)}")
     return found[0] if found else None
 
 

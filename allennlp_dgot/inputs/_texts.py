@@ -2,7 +2,7 @@
 
 import csv
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import chain, islice, takewhile
@@ -19,8 +19,10 @@ from allennlp_dgot.inputs._columns import (
     is_unnamed,
     listed,
     matches,
+    no_such_column,
     simplified,
 )
+from allennlp_dgot.inputs._joined import joined_cells
 from allennlp_dgot.inputs._pair import as_id, checked_text, is_empty
 from allennlp_dgot.inputs._survey import leading_columns, with_spare_ids, without_margin
 from allennlp_dgot.tables import (
@@ -70,23 +72,34 @@ def scan_texts(
     columns: Optional[Choices] = None,
     lines: bool = False,
     encoding: Optional[str] = None,
+    joined: Sequence[str] = (),
 ) -> Iterator[Union[Text, BadRow]]:
     """Stream every row as a `Text` or a `BadRow`. `lines` takes each line as it stands.
 
-    `columns` maps text and id to a column's name or number.
+    `columns` maps text and id to a column's name or number. If some columns are `joined`, a row's
+    text is made of their cells by `joined_cells`.
     """
-    choices = checked_choices(columns, _KEYS)
+    choices = _choices(columns, joined)
     if lines and choices:
-        raise InputError("plain lines have no columns; give --lines or --column, not both")
+        flag = "--on" if joined else "--column"
+        raise InputError(f"plain lines have no columns; give --lines or {flag}, not both")
     is_table = bool(_TABLE_ENDINGS & set(Path(str(path).lower()).suffixes))
     check_encoding(encoding)
     with rereadable(path) as file:
         rows = (
             read_lines(file, encoding=encoding)
             if lines
-            else _rows(file, choices, is_table, encoding)
+            else _rows(file, choices, is_table, encoding, joined)
         )
-        yield from _texts(rows, choices, shown_name(path))
+        yield from _texts(rows, choices, shown_name(path), joined)
+
+
+def _choices(columns: Optional[Choices], joined: Sequence[str]) -> dict[str, str]:
+    """The header is found by the first of the `joined` columns."""
+    choices = checked_choices(columns, _KEYS)
+    if joined and "text" in choices:
+        raise InputError("--on names the columns to compare; leave out --column text=")
+    return choices | ({"text": joined[0]} if joined else {})
 
 
 def frame_records(frame: Any) -> list[dict[str, Any]]:
@@ -97,17 +110,36 @@ def frame_records(frame: Any) -> list[dict[str, Any]]:
     return [{str(name): cell for name, cell in row.items()} for row in rows]
 
 
-def frame_texts(frame: Any, columns: Optional[Choices] = None) -> Iterator[Union[Text, BadRow]]:
+def frame_texts(
+    frame: Any, columns: Optional[Choices] = None, joined: Sequence[str] = ()
+) -> Iterator[Union[Text, BadRow]]:
     """`scan_texts` for a frame or a Series. Without a column of ids, its index gives them."""
     records = frame_records(frame.to_frame("text") if hasattr(frame, "to_frame") else frame)
     index = getattr(frame, "index", range(len(records)))
-    keyed = enumerate(zip(index, records, strict=True), 1)
-    rows = (Row(line, key, cells) for line, (key, cells) in keyed)
-    return _texts(rows, checked_choices(columns, _KEYS), "the frame")
+    return record_texts(zip(index, records, strict=True), columns, joined, "the frame")
+
+
+def record_texts(
+    records: Iterable[tuple[Any, Any]], columns: Optional[Choices], joined: Sequence[str], name: str
+) -> Iterator[Union[Text, BadRow]]:
+    """`scan_texts` for mappings from headers to cells, each after its default id."""
+
+    def rows() -> Iterator[Row]:
+        for line, (key, cells) in enumerate(records, 1):
+            if not isinstance(cells, Mapping):
+                cause = f"give each row as a mapping with the keys {listed(joined)}"
+                raise InputError(cause, line=line)
+            yield Row(line, key, {str(header): cell for header, cell in cells.items()})
+
+    return _texts(rows(), _choices(columns, joined), name, joined)
 
 
 def _rows(
-    path: PathLike, choices: Mapping[str, str], is_table: bool, encoding: Optional[str]
+    path: PathLike,
+    choices: Mapping[str, str],
+    is_table: bool,
+    encoding: Optional[str],
+    joined: Sequence[str],
 ) -> Iterator[RowOrBad]:
     seen: list[list[str]] = []
 
@@ -138,7 +170,7 @@ def _rows(
         if has_columns and is_unnamed(columns[0]) and _text_columns(columns, choices):
             return read_table(path, partial(_over_an_index, columns[1]), encoding=encoding)
         if choices or has_columns:
-            raise InputError(_no_text(columns), error.path, error.line) from None
+            raise InputError(_no_text(columns, choices, joined), error.path, error.line) from None
         if is_table:
             return read_table(path, _without_header, encoding=encoding)
         return read_lines(path, encoding=encoding)
@@ -183,7 +215,10 @@ def _text_columns(names: Sequence[str], choices: Mapping[str, str]) -> list[str]
     return named or (others if len(others) == 1 < len(names) and "text" not in choices else [])
 
 
-def _no_text(names: Sequence[str]) -> str:
+def _no_text(names: Sequence[str], choices: Mapping[str, str], joined: Sequence[str]) -> str:
+    if "text" in choices:
+        remedy = "mend --on or --block" if joined else f"choose with {how_to_choose('text')}"
+        return f"{no_such_column(choices['text'], names)}; {remedy}"
     return (
         f"no text column among {listed(names)}; choose with {how_to_choose('text')}, "
         "or give --lines if each line is one text"
@@ -191,27 +226,28 @@ def _no_text(names: Sequence[str]) -> str:
 
 
 def _file_columns(
-    column_sets: Sequence[Sequence[str]], choices: Mapping[str, str]
-) -> dict[str, str]:
-    """The text and the id are one column each for the whole file, though JSON's rows can differ."""
+    column_sets: Sequence[Sequence[str]], choices: Mapping[str, str], joined: Sequence[str]
+) -> list[str]:
+    """The id's column and then the text's. They hold for the file, even if its rows differ."""
     names: list[str] = []
     seen: set[str] = set()
     for row in column_sets:
         names += [name for name in row if simplified(name) not in seen]
         seen.update(map(simplified, row))
-    found = _text_columns(names, choices)
-    if not found:
-        raise InputError(_no_text(names))
-    text = column_for("text", names, choices) or found[0]
-    return {"text": text, "id": column_for("id", names, choices) or ""}
+    texts = []
+    for own in [{**choices, "text": header} for header in joined] or [choices]:
+        if not (found := _text_columns(names, own)):
+            raise InputError(_no_text(names, own, joined))
+        texts.append(column_for("text", names, own) or found[0])
+    return [column_for("id", names, choices) or "", *texts]
 
 
 def _texts(
-    rows: Iterator[RowOrBad], choices: Mapping[str, str], name: PathLike
+    rows: Iterator[RowOrBad], choices: Mapping[str, str], name: PathLike, joined: Sequence[str]
 ) -> Iterator[Union[Text, BadRow]]:
     column_sets, rows = leading_columns(rows)
     try:
-        chosen = _file_columns(list(column_sets) or [["text"]], choices if column_sets else {})
+        chosen = _file_columns(list(column_sets), choices, joined) if column_sets else ["", "text"]
     except InputError as error:
         raise InputError(error.cause, name, min(column_sets.values())) from None
 
@@ -219,29 +255,39 @@ def _texts(
     def columns_of(names: tuple[str, ...]) -> list[str]:
         """As this row spells them; empty for one that it lacks."""
         alike = {simplified(name): name for name in names}
-        return [c if c in names else alike.get(simplified(c) or c, "") for c in chosen.values()]
+        return [c if c in names else alike.get(simplified(c) or c, "") for c in chosen]
 
     def id_of(row: Row) -> str:
-        column = chosen["id"] and columns_of(tuple(row.cells))[1]
+        column = chosen[0] and columns_of(tuple(row.cells))[0]
         return column and as_id(row.cells[column], column)
 
-    for row, identifier in with_spare_ids(rows, id_of if chosen["id"] else None):
+    def text_of(row: Row, columns: list[str]) -> str:
+        if joined:
+            cells = [checked_text(row.cells[own], own) if own else "" for own in columns]
+            if all(map(is_empty, cells)):
+                raise InputError("the compared cells are empty; fill one in or remove the row")
+            return checked_text(joined_cells(cells), "the row")
+        if not columns[0]:
+            raise InputError(f"the row has no {chosen[1]!r}; fill it in or remove the row")
+        if is_empty(text := checked_text(row.cells[columns[0]], "the text")):
+            raise InputError("the text is empty; fill it in or remove the row")
+        return text
+
+    for row, identifier in with_spare_ids(rows, id_of if chosen[0] else None):
         if isinstance(row, BadRow):
             # A row that has no cells, such as broken JSON, stands whole in the text's column.
-            whole = {chosen["text"]: row.source} if row.source else {}
+            whole = {chosen[1]: row.source} if row.source else {}
             yield replace(row, id=identifier, own_cells=without_margin(row.own_cells) or whole)
             continue
         ours, cells = columns_of(tuple(row.cells)), without_margin(row.cells)
+        # Cells that are joined stay among the row's own too, where they can be read.
+        taken = ours[:1] if joined else ours
         others = {
-            column: cell for column, cell in cells.items() if not column or column not in ours
+            column: cell for column, cell in cells.items() if not column or column not in taken
         }
         try:
             identifier = id_of(row) or identifier
-            if not ours[0]:
-                raise InputError(f"the row has no {chosen['text']!r}; fill it in or remove the row")
-            text = checked_text(row.cells[ours[0]], "the text")
-            if is_empty(text):
-                raise InputError("the text is empty; fill it in or remove the row")
+            text = text_of(row, ours[1:])
         except InputError as error:
             yield BadRow(identifier, row.line, error.cause, others, cells)
         else:

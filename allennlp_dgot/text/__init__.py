@@ -3,6 +3,7 @@
 from allennlp_dgot.text._forms import plain_form, tidy
 from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
 from allennlp_dgot.text._lexicon import CLASSES, EDITIONS
+from allennlp_dgot.text._values import date_readings, number_readings
 from allennlp_dgot.text._words import is_placeholder, words_of
 
 __all__ = [
@@ -10,8 +11,10 @@ __all__ = [
     "EDITIONS",
     "Kind",
     "Relation",
+    "date_readings",
     "is_placeholder",
     "kind_of",
+    "number_readings",
     "plain_form",
     "relation",
     "tidy",

@@ -11,7 +11,7 @@ from allennlp_dgot.duplicates import Duplicates, dedupe, regroup
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Text, with_cells
 from allennlp_dgot.tables import BadRow
-from allennlp_dgot.web._source import Answers, Source, best_of_groups
+from allennlp_dgot.web._source import SHARE, Answers, Source, best_of_groups
 
 _OURS = {"group", "group_size", "representative", "exact_copy", "line", "error"}
 
@@ -37,10 +37,18 @@ class ListSource(Source):
         self._stated = best_of_groups(np.unique(names, return_inverse=True)[1], is_head * 1)
 
     def compare(self, scorer: Scorer) -> None:
-        found = dedupe([row.text for row in self._good], scorer, **self._options)
-        listed = ((int(p["id1"]), int(p["id2"]), p["score"]) for p in found.iter_pairs(0))
-        table = np.fromiter(listed, (np.float64, 3)).reshape(-1, 3)
-        self._set_scores(self._of_row[table[:, :2].astype(np.int64)], table[:, 2])
+        if "on" in self._options:
+            cells = [row.all_cells for row in self._good]
+            found = dedupe(cells, scorer, columns={"id": None}, **self._options)
+        else:
+            found = dedupe([row.text for row in self._good], scorer, **self._options)
+        shares = [key for key in next(found.iter_pairs(0), {}) if key.startswith(SHARE)]
+        fields = ("id1", "id2", "score", *shares)
+        listed = (tuple(pair[key] for key in fields) for pair in found.iter_pairs(0))
+        table = np.fromiter(listed, (np.float64, len(fields))).reshape(-1, len(fields))
+        headers = (key.removeprefix(SHARE) for key in shares)
+        by_header = dict(zip(headers, table.T[3:], strict=True))
+        self._set_scores(self._of_row[table[:, :2].astype(np.int64)], table[:, 2], by_header)
         self.min_score, self._found = found.min_score, found
 
     def heads(self, cut: Optional[float], answers: Answers) -> np.ndarray:
@@ -61,9 +69,8 @@ class ListSource(Source):
         sizes, groups = np.bincount(heads[self._of_row]).tolist(), dict[int, int]()
         numbers = iter(self._of_row.tolist())
         for row in self._rows:
-            cells = {
-                k: v for k, v in row.own_cells.items() if not self.has_groups or k not in _OURS
-            }
+            ours = _OURS | {"text"} if self.has_groups else ()
+            cells = {k: v for k, v in row.own_cells.items() if k not in ours}
             if isinstance(row, BadRow):
                 yield with_cells(row.as_record(), cells, _OURS)
                 continue

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates import compared_rows
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import BadRows, Choices, Text, scan_texts, scan_with_cells
 from allennlp_dgot.tables import rereadable
@@ -27,6 +28,13 @@ def open_source(
         raise InputError("--min-score must lie between 0 and 1")
     source: Source
     with rereadable(path) as file:
+        if "on" in options or "block" in options:
+            on, block = options.get("on"), options.get("block")
+            reading: dict[str, Any] = {"columns": columns, "lines": lines, "encoding": encoding}
+            rows = compared_rows(file, on=on, block=block, **reading)
+            if _match_column([row for row in rows if isinstance(row, Text)]) is None:
+                return ListSource(rows, min_score=min_score, **options)
+            raise InputError("matches keep the scores of their file; leave out --on", path)
         if not lines and _has_pairs(file, columns, encoding):
             pairs = scan_with_cells(file, None, columns, encoding=encoding)
             source = PairSource(BadRows(path).noted(pairs, lambda row: row[0]), path, min_score)

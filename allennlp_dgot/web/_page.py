@@ -69,7 +69,8 @@ def create_review_app(
     routes = APIRouter(prefix="/review", dependencies=[Depends(same_texts)])
 
     def pair_record(pair: tuple[int, int]) -> dict[str, Any]:
-        return {"texts": list(map(overview.text, pair)), "score": source.scores_of([pair])[0]}
+        texts, [score] = list(map(overview.text, pair)), source.scores_of([pair])
+        return {"texts": texts, "score": score, "shares": source.shares_of(pair)}
 
     def answer_records(part: slice, torn_first: bool = False) -> dict[str, Any]:
         """The latest first."""

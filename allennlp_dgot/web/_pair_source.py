@@ -13,7 +13,7 @@ from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Cells, Pair, Text, with_cells
 from allennlp_dgot.tables import BadRow
 from allennlp_dgot.web._labels import as_number, respelled
-from allennlp_dgot.web._source import Answers, Source, answered, best_of_groups, components
+from allennlp_dgot.web._source import SHARE, Answers, Source, answered, best_of_groups, components
 
 
 @dataclass
@@ -59,7 +59,14 @@ class _Rows(Source):
         for row, score in zip(lacking, scorer.score(texts, bool(texts)), strict=True):
             row.score = score
         pairs = np.array([(row.one, row.other) for row in rows], np.int64).reshape(-1, 2)
-        self._set_scores(pairs, np.array([row.score for row in rows]))
+        shares = {
+            key.removeprefix(SHARE): np.array(
+                [as_number(row.cells.get(key)) for row in rows], float
+            )
+            for key in (rows[0].cells if rows else ())
+            if key.startswith(SHARE)
+        }
+        self._set_scores(pairs, np.array([row.score for row in rows]), shares)
         # The file's own decisions show where its cut-off lay.
         highest = min((row.score for row in rows if self._verdict(row)), default=1.0)
         refused = max((row.score for row in rows if self._verdict(row) is False), default=-1.0)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Optional, Union
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS
 
@@ -12,6 +12,12 @@ MAX_MATCHES = 100
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 Id = Union[Annotated[str, Field(min_length=1, max_length=1000)], int]
+Value = Union[Text, int, float, bool, None]
+# An index of several columns takes each row as an object.
+Item = Annotated[
+    Union[Annotated[Text, Tag("text")], Annotated[dict[str, Value], Tag("row")]],
+    Discriminator(lambda item: "row" if isinstance(item, dict) else "text"),
+]
 _SOME = Field(min_length=1, max_length=MAX_ITEMS)
 
 
@@ -47,14 +53,22 @@ class ExplainRequest(ScoreRequest):
     pairs: list[TextPair] = Field(min_length=1, max_length=MAX_EXPLANATIONS)
 
 
-class SearchRequest(Body):
-    texts: Annotated[list[Text], _SOME]
+class LookupRequest(Body):
+    texts: Annotated[list[Item], _SOME]
+    where: Optional[dict[str, Union[Value, list[Value]]]] = Field(
+        None, description="Keeps the rows whose metadata has each value, or one of each list."
+    )
+    min_score: Optional[float] = Field(None, ge=0, le=1)
+
+
+class SearchRequest(LookupRequest):
     k: int = Field(5, ge=1, le=MAX_MATCHES, description="The most matches for each text.")
 
 
 class AddRequest(Body):
-    texts: Annotated[list[Text], _SOME]
+    texts: Annotated[list[Item], _SOME]
     ids: Optional[list[Id]] = Field(None, description="One for each text; else the index's own.")
+    metadata: Optional[list[dict[str, Any]]] = Field(None, description="One object for each text.")
 
 
 class RemoveRequest(Body):
@@ -95,6 +109,7 @@ class Entry(BaseModel):
 class Match(Entry):
     text: str
     score: float
+    metadata: dict[str, Any]
 
 
 class Scores(BaseModel):
@@ -107,6 +122,10 @@ class Alignments(BaseModel):
 
 class Matches(BaseModel):
     results: list[list[Match]]
+
+
+class Hits(BaseModel):
+    results: list[Optional[Match]]
 
 
 class Entries(BaseModel):

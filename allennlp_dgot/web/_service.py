@@ -1,8 +1,9 @@
 """The app: score and explain with a model, and search and change an index."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any, Optional
 
 from fastapi import FastAPI, Request, Response
@@ -78,7 +79,7 @@ def create_app(
     if index is not None:
         _add_index_routes(app, index, batcher)
     else:
-        for route in ("/search", "/add", "/remove"):
+        for route in ("/search", "/lookup", "/add", "/remove"):
             app.add_route(route, _no_index, ["POST"])
     if access.token:
         _declare_token(app)
@@ -87,14 +88,21 @@ def create_app(
 
 def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
     # Requests share a batch if their work is the same function.
-    @cache
-    def searching(k: int) -> Work:
-        return lambda texts: index.search(texts, k)
+    @lru_cache(maxsize=256)
+    def searching(method: Callable[..., Any], options: str) -> Work:
+        return partial(method, **json.loads(options))
 
-    def add_named(items: list[tuple[str, str]]) -> Sequence[Any]:
-        if len(named := dict(items)) < len(items):
+    async def found(method: Callable[..., Any], body: schemas.LookupRequest) -> Any:
+        work = searching(method, body.model_dump_json(exclude={"texts"}))
+        return {"results": await batcher.run(work, _items(index, body.texts))}
+
+    def add_unnamed(items: list[tuple[Any, Any]]) -> Sequence[Any]:
+        return index.add(*zip(*items, strict=True))
+
+    def add_named(items: list[tuple[str, Any, Any]]) -> Sequence[Any]:
+        if len(named := {name: text for name, text, _ in items}) < len(items):
             raise InputError("an id comes twice; give each text its own")
-        return index.add(named)
+        return index.add(named, [metadata for *_, metadata in items])
 
     def remove_each(requests: list[list[str]]) -> list[int]:
         return list(map(index.remove, requests))
@@ -102,17 +110,27 @@ def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
     @app.post("/search", response_model=schemas.Matches)
     async def search(body: schemas.SearchRequest) -> Any:
         """For each text its best matches in the index, best first."""
-        return {"results": await batcher.run(searching(body.k), _texts(body.texts))}
+        return await found(index.search, body)
+
+    @app.post("/lookup", response_model=schemas.Hits)
+    async def lookup(body: schemas.LookupRequest) -> Any:
+        """For each text one match that the model has checked and accepted, or null."""
+        return await found(index.lookup, body)
 
     @app.post("/add", response_model=schemas.Entries)
     async def add(body: schemas.AddRequest) -> Any:
         """Add texts, each to the group of its duplicates. They are on disk before the answer."""
-        texts = _texts(body.texts)
+        texts = _items(index, body.texts)
+        metadata = [{}] * len(texts) if body.metadata is None else body.metadata
+        for name, given in (("ids", body.ids), ("metadata", metadata)):
+            if given is not None and len(given) != len(texts):
+                cause = f"there are {len(texts)} texts and {len(given)} {name}; give one each"
+                raise InputError(cause)
         if body.ids is None:
-            return {"results": await batcher.run(index.add, texts)}
-        if len(body.ids) != len(texts):
-            raise InputError(f"there are {len(texts)} texts and {len(body.ids)} ids; give one each")
-        named = list(zip(map(str, body.ids), texts, strict=True))
+            return {
+                "results": await batcher.run(add_unnamed, list(zip(texts, metadata, strict=True)))
+            }
+        named = list(zip(map(str, body.ids), texts, metadata, strict=True))
         return {"results": await batcher.run(add_named, named)}
 
     @app.post("/remove", response_model=schemas.Removed)
@@ -125,6 +143,18 @@ def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
 def _pairs(pairs: Iterable[Any]) -> list[Pair]:
     """Checked before they wait, so that a bad one costs its batch nothing."""
     return [as_pair(pair, place) for place, pair in enumerate(pairs, 1)]
+
+
+def _items(index: Index, items: list[Any]) -> list[Any]:
+    """Texts, or the rows of an index of several columns. They too are checked before they wait."""
+    headers = index.columns
+    for place, item in enumerate(items, 1):
+        if isinstance(item, dict) != bool(headers):
+            wanted = f"an object with the keys {', '.join(headers)}" if headers else "a text"
+            raise InputError(f"this index takes {wanted}", line=place)
+        if headers and all(item.get(header) in (None, "") for header in headers):
+            raise InputError(f"the row has none of {', '.join(headers)}", line=place)
+    return [dict.fromkeys(headers) | row for row in items] if headers else _texts(items)
 
 
 def _texts(texts: list[str]) -> list[str]:

@@ -13,6 +13,9 @@ from allennlp_dgot.text import tidy
 Answers = Mapping[tuple[int, int], int]
 """1 or 0 for pairs of the texts' numbers, lower first."""
 
+SHARE = "share_"
+"""What stands before a header in the field of that column's share."""
+
 
 def _key(text: str) -> str:
     # CSV puts an apostrophe before what looks like a formula, and it stays when read back.
@@ -34,6 +37,7 @@ class Source(ABC):
         self.counts: list[int] = []
         self._numbers: dict[str, int] = {}
         self._keys, self.scores = np.empty(0, np.int64), np.empty(0)
+        self._shares: dict[str, np.ndarray] = {}
 
     def _add(self, identifier: str, text: str) -> int:
         number = self._numbers.setdefault(_key(text), len(self.texts))
@@ -46,12 +50,16 @@ class Source(ABC):
     def number(self, text: str) -> Optional[int]:
         return self._numbers.get(_key(text))
 
-    def _set_scores(self, pairs: np.ndarray, scores: np.ndarray) -> None:
+    def _set_scores(
+        self, pairs: np.ndarray, scores: np.ndarray, shares: Mapping[str, np.ndarray]
+    ) -> None:
+        """`shares` has, under the header of each compared column, its share of each score."""
         keys = pairs.min(axis=1) * len(self.texts) + pairs.max(axis=1)
         differ = pairs[:, 0] != pairs[:, 1]
         keys, first = np.unique(keys[differ], return_index=True)
         # In this order, since another thread may be looking a pair up.
         self.scores = scores[differ][first]
+        self._shares = {header: own[differ][first] for header, own in shares.items()}
         self._keys = keys
 
     def pair(self, index: Any) -> Any:
@@ -68,6 +76,12 @@ class Source(ABC):
 
     def scores_of(self, pairs: Iterable[tuple[int, int]]) -> list[Optional[float]]:
         return [None if at < 0 else float(self.scores[at]) for at in self.indices(pairs)]
+
+    def shares_of(self, pair: tuple[int, int]) -> dict[str, float]:
+        """Empty unless the pair was scored on several columns."""
+        [at] = self.indices([pair])
+        known = ((header, float(own[at])) for header, own in self._shares.items() if at >= 0)
+        return {header: round(share, 3) for header, share in known if not np.isnan(share)}
 
     @abstractmethod
     def compare(self, scorer: Scorer) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -177,3 +178,15 @@ def test_a_large_result_is_shown_a_screenful_at_a_time(page, review, tmp_path):
     assert brightness() < 50 < 200 < light
     page.locator("#theme").click()
     assert brightness() == light
+
+
+def test_each_columns_share_of_a_score_is_shown(page, serving, fast, tmp_path):
+    rows = [
+        {"name": "Ines Varga", "phone": "0131 496 0721", "town": "Leith"},
+        {"name": "Inés Varga", "phone": "0131 496 0155", "town": ""},
+    ]
+    write_table(file := tmp_path / "people.csv", rows)
+    review = Review(open_source(file, on="name,phone:exact,town"), tmp_path / "labels.csv")
+    page.goto(f"{serving(create_review_app(review, fast, file.name))}#queue")
+    shown = [r"name: \d+% for", r"phone: \d+% against", "town: no say"]
+    expect(page.locator("#shares li")).to_have_text(list(map(re.compile, shown)))

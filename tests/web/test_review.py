@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allennlp_dgot.duplicates import dedupe
+from allennlp_dgot.duplicates import dedupe, regroup
 from allennlp_dgot.tables import write_table
 from allennlp_dgot.web import Review, _list_source, _page, _review, create_review_app, open_source
 from allennlp_dgot.web._source import components
@@ -307,9 +307,12 @@ numbers = st.integers(0, 7)
     st.dictionaries(st.tuples(numbers, numbers), st.integers(0, 1)),
 )
 def test_a_files_groups_obey_every_answer_that_can_be_obeyed(links, answers):
-    heads = _list_source._corrected(stated := components(8, links), answers)
-    assert (heads[heads] == heads).all() and all(stated[a] == stated[b] for a, b in links)
+    records = [{"text1": f"t{a}", "text2": f"t{b}", "label": y} for (a, b), y in answers.items()]
+    stated = components(8, links)
+    heads = regroup(stated, [f"t{number}" for number in range(8)], records)
+    assert all(stated[a] == stated[b] for a, b in links)
     classes = components(8, [pair for pair, label in answers.items() if label])
-    for one, other in answers:
-        assert (heads[one] == heads[other]) == (classes[one] == classes[other])
+    if all(label or classes[one] != classes[other] for (one, other), label in answers.items()):
+        for (one, other), label in answers.items():
+            assert (heads[one] == heads[other]) == label
     assert answers or (heads == stated).all()

@@ -1,6 +1,6 @@
-"""Fit the list model, and write it into the ready model `fast`.
+"""Fit the list model into the ready model `fast`, and then the row model for tables.
 
-The fits that left a family of lists out are written to WORK, for `benchmarks.lists` to measure.
+The fits that left a family of lists out are written to WORK, for the benchmarks to measure.
 """
 
 import argparse
@@ -8,14 +8,39 @@ import logging
 from pathlib import Path
 
 from allennlp_dgot._cache import cached_outputs
-from allennlp_dgot._files import write_json
+from allennlp_dgot.duplicates._list_model import ListModel
+from allennlp_dgot.duplicates._row_scoring import ROW_MODEL
+from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import load
 from allennlp_dgot.recipes.list_model._examples import Examples
 from allennlp_dgot.recipes.list_model._fit import Fit
 from allennlp_dgot.recipes.list_model._public import public_lists, unrelated_texts
 from allennlp_dgot.recipes.list_model._remembered import RememberingWork
+from allennlp_dgot.recipes.list_model._rows import row_examples, row_models
+from allennlp_dgot.recipes.list_model._tables import labelled_tables
 from allennlp_dgot.recipes.list_model._written import written_lists
 from allennlp_dgot.runtime import DEFAULT_LIST_MODEL
+
+
+def fit_list_model(data: Path, folder: Path, work: Work) -> None:
+    sources = [*public_lists(data), *written_lists(unrelated_texts(data))]
+    logging.info("Finding the candidates of %d lists.", len(sources))
+    lists = [Examples(source, work) for source in sources if source.entities]
+    for family, model in Fit(lists).models().items():
+        model.save(DEFAULT_LIST_MODEL if family is None else left_out(folder, "lists", family))
+
+
+def fit_row_model(data: Path, folder: Path, work: Work) -> None:
+    def list_model(family: str) -> ListModel:
+        return ListModel.load(left_out(folder, "lists", family))
+
+    examples = row_examples(labelled_tables(data), work, list_model)
+    for family, model in row_models(examples).items():
+        model.save(ROW_MODEL if family is None else left_out(folder, "rows", family))
+
+
+def left_out(folder: Path, model: str, family: str) -> Path:
+    return folder / f"{model} without {family}.json"
 
 
 def main() -> None:
@@ -23,23 +48,17 @@ def main() -> None:
     add = parser.add_argument
     add("data", type=Path, help="the folder with lists/ and pool/")
     add("--work", type=Path, default=Path("runs/list_model"), help="default: %(default)s")
-    add("--out", type=Path, default=DEFAULT_LIST_MODEL, help="default: in the package")
-    add("--folds", type=int, help="leave out several families at a time, which is quicker")
+    add("--only", choices=("lists", "rows"), help="fit one of the two; rows needs the other's fits")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+    logging.getLogger("allennlp_dgot.duplicates").setLevel(logging.ERROR)
 
-    sources = [*public_lists(arguments.data), *written_lists(unrelated_texts(arguments.data))]
-    families = sorted({source.family for source in sources})
-    count = arguments.folds or len(families)
-    folds = {family: f"fold_{number % count}" for number, family in enumerate(families)}
     work = RememberingWork(load("fast"))
     with cached_outputs(arguments.work / "cache.sqlite"):
-        logging.info("Finding the candidates of %d lists.", len(sources))
-        lists = [Examples(source, work) for source in sources if source.entities]
-        models = Fit(lists, folds).models()
-    for fold, model in models.items():
-        model.save(arguments.out if fold is None else arguments.work / f"{fold}.json")
-    write_json(arguments.work / "folds.json", folds)
+        if arguments.only != "rows":
+            fit_list_model(arguments.data, arguments.work, work)
+        if arguments.only != "lists":
+            fit_row_model(arguments.data, arguments.work, work)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from allennlp_dgot.recipes.list_model._examples import Sample
 _RISING = {
     *("cosine", "spelling", "contained", "shared_code", "shared_weight", "shared_rarity"),
     *("shared_numbers", "over_third", "first_text_lead", "shortest_slip", "model", "estimate"),
-    "same_words",
+    *("same_words", "total", "without_best", "against", "most_against", "of_expected", "filled"),
+    *("first_column", "second_column", "title", "crowding"),
     *(
         f"{measure}_{margin}"
         for measure in ("cosine", "spelling", "both")
@@ -24,7 +25,7 @@ _RISING = {
 }
 _FALLING = {
     *("other_code", "other_word", "slips_to_words", "slip_fillers", "exclusive", "negated"),
-    *("exchanged", "contrast", "words_cut_short"),
+    *("exchanged", "contrast", "opposed", "words_cut_short", "worst_column"),
     *(
         f"{side}_{measure}"
         for side in ("less", "more")

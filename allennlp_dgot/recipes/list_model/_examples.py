@@ -5,6 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
+from allennlp_dgot.duplicates._blocking import Candidates
 from allennlp_dgot.duplicates._list_model import logit
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._overlap import Features
@@ -24,6 +25,21 @@ class Sample:
     weights: np.ndarray
 
 
+def job_of(source: LabelledList) -> Job:
+    bank = source.bank or {}
+    old = Old(list(bank), {text: place for place, text in enumerate(bank)})
+    return Job(list(source.entities), old, is_within=not bank)
+
+
+def labels_of(source: LabelledList, candidates: Candidates) -> np.ndarray:
+    """Whether the texts of each pair are one entity."""
+    of_old = list((source.bank or {}).values())
+    truth = [*source.entities.values(), *(of_old[place] for place in candidates.old.tolist())]
+    numbers = {entity: number for number, entity in enumerate(dict.fromkeys(truth))}
+    first, second = np.array([numbers[entity] for entity in truth])[candidates.pairs.T]
+    return first == second
+
+
 @dataclass
 class Examples:
     """One list's candidates, as the pipeline finds them."""
@@ -34,20 +50,13 @@ class Examples:
     """For each stage of the list model."""
 
     def __post_init__(self) -> None:
-        entities, bank = self.source.entities, self.source.bank or {}
-        old = Old(list(bank), {text: place for place, text in enumerate(bank)})
-        job = Job(list(entities), old, is_within=not bank)
+        job = job_of(self.source)
         self.candidates, vocabulary, statistics = blocked_for_list_model(self.work, Options(), job)
         self.features = ListFeatures(self.candidates, vocabulary, statistics.frequencies)
         self.is_copy = copies(job, self.candidates)
-
-        of_old = list(bank.values())
-        truth = [*entities.values(), *(of_old[place] for place in self.candidates.old.tolist())]
-        numbers = {entity: number for number, entity in enumerate(dict.fromkeys(truth))}
-        first, second = np.array([numbers[entity] for entity in truth])[self.candidates.pairs.T]
-        self.labels = first == second
+        self.labels = labels_of(self.source, self.candidates)
         # Neither a long list nor one with large groups may outweigh the others.
-        self._weight = self.source.weight / max(len(entities), self.labels.sum())
+        self._weight = self.source.weight / max(len(job.texts), self.labels.sum())
 
     def sample(self, places: np.ndarray, features: Features, chances: np.ndarray) -> Sample:
         """`chances` are those with which the pairs were drawn."""

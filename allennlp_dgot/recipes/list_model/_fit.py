@@ -7,6 +7,7 @@ is one of those.
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Optional
 
 import numpy as np
@@ -23,31 +24,31 @@ from allennlp_dgot.duplicates._list_model import (
 from allennlp_dgot.duplicates._overlap import Features
 from allennlp_dgot.duplicates._scoring import Earlier, list_context, screened
 from allennlp_dgot.recipes.list_model._boosting import Boosting
-from allennlp_dgot.recipes.list_model._examples import Examples
+from allennlp_dgot.recipes.list_model._examples import Examples, Sample
 
 logger = logging.getLogger(__name__)
 
 Fold = Optional[str]
-"""The name of what a fit leaves out. None for the fit on all lists."""
+"""The family that a fit leaves out. None for the fit on all lists."""
 
-_SCREEN, _ALIGN, _CHECK = Boosting(40, 3, 0.3), Boosting(200, 4, 0.1), Boosting(120, 3, 0.08)
+_SCREEN, _ALIGN, _CHECK = Boosting(40, 3, 0.3), Boosting(130, 4, 0.16), Boosting(120, 3, 0.08)
 _CHECK_FEATURES = (
     *("estimate", "model", "cosine", "spelling", "prose", "list_size", "words", "contrast"),
     *("exclusive", "negated", "exchanged", "less_words", "more_words", "shared_code"),
     *("same_words", "less_alternatives", "more_editions", "less_numbers", "slips"),
-    *("words_cut_short", "holders", "more_main_words"),
+    *("words_cut_short", "holders", "more_main_words", "opposed"),
 )
 # These bound the time of a fit. Pairs that are left out raise the weights of the others.
 _MOST_OF_A_KIND, _MOST_READ = 1500, 500
 _LOWEST_ODDS_READ = -3.8
+# Few of the lists have no duplicates, though a wrong group does most harm there. With this weight
+# in the calibration, about 3% of their rows or fewer are grouped.
+_WEIGHT_IF_DISTINCT = 6
 
 
 class Fit:
-    """`folds` gives the fold of each family."""
-
-    def __init__(self, lists: Sequence[Examples], folds: Mapping[str, str]) -> None:
-        self._lists, self._fold_of = lists, [folds[each.source.family] for each in lists]
-        self._folds: list[Fold] = [None, *sorted(set(self._fold_of))]
+    def __init__(self, lists: Sequence[Examples]) -> None:
+        self._lists, self._fold_of = lists, [each.source.family for each in lists]
 
     def models(self) -> dict[Fold, ListModel]:
         for each in self._lists:
@@ -83,7 +84,7 @@ class Fit:
             self._stages("align", aligners, contexts),
             self._stages("check", checkers, contexts),
         )
-        return {fold: ListModel(screens[fold], align[fold], check[fold]) for fold in self._folds}
+        return {fold: ListModel(screens[fold], align[fold], check[fold]) for fold in screens}
 
     def _with_folds(self) -> list[tuple[Examples, str]]:
         return list(zip(self._lists, self._fold_of, strict=True))
@@ -91,36 +92,55 @@ class Fit:
     def _trees(
         self, stage: str, boosting: Boosting, names: Sequence[str] = ()
     ) -> dict[Fold, Trees]:
-        trees = {}
-        for left_out in self._folds:
-            samples = [each.samples[stage] for each, fold in self._with_folds() if fold != left_out]
-            pairs = sum(len(sample.labels) for sample in samples)
-            logger.info("Fitting %s on %d pairs, without %s.", stage, pairs, left_out)
-            trees[left_out] = boosting.fit(samples, names or list(samples[0].features))
-        return trees
+        logger.info("Fitting %s.", stage)
+        samples = [each.samples[stage] for each in self._lists]
+        return trees_by_fold(samples, self._fold_of, boosting, names or list(samples[0].features))
 
     def _stages(
         self, stage: str, trees: Mapping[Fold, Trees], contexts: Sequence[Features]
     ) -> dict[Fold, Stage]:
         samples = [each.samples[stage] for each in self._lists]
-        terms = []
-        for sample, fold, context in zip(samples, self._fold_of, contexts, strict=True):
-            own = {name: values[sample.places] for name, values in context.items()}
-            terms.append(
-                calibration_terms(trees[fold].odds(sample.features), sample.features | own)
-            )
-        table = np.concatenate([np.stack(list(own.values()), axis=1) for own in terms])
-        labels = np.concatenate([sample.labels for sample in samples])
-        weights = np.concatenate([sample.weights for sample in samples])
-        folds = np.repeat(self._fold_of, [len(sample.labels) for sample in samples])
-        stages = {}
-        for left_out in self._folds:
-            is_used = folds != (left_out or "")
-            regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-            regression.fit(table[is_used], labels[is_used], weights[is_used] / weights.mean())
-            fitted = regression.coef_[0].round(4).tolist()
-            stages[left_out] = Stage(trees[left_out], dict(zip(terms[0], fitted, strict=True)))
-        return stages
+        for number, each in enumerate(self._lists):
+            if each.source.is_distinct:
+                weights = _WEIGHT_IF_DISTINCT * samples[number].weights
+                samples[number] = replace(samples[number], weights=weights)
+        return calibrated_stages(samples, self._fold_of, trees, contexts)
+
+
+def trees_by_fold(
+    samples: Sequence[Sample], folds: Sequence[str], boosting: Boosting, names: Sequence[str]
+) -> dict[Fold, Trees]:
+    """Trees on the features `names`, fitted without each fold and with all. Each sample has one."""
+    trees = {}
+    for left_out in [None, *sorted(set(folds))]:
+        used = [sample for sample, fold in zip(samples, folds, strict=True) if fold != left_out]
+        trees[left_out] = boosting.fit(used, names)
+    return trees
+
+
+def calibrated_stages(
+    samples: Sequence[Sample],
+    folds: Sequence[str],
+    trees: Mapping[Fold, Trees],
+    contexts: Sequence[Features],
+) -> dict[Fold, Stage]:
+    """The trees, each with a calibration on what trees say of samples that they have not seen."""
+    terms = []
+    for sample, fold, context in zip(samples, folds, contexts, strict=True):
+        own = {name: values[sample.places] for name, values in context.items()}
+        terms.append(calibration_terms(trees[fold].odds(sample.features), sample.features | own))
+    table = np.concatenate([np.stack(list(own.values()), axis=1) for own in terms])
+    labels = np.concatenate([sample.labels for sample in samples])
+    weights = np.concatenate([sample.weights for sample in samples])
+    fold_of_pair = np.repeat(folds, [len(sample.labels) for sample in samples])
+    stages = {}
+    for left_out in trees:
+        is_used = fold_of_pair != (left_out or "")
+        regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+        regression.fit(table[is_used], labels[is_used], weights[is_used] / weights.mean())
+        fitted = regression.coef_[0].round(4).tolist()
+        stages[left_out] = Stage(trees[left_out], dict(zip(terms[0], fitted, strict=True)))
+    return stages
 
 
 def _drawn(examples: Examples, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ from allennlp_dgot.text import tidy
 
 Entities = Mapping[str, Hashable]
 """The entity of each distinct text."""
+_SHORT = 200
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class LabelledList:
     """How much the list counts in a fit, whatever its length."""
     is_complete: bool = True
     """False if some duplicates were never linked, or differ only in a column that is left out."""
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether it is a long list without duplicates."""
+        return self.bank is None and len(set(self.entities.values())) == len(self.entities) > _SHORT
 
     def variant(self, name: str, entities: Entities, weight: float) -> "LabelledList":
         """The same task on other texts, with a share `weight` of this list's weight."""
@@ -65,3 +71,11 @@ def thinned(entities: Entities, share: float) -> Entities:
     chance = random.Random(1)
     kept = (group if chance.random() < share else group[:1] for group in members(entities))
     return {text: entities[text] for group in kept for text in group}
+
+
+def enriched(entities: Entities) -> Entities:
+    """The list with at most one single text for two that have a duplicate."""
+    groups = members(entities)
+    shared = [text for group in groups if len(group) > 1 for text in group]
+    single = [group[0] for group in groups if len(group) == 1]
+    return {text: entities[text] for text in shared + single[: len(shared) // 2]}

@@ -1,4 +1,4 @@
-"""Labelled lists from public data whose terms allow fitting. docs/duplicates.md names them."""
+"""Labelled lists from public data whose terms allow fitting. docs/lists.md names them."""
 
 import csv
 import json
@@ -12,11 +12,13 @@ from scipy.cluster.hierarchy import DisjointSet
 from allennlp_dgot.recipes.list_model._labelled import (
     Entities,
     LabelledList,
+    enriched,
     entities_of,
     members,
     shortened,
     thinned,
 )
+from allennlp_dgot.recipes.list_model._retold import Retelling
 from allennlp_dgot.text import tidy
 
 # Each table's family, the columns that are joined into its text, and the most texts to use.
@@ -45,6 +47,13 @@ _PAIRS_ALONE = {
     "para_schema_descriptions": "schemas",
     "negation_semantoneg": "negations",
 }
+_RETOLD_PRODUCTS = {
+    "catalogues": Retelling(0.5, 0.9, 4, (1, 2, 2, 2)),
+    "sellers": Retelling(0.7, 0.5, 5, (1, 2, 2, 3, 4, 8)),
+    "foreign sellers": Retelling(0.7, 0.5, 5, (2, 2, 3, 4, 12), is_foreign=True),
+}
+_RETOLD_REPORTS = Retelling(0.6, 0.6, 4, (1, 1, 2, 2, 3))
+_RETOLD_TEXTS = 1500
 _LONE_PAIRS = 100
 # Titles and questions that are all taken to differ.
 _DISTINCT_TEXTS = {"texts_health_questions": 2500, "texts_biomedical_titles": 2000}
@@ -93,6 +102,8 @@ def _one_list(whole: LabelledList) -> Iterator[LabelledList]:
     yield whole
     yield whole.variant("fewer duplicates", thinned(entities, 0.3), 0.5)
     yield whole.variant("few duplicates", thinned(entities, 0.05), 0.3)
+    if len(many := enriched(entities)) < len(entities):
+        yield whole.variant("many duplicates", many, 0.5)
     yield whole.variant("300 texts", shortened(entities, 300), 0.2)
     for number in range(5):
         yield whole.variant(f"20 texts {number}", shortened(entities, 20, 30 * number), 0.02)
@@ -124,10 +135,19 @@ def public_lists(data: Path) -> Iterator[LabelledList]:
         yield from _two_lists(LabelledList(name, name, asked, read_entities(path), weight=0.5))
     for name, family in _TABLE_PAIRS.items():
         first, second = (read_entities(data / f"lists/{name}_{side}.csv") for side in "ab")
-        yield from _two_lists(LabelledList(name, family, first, second))
+        for variant in _two_lists(LabelledList(name, family, first, second)):
+            # Amazon lists many products twice, and the labels join no two rows of one table.
+            if variant.bank or family != "walmart-amazon":
+                yield variant
+    products = list(read_entities(data / "lists/walmart_amazon_a.csv"))
+    for name, retelling in _RETOLD_PRODUCTS.items():
+        entities = retelling.of(products, _RETOLD_TEXTS)
+        yield from _one_list(LabelledList(name, "walmart-amazon", entities, weight=1.5))
+    reports = _RETOLD_REPORTS.of(unrelated_texts(data), _RETOLD_TEXTS)
+    yield from _one_list(LabelledList("reports", "titles of issues", reports, weight=1.5))
     for name, (family, columns, size) in _TABLES.items():
         entities = shortened(read_entities(data / f"lists/{name}.csv", columns), size)
-        yield from _one_list(LabelledList(name, family, entities, is_complete=False))
+        yield from _one_list(LabelledList(name, family, entities, weight=1.5, is_complete=False))
     for name, (family, size) in _PAIR_FILES.items():
         entities = shortened(_linked(data / f"pool/{name}.jsonl"), size)
         yield from _one_list(LabelledList(name, family, entities, is_complete=False))

@@ -17,6 +17,7 @@ from allennlp_dgot.recipes.list_model._labelled import Entities, LabelledList, e
 Spellings = tuple[str, ...]
 Choices = Mapping[str, Sequence[Spellings]]
 Slots = dict[str, str]
+Entity = dict[str, Spellings]
 
 _NOTHING: list[Spellings] = [("",)]
 _SENTENCE_SECTIONS = ("requests", "statements", "footers")
@@ -86,6 +87,11 @@ def _institution(slots: Slots, chance: random.Random) -> str:
         return slots["town"]
     forms = ["{town} {kind}", "{town} {kind}", "The {town} {kind}", "{kind} of {town}"]
     return chance.choice(forms).format(**slots)
+
+
+def _part(slots: Slots, _: random.Random) -> str:
+    """One of many that bear the name of a whole, which is in the list too."""
+    return f"{slots['whole']} {slots['part'].lower()}"
 
 
 def _address(slots: Slots, chance: random.Random) -> str:
@@ -163,6 +169,7 @@ def kinds() -> dict[str, _Kind]:
         "institutions": _Kind(
             {"town": coined, "kind": words["institutions"] + _NOTHING * 2}, _institution
         ),
+        "series": _Kind({"whole": coined[::30], "part": coined + _NOTHING * 60}, _part),
         "addresses": _Kind(address, _address, ("compass", "door")),
         "products": _Kind(product, _product, details),
         "other scripts": _Kind({"town": coined, "trade": coined[::9]}, _other_script),
@@ -184,7 +191,7 @@ def _mistyped(text: str, chance: random.Random) -> str:
     return " ".join(words)
 
 
-def _text(kind: _Kind, entity: dict[str, Spellings], chance: random.Random, noise: float) -> str:
+def text_of(kind: _Kind, entity: Entity, chance: random.Random, noise: float) -> str:
     """With a `noise` of 0 each entity of a family is written in the same, first way."""
     slots = {
         name: chance.choice(spellings) if chance.random() < noise else spellings[0]
@@ -198,19 +205,17 @@ def _text(kind: _Kind, entity: dict[str, Spellings], chance: random.Random, nois
     return " ".join(text.split()).replace(" ,", ",")
 
 
-def _look_alike(
-    kind: _Kind, entity: dict[str, Spellings], chance: random.Random
-) -> dict[str, Spellings]:
+def look_alike(kind: _Kind, entity: Entity, chance: random.Random) -> Entity:
     name = chance.choice(list(entity))
     choice = chance.choice(kind.slots[name])
     if name in kind.must_stay_filled and not (choice[0] and entity[name][0]):
-        return _look_alike(kind, entity, chance)
+        return look_alike(kind, entity, chance)
     if name == "first":
         twins = [names for names in _words()["look-alike first names"] if entity[name][0] in names]
         choice = (chance.choice(twins[0]),) if twins else choice
     if name == "other" and chance.random() < 0.5:
         return {**entity, "place": entity["other"], "other": entity["place"]}
-    return {**entity, name: choice} if choice != entity[name] else _look_alike(kind, entity, chance)
+    return {**entity, name: choice} if choice != entity[name] else look_alike(kind, entity, chance)
 
 
 def written_list(
@@ -221,15 +226,13 @@ def written_list(
     rows: dict[str, str] = {}
     while len(rows) < size:
         first = {name: chance.choice(choices) for name, choices in kind.slots.items()}
-        others = [
-            _look_alike(kind, first, chance) for _ in range(chance.choice([0, 0, 1, 1, 2, 4]))
-        ]
+        others = [look_alike(kind, first, chance) for _ in range(chance.choice([0, 0, 1, 1, 2, 4]))]
         for entity in [first, *others]:
             # Not every slot shows in every text, so an entity is known by its plainest text.
-            plainest = _text(kind, entity, chance, noise=0)
-            rows.setdefault(_text(kind, entity, chance, chance.choice([0, 0, 0.5])), plainest)
+            plainest = text_of(kind, entity, chance, noise=0)
+            rows.setdefault(text_of(kind, entity, chance, chance.choice([0, 0, 0.5])), plainest)
             for _ in range(chance.choice(copies) if chance.random() < duplicated else 0):
-                rows.setdefault(_text(kind, entity, chance, noise=0.7), plainest)
+                rows.setdefault(text_of(kind, entity, chance, noise=0.7), plainest)
     return entities_of(rows.items())
 
 
@@ -246,9 +249,8 @@ def _with_footers(entities: Entities) -> Entities:
 def written_lists(unrelated: Sequence[str]) -> Iterator[LabelledList]:
     """Each kind in long and short lists, in large groups, among other texts, and as two tables."""
     for name, kind in kinds().items():
-        whole = LabelledList(
-            f"written {name}", f"written {name}", written_list(kind, 600, 0.4, (1, 1, 2), 0)
-        )
+        entities = written_list(kind, 600, 0.4, (1, 1, 2), 0)
+        whole = LabelledList(f"written {name}", f"written {name}", entities, weight=0.6)
         yield whole
         yield whole.variant("few duplicates", written_list(kind, 400, 0.03, (1,), 1), 0.4)
         yield whole.variant("large groups", written_list(kind, 400, 0.5, (5, 30, 120), 2), 0.4)
@@ -263,6 +265,10 @@ def written_lists(unrelated: Sequence[str]) -> Iterator[LabelledList]:
                 short = _with_footers(written_list(kind, 12, 0.3, (1,), seed))
                 yield whole.variant(f"footers {seed}", short, 0.03)
         texts = list(whole.entities.items())
+        if name == "series":
+            wholes = {text: entity for text, entity in texts if " " not in text}
+            parts = {text: entity for text, entity in texts[::2] if text not in wholes}
+            yield replace(whole.variant("parts", parts, 1), bank=wholes | dict(texts[1::6]))
         yield replace(
             whole.variant("split", dict(texts[::3]), 0.5), bank=dict(texts[1::3] + texts[2::3])
         )

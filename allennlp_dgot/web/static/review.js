@@ -141,10 +141,17 @@ async function showQuestion() {
   const texts = question.texts.map((each) => each.text);
   const ids = question.texts.map((each) => `#${shortened(each.id, 24)}`).join(" and ");
   $("question-score").textContent = `${ids} · score ${question.score.toFixed(2)}`;
+  $("shares").replaceChildren(...Object.entries(question.shares).map(shareOf));
   drawAlignment($("alignment"), texts);
   const explained = await json("explain", {}, { pairs: [texts] }).catch(() => null);
   const found = explained?.results[0];
   if (key === asked) drawAlignment($("alignment"), texts, found?.links.length ? found : byEqualWords(texts));
+}
+
+function shareOf([header, share]) {
+  const [tone, verdict] = share > 0 ? ["yes", "for"] : ["no", "against"];
+  if (!share) return make("li", { className: "muted" }, `${header}: no say`);
+  return make("li", { className: `pill ${tone}` }, `${header}: ${percent(Math.abs(share))} ${verdict}`);
 }
 
 const pairOf = ({ texts }) => ({ one: texts[0].number, other: texts[1].number });
