@@ -20,6 +20,8 @@ class Graph:
     """The pairs, such as opposites, that share no group unless they score the cut-off."""
     is_checked: Optional[np.ndarray] = None
     """The pairs that the paraphrase model has read. None if none needs to be."""
+    is_contrast: Optional[np.ndarray] = None
+    """The pairs that are alike but for one telling word, whatever the model says of them."""
 
     def unchecked(self, places: np.ndarray) -> np.ndarray:
         """Those of some places of pairs that the paraphrase model has still to read."""

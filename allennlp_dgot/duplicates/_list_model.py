@@ -93,6 +93,9 @@ def calibration_terms(odds: np.ndarray, context: Features) -> Features:
         "prior": context["prior"] * (1 - same_words),
         **{name: context[name] for name in PLAIN_CASES},
     }
+    if "total" in context:
+        # Trees level off where the columns' evidence passes what they have seen. This term goes on.
+        common["total"] = context["total"].clip(min=0)
     leads = {name: context[name].clip(-_MOST_LEAD, _MOST_LEAD) for name in _LEADS}
     return {
         **{f"within {name}": term * is_within for name, term in common.items()},

@@ -83,11 +83,11 @@ class Partners:
         """With the scores of the leftover texts raised, since the others are taken.
 
         Where nine in ten rows of each table have a sure partner, a leftover row has a tenth as
-        many possible partners, and more likely has one. So its odds are divided by the share of
-        leftover texts, once for each table.
+        many possible partners. So its odds are divided by the share of leftover texts, which is
+        the geometric mean of the two tables' shares.
         """
         graph = self.compared.graph
-        assert graph.is_apart is not None
+        assert graph.is_apart is not None and graph.is_contrast is not None
         sure = replace(self, compared=replace(self.compared, threshold=0.5)).assigned()
         ones = {link.one for _, link in sure.values()}
         others = {link.other for _, link in sure.values()}
@@ -95,8 +95,9 @@ class Partners:
         left2 = 1 - len(others) / (len(self.second.texts) + _UNSEEN_ROWS)
         theirs = self.compared.old[graph.pairs[:, 1] - len(self.first.texts)]
         is_taken = np.isin(graph.pairs[:, 0], list(ones)) | np.isin(theirs, list(others))
-        raised = expit(logit(graph.scores) - np.log(left1 * left2)).clip(max=BEST_OF_OTHERS)
-        scores = np.where(is_taken | graph.is_apart | (graph.scores == 1), graph.scores, raised)
+        raised = expit(logit(graph.scores) - np.log(left1 * left2) / 2).clip(max=BEST_OF_OTHERS)
+        stays = is_taken | graph.is_apart | graph.is_contrast | (graph.scores == 1)
+        scores = np.where(stays, graph.scores, raised)
         graph = replace(graph, scores=scores.astype(np.float32))
         return replace(self, compared=replace(self.compared, graph=graph))
 

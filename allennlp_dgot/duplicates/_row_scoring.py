@@ -36,7 +36,7 @@ class RowScores(PairScores):
         self._headers = [rows.schema.columns[place].header for place in rows.values]
 
         odds = np.zeros(len(candidates.pairs))
-        cases = {name: np.zeros(len(odds), np.float32) for name in PLAIN_CASES}
+        cases = {name: np.zeros(len(odds), np.float32) for name in (*PLAIN_CASES, "total")}
         for places in in_parts(np.arange(len(odds)), _PAIRS_AT_A_TIME):
             features = self._features.at(places)
             odds[places] = self._stage.trees.odds(features)

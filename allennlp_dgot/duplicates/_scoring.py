@@ -77,6 +77,7 @@ class PairScores(ABC):
         self._scores = np.zeros(len(candidates.pairs))
         self._is_checked = is_copy.copy()
         self._is_apart = np.zeros(len(candidates.pairs), bool)
+        self._is_contrast = self._is_apart.copy()
         self._free_checks = min(_FREE_CHECKS, _FREE_CHECKS_A_TEXT * candidates.new)
 
     def graph(self) -> Graph:
@@ -88,6 +89,7 @@ class PairScores(ABC):
             complete=self._is_complete_link,
             is_apart=self._is_apart & ~self._is_copy,
             is_checked=self._is_checked.copy(),
+            is_contrast=self._is_contrast,
         )
 
     def check(self, places: np.ndarray) -> None:
@@ -136,7 +138,8 @@ class ListScores(PairScores):
         self._estimates = Estimates(self._model, candidates, vocabulary, frequencies)
         odds = self._estimates.odds
         odds[is_copy] = logit(1)
-        self._is_apart = self._estimates.cases["contrast"].copy()
+        self._is_contrast = self._estimates.cases["contrast"]
+        self._is_apart = self._is_contrast.copy()
         self._context = list_context(candidates, odds, earlier)
         self._scores = self._model.align.probabilities(odds, self._context | self._estimates.cases)
 

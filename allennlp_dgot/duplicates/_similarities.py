@@ -92,7 +92,9 @@ class Values:
             vocabulary = self.vocabulary
             bits = np.uint64(1) << (vocabulary.words % 64).astype(np.uint64)
             ours, theirs = np.bitwise_or.reduceat(bits, vocabulary.starts[:-1])[pairs.T]
-            close = np.flatnonzero((similarities > _CONTRAST / 2) & (ours & theirs > 0))
+            # Another group of digits in a telephone number is a slip, and no contrast.
+            is_worded = np.array([not key.isdecimal() for key in self.keys])[pairs].all(axis=1)
+            close = np.flatnonzero((similarities > _CONTRAST / 2) & (ours & theirs > 0) & is_worded)
             found = Differences(self.cells, vocabulary, self.frequencies).features(pairs[close])
             is_contrast[close] = (found["contrast"] > 0) | (found["exclusive"] > 0)
             similarities[is_contrast] = similarities[is_contrast].clip(max=_CONTRAST)

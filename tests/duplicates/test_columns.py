@@ -63,15 +63,21 @@ def people(count):
         return "".join(chance.choices("abcdefghiklmnoprstuv", k=7))
 
     return [
-        {"first": word(), "last": word(), "code": word(), "desk": f"d{chance.randrange(40)}"}
+        {
+            "first": word(),
+            "last": word(),
+            "code": word(),
+            "town": word(),
+            "desk": f"d{chance.randrange(40)}",
+        }
         for _ in range(count)
     ]
 
 
 def test_any_one_cell_may_be_wrong_and_a_column_of_noise_is_ignored():
-    rows, on = people(600), ["first", "last", "code", "desk"]
+    rows, on = people(600), ["first", "last", "code", "town", "desk"]
     copies = [
-        row | {on[number % 3]: "zzz", "desk": rows[-number]["desk"]}
+        row | {on[number % 4]: row[on[number % 4]][::-1], "desk": rows[-number]["desk"]}
         for number, row in enumerate(rows[:200])
     ]
     found = dedupe(rows + copies, on=on)
@@ -92,7 +98,9 @@ def test_a_rare_equal_value_counts_for_more_than_a_common_one():
 
 def test_answers_refine_the_weights():
     rows = people(200)
-    copies = [row | {"first": "zzz" + row["code"], "last": ""} for row in rows[:30]]
+    copies = [row | {"first": "zzzzzzz"} for row in rows[:30]] + [
+        row | {"code": ""} for row in rows[30:90]
+    ]
 
     def share(**more):
         pairs = dedupe(rows + copies, on="first,last,code:exact", **more).iter_pairs(0)
@@ -100,6 +108,7 @@ def test_answers_refine_the_weights():
 
     texts = [row["text"] for row in dedupe(rows + copies, on="first,last,code:exact").groups]
     noes = [{"text1": texts[n], "text2": texts[200 + n], "label": 0} for n in range(1, 30)]
+    # Where no duplicate has another first name, such a name speaks against a pair more strongly.
     assert share(corrections=noes) < share() - 0.05
 
 

@@ -73,7 +73,8 @@ def test_this_weeks_rows_against_last_weeks(dgot):
             ("3", 3, None, 1),
             ("4", 1, "1", 3),
         ]
-    assert json.loads(dgot("dedupe", "two.txt", *flags, "--keep", "one")[1]) == {"text": TEXTS[3]}
+    kept = dgot("dedupe", "two.txt", *flags, "--keep", "one", "--min-score", 0.5)[1]
+    assert json.loads(kept) == {"text": TEXTS[3]}
     assert "--level same" in dgot("dedupe", "two.txt", *flags, "--level", "topic")[2]
 
 
@@ -90,8 +91,8 @@ def test_another_model_a_newer_format_and_damage_are_refused(index, fast, tmp_pa
     with pytest.raises(InputError, match="another model"):
         Index.load(folder, other)
     with closing(sqlite3.connect(folder / "index.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(InputError, match="format 2"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(InputError, match="format 3"):
         Index.load(folder, fast)
     (folder / "index.sqlite").write_text("not a database" * 100)
     with pytest.raises(InputError, match="cannot be used"):

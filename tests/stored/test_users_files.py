@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -58,3 +60,16 @@ def test_a_labels_file_keeps_its_meaning(stored, pinned, fast, name):
     assert labels == [(0, 3), (1, 0), (None, 2.5)]
     found = dedupe(pinned["texts"], fast, corrections=stored / name)
     assert [row["group"] for row in found.groups] == pinned["groups_under_labels"]
+
+
+def test_an_index_of_format_1_is_migrated_only_by_a_change(stored, pinned, fast, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("users_files_491338c.tar.gz"), tmp_path)
+    before = (file := tmp_path / "index/index.sqlite").read_bytes()
+    reader, writer = (Index.load(file.parent, fast) for _ in range(2))
+    assert reader.search(["anything"], 1)[0][0].metadata == {} and file.read_bytes() == before
+    writer.add({"x": "Who won the match?"}, metadata=[{"team": "sport"}])
+    [found] = reader.search(["Who won the match?"], 99)
+    assert (found[0].id, found[0].metadata) == ("x", {"team": "sport"})
+    assert {match.id: [match.text, match.group] for match in found[1:]} == pinned["index"]
+    with closing(sqlite3.connect(file)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)

@@ -240,3 +240,31 @@ def test_a_kill_loses_no_acknowledged_write(fast, started, tmp_path):
     found = {match.id: match.text for match in index.search(["Where is my order?"], 100)[0]}
     assert len(acknowledged) >= 24 and acknowledged.items() <= found.items()
     assert "parcel" not in found
+
+
+def test_metadata_is_stored_filtered_on_and_looked_up(fast):
+    client = TestClient(create_app(fast, Index.build([], fast)), "http://localhost")
+
+    def post(route, **body):
+        return client.post(route, json=body).json()
+
+    metadata = [{"app": "mail", "answer": "Ask IT."}, {"app": "crm"}]
+    post("/add", texts=["How do I enable roaming?"] * 2, ids=["a", "b"], metadata=metadata)
+    asked = ["How can I enable roaming?", "How do I disable roaming?"]
+    hit, miss = post("/lookup", texts=asked, where={"app": "mail"})["results"]
+    assert (hit["id"], hit["metadata"], miss) == ("a", metadata[0], None)
+    found = post("/search", texts=asked, where={"app": ["crm"]}, min_score=0.5)["results"]
+    assert [[match["id"] for match in each] for each in found] == [["b"], []]
+    assert "2 texts and 1 metadata" in post("/add", texts=asked, metadata=[{}])["detail"]
+    assert "item 1: this index takes a text" in post("/search", texts=[{"a": "b"}])["detail"]
+
+
+def test_an_index_of_columns_takes_objects(fast):
+    index = Index.build([], fast, on=["name:name", "born:date"])
+    client = TestClient(create_app(fast, index), "http://localhost")
+    row = {"name": "Ines Varga", "born": "1984-03-17", "desk": 4}
+    client.post("/add", json={"texts": [row, {"name": "Bo Li"}]}).raise_for_status()
+    asked = [{"name": "INES VARGA", "born": "17 March 1984"}]
+    [hit] = client.post("/lookup", json={"texts": asked}).json()["results"]
+    assert hit["metadata"] == row
+    assert client.post("/lookup", json={"texts": ["Ines"]}).status_code == 422

@@ -133,11 +133,16 @@ def calibrated_stages(
     labels = np.concatenate([sample.labels for sample in samples])
     weights = np.concatenate([sample.weights for sample in samples])
     fold_of_pair = np.repeat(folds, [len(sample.labels) for sample in samples])
-    stages = {}
+    is_prior, stages = np.array([name.endswith("prior") for name in terms[0]]), {}
     for left_out in trees:
         is_used = fold_of_pair != (left_out or "")
         regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-        regression.fit(table[is_used], labels[is_used], weights[is_used] / weights.mean())
+        used = labels[is_used], weights[is_used] / weights.mean()
+        regression.fit(table[is_used], *used)
+        # Few duplicates never make a pair likelier, so a prior that says so is left out.
+        is_perverse = is_prior & (regression.coef_[0] < 0)
+        if is_perverse.any():
+            regression.fit(table[is_used] * ~is_perverse, *used)
         fitted = regression.coef_[0].round(4).tolist()
         stages[left_out] = Stage(trees[left_out], dict(zip(terms[0], fitted, strict=True)))
     return stages

@@ -47,7 +47,7 @@ _PAIRS_ALONE = {
     "para_schema_descriptions": "schemas",
     "negation_semantoneg": "negations",
 }
-_RETOLD_PRODUCTS = {
+RETOLD_PRODUCTS = {
     "catalogues": Retelling(0.5, 0.9, 4, (1, 2, 2, 2)),
     "sellers": Retelling(0.7, 0.5, 5, (1, 2, 2, 3, 4, 8)),
     "foreign sellers": Retelling(0.7, 0.5, 5, (2, 2, 3, 4, 12), is_foreign=True),
@@ -140,7 +140,7 @@ def public_lists(data: Path) -> Iterator[LabelledList]:
             if variant.bank or family != "walmart-amazon":
                 yield variant
     products = list(read_entities(data / "lists/walmart_amazon_a.csv"))
-    for name, retelling in _RETOLD_PRODUCTS.items():
+    for name, retelling in RETOLD_PRODUCTS.items():
         entities = retelling.of(products, _RETOLD_TEXTS)
         yield from _one_list(LabelledList(name, "walmart-amazon", entities, weight=1.5))
     reports = _RETOLD_REPORTS.of(unrelated_texts(data), _RETOLD_TEXTS)

@@ -16,6 +16,7 @@ from allennlp_dgot.recipes.list_model._labelled import (
     shortened,
     thinned,
 )
+from allennlp_dgot.recipes.list_model._public import RETOLD_PRODUCTS, read_entities
 from allennlp_dgot.recipes.list_model._written_tables import WRITTEN_TABLES, written_table
 
 Table = list[tuple[dict[str, str], Hashable]]
@@ -50,8 +51,14 @@ PUBLIC_TABLES = {
         "title,brand,price",
     ),
     "questions_english": ("stack exchange", "title,body"),
-    "bugs_hadoop": ("bugs", "Summary,Description"),
 }
+# Households are the commonest trap in real tables. The questions' duplicates have so little in
+# common that they would flatten the scores of all other tables.
+_WEIGHTS = {"customers": 3, "catalogues": 2, "questions_english": 0.1}
+# In these a title is nearly all the evidence.
+RETOLD_TABLES = dict.fromkeys(
+    ("catalogues", "sellers"), ("walmart-amazon", "title,price", "title,price,blurb")
+)
 _MOST_ROWS = 2500
 
 
@@ -70,6 +77,19 @@ def public_table(data: Path, name: str) -> list[Table]:
         with open(path, encoding="utf-8", newline="") as file:
             tables.append([(row, row.pop("entity")) for row in csv.DictReader(file)])
     return tables
+
+
+def retold_table(data: Path, name: str) -> list[Table]:
+    """Retold product titles, with a price and a blurb that often say little. Catalogues are two."""
+    chance, rows = random.Random(name), Table()
+    products = list(read_entities(data / "lists/walmart_amazon_a.csv"))
+    for title, entity in RETOLD_PRODUCTS[name].of(products, _MOST_ROWS).items():
+        price = random.Random(str(entity)).lognormvariate(4, 1) * chance.uniform(0.6, 1.2)
+        words = title.split()[:3] + " ".join(chance.sample(products, 2)).split()
+        cells = {"price": f"{price:.2f}", "blurb": " ".join(chance.sample(words, len(words) // 2))}
+        filled = {header: cell if chance.random() < 0.6 else "" for header, cell in cells.items()}
+        rows.append(({"title": title} | filled, entity))
+    return [rows[::2], rows[1::2]] if name == "catalogues" else [rows]
 
 
 def _labelled(name: str, family: str, tables: Sequence[Table], on: str) -> LabelledTable:
@@ -95,7 +115,8 @@ def _variants(whole: LabelledList) -> Iterator[LabelledList]:
         whole = replace(whole.variant("joined", {**whole.entities, **whole.bank}, 0.5), bank=None)
     entities = shortened(whole.entities, _MOST_ROWS)
     yield replace(whole, entities=entities)
-    yield whole.variant("few duplicates", thinned(entities, 0.1), 0.4)
+    # Most users' tables have few duplicates, and most public ones many.
+    yield whole.variant("few duplicates", thinned(entities, 0.1), 2.4)
     if len(many := enriched(entities)) < len(entities):
         yield whole.variant("many duplicates", many, 0.4)
     yield whole.variant("200 rows", shortened(entities, 200), 0.2)
@@ -108,13 +129,18 @@ def _variants(whole: LabelledList) -> Iterator[LabelledList]:
 
 
 def labelled_tables(data: Path, only: Optional[Sequence[str]] = None) -> Iterator[LabelledTable]:
-    """`data` has the folder `lists`. Each table weighs the same, whatever its sets of columns."""
-    for name, (family, *column_sets) in (PUBLIC_TABLES | WRITTEN_TABLES).items():
+    """`data` has the folder `lists`. A table's sets of columns share its weight."""
+    for name, (family, *column_sets) in (PUBLIC_TABLES | WRITTEN_TABLES | RETOLD_TABLES).items():
         if only and name not in only:
             continue
-        tables = [written_table(name)] if name in WRITTEN_TABLES else public_table(data, name)
+        if name in WRITTEN_TABLES:
+            tables = [written_table(name)]
+        else:
+            tables = (retold_table if name in RETOLD_TABLES else public_table)(data, name)
         for on in column_sets:
             whole = _labelled(f"{name} on {on}", family, tables, on)
-            for variant in _variants(replace(whole.rows, weight=1 / len(column_sets))):
+            for variant in _variants(
+                replace(whole.rows, weight=_WEIGHTS.get(name, 1) / len(column_sets))
+            ):
                 if len(variant.entities) > 1:
                     yield replace(whole, rows=variant)
