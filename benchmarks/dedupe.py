@@ -37,7 +37,7 @@ def peer():
 
 def labelled_list(name: str, shared: Path) -> Labelled:
     if name == "qqp":
-        # The last questions that are in neither of the splits that the weights were fitted on.
+        # The last questions that are in neither the training nor the validation split.
         sets = linked(shared / "corpora/qqp/quora_duplicate_questions.tsv")
         seen = linked(Path("data/qqp/train.jsonl"), Path("data/qqp/validation.jsonl"))
         return labelled([text for text in sets if text not in seen][-_QUESTIONS:], sets)

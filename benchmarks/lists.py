@@ -6,6 +6,7 @@ family out. `python -m allennlp_dgot.recipes.list_model` writes those fits.
 
 import argparse
 import csv
+import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -16,10 +17,17 @@ import numpy as np
 import allennlp_dgot
 from allennlp_dgot.runtime import DEFAULT_LIST_MODEL
 from benchmarks._lists import pairs_within, pairwise_figures, records
-from benchmarks._results import record
+from benchmarks._results import RESULTS, record
 from benchmarks.dedupe import labelled_list
 
 _OTHER_TEXTS = 2000
+_PLOTTED = {
+    "groups products": "product titles",
+    "groups shop": "shop titles",
+    "groups qqp": "Quora's questions",
+    "groups bugs": "bug titles",
+    "names": "names",
+}
 _BINS = (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 
 
@@ -137,6 +145,24 @@ class Lists:
             yield f"look_alikes {key}", dict(counts)
 
 
+def plot_reliability() -> None:
+    """From the recorded figures. The ten tables of names count as one."""
+    from matplotlib.figure import Figure
+
+    recorded = json.loads((RESULTS / "lists.json").read_text())
+    figure = Figure(figsize=(5, 4), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color="lightgrey")
+    for prefix, label in _PLOTTED.items():
+        parts = [own["reliability"] for key, own in recorded.items() if key.startswith(prefix)]
+        totals = np.sum([[list(each.values()) for each in part] for part in parts], axis=0)
+        pairs, scores, right = totals[totals[:, 0] > 0].T
+        axes.plot(scores / pairs, right / pairs, marker="o", label=label)
+    axes.set(xlabel="mean score", ylabel="share of the pairs that are right")
+    axes.legend(frameon=False)
+    figure.savefig("docs/reliability.png", dpi=110)
+
+
 def main() -> None:
     parts = [name for name in vars(Lists) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m benchmarks.lists", description=__doc__)
@@ -151,6 +177,7 @@ def main() -> None:
     for part in arguments.parts or parts:
         for key, figures in getattr(lists, part)():
             record("lists", key, figures)
+    plot_reliability()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 A column's similarities fall into levels. The weight of a level is the log of its share among
 duplicates, m, over its share among all pairs, u. The shares u are counted on random pairs, and the
-shares m are found by expectation-maximisation, as by Winkler (1988).
+shares m are found by expectation-maximisation.
 """
 
 from dataclasses import dataclass

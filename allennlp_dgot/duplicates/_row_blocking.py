@@ -27,7 +27,7 @@ def spelled_rows(schema: Schema, cells: Sequence[Sequence[str]]) -> list[str]:
 
 
 def spelling_vectors(vocabulary: Vocabulary, frequencies: Frequencies) -> np.ndarray:
-    """TF-IDF of each text's character 4-grams, hashed with signs (Weinberger et al. 2009)."""
+    """TF-IDF of each text's character 4-grams, hashed into few dimensions with signs."""
     grams, sizes = vocabulary.grams, np.diff(vocabulary.gram_starts)
     signs = np.where(grams // SPELLING_WIDTH % 2, 1, -1)
     # A long word counts for more than a short one, but not in proportion.

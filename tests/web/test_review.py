@@ -21,7 +21,7 @@ FEW = [
     "How can I pay?",
     "What is the way to pay?",
     "Where is my parcel?",
-    "Where is my package?",
+    "Where's my parcel, please?",
     "Who won the game?",
     "How do I pay?",
 ]

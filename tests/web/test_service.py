@@ -72,7 +72,7 @@ def test_an_index_is_searched_and_changed(client):
 
 def test_openapi_describes_the_routes_and_no_page_needs_the_network(client, fast):
     paths = client.get("/openapi.json").json()["paths"]
-    assert set(paths) == {"/score", "/explain", "/search", "/add", "/remove", "/health"}
+    assert set(paths) == {"/score", "/explain", "/search", "/lookup", "/add", "/remove", "/health"}
     assert {"200", "413", "503"} <= set(paths["/score"]["post"]["responses"])
     assert {client.get(path).status_code for path in ("/", "/docs", "/redoc")} == {404}
     refused = client_of(fast).post("/search", json={"texts": ["x"]})
