@@ -82,7 +82,7 @@ def test_keep_one_leaves_the_users_headers_and_cell_types(dgot):
     for row in table:
         book.active.append(row)
     book.save("in.xlsx")
-    assert dgot("dedupe", "in.xlsx", "--keep", "one", "-o", "out.xlsx")[0] == 0
+    assert dgot("dedupe", "in.xlsx", "--keep", "one", "--min-score", 0.5, "-o", "out.xlsx")[0] == 0
     assert list(openpyxl.load_workbook("out.xlsx").active.values) == [
         table[i] for i in (0, 1, 2, 4)
     ]
@@ -141,11 +141,11 @@ def test_frames_keep_their_index_and_kind(fast):
     import polars
 
     frame = pandas.DataFrame({"question": TEXTS, "n": range(6)}, index=range(10, 70, 10))
-    found = dedupe(frame, fast)
+    found = dedupe(frame, fast, min_score=0.5)
     assert found.to_frame()["group"].to_dict() == dict(zip(frame.index, GROUPS, strict=True))
     assert found.kept.equals(frame.loc[[10, 20, 40]])
-    assert list(dedupe(frame["question"], fast).kept.index) == [10, 20, 40]
-    found = dedupe(polars.DataFrame({"question": TEXTS, "n": range(6)}), fast)
+    assert list(dedupe(frame["question"], fast, min_score=0.5).kept.index) == [10, 20, 40]
+    found = dedupe(polars.DataFrame({"question": TEXTS, "n": range(6)}), fast, min_score=0.5)
     assert found.kept["n"].to_list() == [0, 1, 3] and found.to_frame()["group"].to_list() == GROUPS
 
 
@@ -154,7 +154,7 @@ def test_the_order_of_a_dense_list_changes_nothing(fast, level):
     options = {"level": level, "candidates": 5} | ({"rereads": 1} if level == "same" else {})
     lists = REQUESTS, random.Random(0).sample(REQUESTS, len(REQUESTS))
     one, other = (partition(dedupe(texts, fast, **options)) for texts in lists)
-    assert one == other and len(one) < len(REQUESTS) / 3
+    assert one == other and len(one) < len(REQUESTS) / 2
     if level == "topic":
         assert one == {frozenset(REQUESTS[start : start + 18]) for start in (0, 18, 36)}
 

@@ -71,11 +71,10 @@ def test_a_long_list_has_only_its_closest_pairs_reread(fast, monkeypatch):
     read, stock = [], Judging.__call__
     monkeypatch.setattr(Judging, "__call__", lambda *given: read.extend(given[3]) or stock(*given))
     texts = [f"Order {number} was shipped" for number in range(10001, 10039)]
-    found = allennlp_dgot.dedupe(
-        [*texts, "Enable dark mode", "Disable dark mode"], fast, rereads=0.5
-    )
+    texts += ["Enable dark mode", "Disable dark mode", "Enable the dark mode"]
+    found = allennlp_dgot.dedupe(texts, fast, rereads=0.5)
     assert len({row["group"] for row in found.groups}) == 40
-    assert ("Enable dark mode", "Disable dark mode") in read and len(read) <= 20
+    assert ("Enable dark mode", "Enable the dark mode") in read and len(read) <= 21
 
 
 def test_a_text_that_is_cut_short_is_warned_of(caplog):
