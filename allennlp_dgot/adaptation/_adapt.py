@@ -42,6 +42,7 @@ from allennlp_dgot.runtime import (
     in_order,
     pretrained_config,
     pretrained_tokenizer,
+    write_checksums,
     write_network,
 )
 from allennlp_dgot.statistics import (
@@ -254,4 +255,5 @@ def _with_encoder(base: FolderBackend, graph: bytes) -> str:
     write_network(Path(folder), pretrained_config(folder), pretrained_tokenizer(folder), graph)
     fingerprint = hashlib.sha256(base.fingerprints[0].encode() + graph).hexdigest()
     replace(base.description, fingerprints=[fingerprint]).save(base.folder)
+    write_checksums(base.folder)
     return fingerprint
