@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Optional, Union
 
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import abridged, joined_cells, split_cells
 from allennlp_dgot.text import (
@@ -97,7 +98,7 @@ class Schema:
         columns = zip(self.columns, seen, strict=True)
         return Schema(tuple(replace(own, kind=own.kind or _kind(cells)) for own, cells in columns))
 
-    def standardised(self, texts: Sequence[str], table: Optional[str]) -> list[str]:
+    def standardised(self, texts: Sequence[str], table: Optional[PathLike]) -> list[str]:
         """One table's joined rows, with numbers and dates in one spelling and no placeholders."""
         columns = []
         for column, cells in zip(self.columns, self.cells(texts), strict=True):

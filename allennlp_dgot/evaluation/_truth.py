@@ -22,7 +22,7 @@ def records_of(table: Any) -> list[Record]:
     if isinstance(table, (str, os.PathLike)):
         rows = BadRows(table).noted(read_table(table))
         return [row.cells for row in rows if not isinstance(row, BadRow)]
-    return frame_records(table) if hasattr(table, "columns") else list(table)
+    return list(frame_records(table) if hasattr(table, "columns") else table)
 
 
 def cell(row: Record, header: str) -> str:

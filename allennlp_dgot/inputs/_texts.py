@@ -235,7 +235,7 @@ def _file_columns(
         names += [name for name in row if simplified(name) not in seen]
         seen.update(map(simplified, row))
     texts = []
-    for own in [{**choices, "text": header} for header in joined] or [choices]:
+    for own in [{**choices, "text": header} for header in joined] or [dict(choices)]:
         if not (found := _text_columns(names, own)):
             raise InputError(_no_text(names, own, joined))
         texts.append(column_for("text", names, own) or found[0])

@@ -100,7 +100,7 @@ def _labelled(name: str, family: str, tables: Sequence[Table], on: str) -> Label
         entities_of((row.text, table[int(row.id)][1]) for row in own.good)
         for own, table in zip(lists, tables, strict=True)
     )
-    return LabelledTable(LabelledList(name, family, first, *second), schema)
+    return LabelledTable(LabelledList(name, family, first, second[0] if second else None), schema)
 
 
 def _variants(whole: LabelledList) -> Iterator[LabelledList]:
