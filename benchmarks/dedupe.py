@@ -22,7 +22,7 @@ from benchmarks._lists import (
     pairwise_figures,
     records,
 )
-from benchmarks._results import record
+from benchmarks._results import parse_with_parts, record
 
 LISTS = ("products", "bugs", "banking", "qqp", "parade")
 _QUESTIONS = 10_000
@@ -97,13 +97,10 @@ def matching(shared: Path, scorer) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.dedupe", description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder with domains/ and corpora/")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(LISTS)}, match (default: all)")
     parser.add_argument("--model", default="fast")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - {*LISTS, "match"}:
-        parser.error(f"no part {', '.join(sorted(unknown))}")
+    arguments = parse_with_parts(parser, (*LISTS, "match"))
     scorer = allennlp_dgot.load(arguments.model)
-    for part in arguments.parts or (*LISTS, "match"):
+    for part in arguments.parts:
         if part == "match":
             matching(arguments.shared, scorer)
         else:

@@ -17,7 +17,7 @@ import numpy as np
 import allennlp_dgot
 from allennlp_dgot.runtime import DEFAULT_LIST_MODEL
 from benchmarks._lists import pairs_within, pairwise_figures, records
-from benchmarks._results import RESULTS, record
+from benchmarks._results import RESULTS, parse_with_parts, record
 from benchmarks.dedupe import labelled_list
 
 _OTHER_TEXTS = 2000
@@ -168,13 +168,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.lists", description=__doc__)
     add = parser.add_argument
     add("shared", type=Path, help="the folder with lists/, pool/, domains/, cases/ and corpora/")
-    add("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     add("--fits", type=Path, default=Path("runs/list_model"), help="default: %(default)s")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"no part {', '.join(sorted(unknown))}")
+    arguments = parse_with_parts(parser, parts)
     lists = Lists(arguments.shared, arguments.fits)
-    for part in arguments.parts or parts:
+    for part in arguments.parts:
         for key, figures in getattr(lists, part)():
             record("lists", key, figures)
     plot_reliability()

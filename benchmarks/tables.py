@@ -17,7 +17,7 @@ from unittest.mock import patch
 
 import allennlp_dgot
 from allennlp_dgot.tables import write_table
-from benchmarks._results import record
+from benchmarks._results import parse_with_parts, record
 from benchmarks.dedupe_speed import measured_process
 
 PEOPLE = "given_name,surname,street_number,address_1,address_2,suburb,postcode,state,date_of_birth"
@@ -33,8 +33,8 @@ TABLES = {
     "walmart_amazon": ("walmart-amazon", "title,modelno,price,shipweight,brand,dimensions"),
     "questions_english": ("stack exchange", "title,body"),
 }
-# The column that is best by itself, for the tables that have a telling one.
-BEST_COLUMNS = {
+# The column that seems to tell most by itself. The other columns were not tried alone.
+SINGLE_COLUMNS = {
     "childcare_sites": "Address",
     "settlements": "name",
     "citations": "title",
@@ -143,16 +143,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.tables", description=__doc__)
     add = parser.add_argument
     add("shared", type=Path, help="the folder with lists/")
-    add("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     add("--fits", type=Path, default=Path("runs/list_model"), help="default: %(default)s")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"no part {', '.join(sorted(unknown))}")
+    arguments = parse_with_parts(parser, parts)
     shared, fits = arguments.shared, arguments.fits
-    for part in arguments.parts or parts:
+    for part in arguments.parts:
         if part in TABLES:
             record("tables", part, ours(shared, fits, part, TABLES[part][1]))
-        for name, column in BEST_COLUMNS.items() if part == "single" else ():
+        for name, column in SINGLE_COLUMNS.items() if part == "single" else ():
             record("tables", f"{name} on {column}", ours(shared, fits, name, column))
         for name in list(TABLES)[:3] if part == "splink" else ():
             figures = side_by_side(shared / f"lists/{name}.csv", TABLES[name][1])

@@ -18,6 +18,7 @@ import numpy as np
 from allennlp_dgot._files import read_versioned, write_text
 from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._overlap import Features
+from allennlp_dgot.statistics import sigmoid
 
 _FORMAT_VERSION = 1
 _ROWS_AT_A_TIME = 1024
@@ -28,11 +29,8 @@ _LEADS = ("first_lead", "second_lead")
 _MOST_LEAD = 4
 
 
-def expit(odds: Any) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(odds, -30, 30)))
-
-
 def logit(scores: Any) -> np.ndarray:
+    """It clips less than `statistics.logit`, so that a copy stays ahead of a score of 0.9999."""
     scores = np.clip(np.asarray(scores, float), 1e-6, 1 - 1e-6)
     return np.log(scores / (1 - scores))
 
@@ -75,7 +73,8 @@ class Stage:
 
     def probabilities(self, odds: np.ndarray, context: Features) -> np.ndarray:
         terms = calibration_terms(odds, context)
-        return expit(sum(weight * terms[name] for name, weight in self.calibration.items()))
+        weighted = (weight * terms[name] for name, weight in self.calibration.items())
+        return sigmoid(sum(weighted, start=np.zeros(len(odds))))
 
 
 def calibration_terms(odds: np.ndarray, context: Features) -> Features:

@@ -12,9 +12,10 @@ import numpy as np
 from allennlp_dgot.duplicates._assignment import best_assignment
 from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._list import TextList
-from allennlp_dgot.duplicates._list_model import expit, logit
+from allennlp_dgot.duplicates._list_model import logit
 from allennlp_dgot.duplicates._pipeline import Comparison
 from allennlp_dgot.duplicates._scoring import BEST_OF_OTHERS
+from allennlp_dgot.statistics import sigmoid
 
 # A copy in one table is offered this many copies on each side of its own rank in the other.
 _COPIES = 5
@@ -95,7 +96,7 @@ class Partners:
         left2 = 1 - len(others) / (len(self.second.texts) + _UNSEEN_ROWS)
         theirs = self.compared.old[graph.pairs[:, 1] - len(self.first.texts)]
         is_taken = np.isin(graph.pairs[:, 0], list(ones)) | np.isin(theirs, list(others))
-        raised = expit(logit(graph.scores) - np.log(left1 * left2) / 2).clip(max=BEST_OF_OTHERS)
+        raised = sigmoid(logit(graph.scores) - np.log(left1 * left2) / 2).clip(max=BEST_OF_OTHERS)
         stays = is_taken | graph.is_apart | graph.is_contrast | (graph.scores == 1)
         scores = np.where(stays, graph.scores, raised)
         graph = replace(graph, scores=scores.astype(np.float32))

@@ -12,7 +12,7 @@ from allennlp_dgot.duplicates._similarities import Values, opening
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
 
-SPELLING_WIDTH, _BLOCK_WIDTH = 256, 64
+_SPELLING_WIDTH, _BLOCK_WIDTH = 256, 64
 # Nearly all of a vector's length is its block's, so that its nearest rows are in that block.
 _BLOCK_LENGTH = 3
 # Rows that agree in two columns are paired if at most this many do.
@@ -29,14 +29,14 @@ def spelled_rows(schema: Schema, cells: Sequence[Sequence[str]]) -> list[str]:
 def spelling_vectors(vocabulary: Vocabulary, frequencies: Frequencies) -> np.ndarray:
     """TF-IDF of each text's character 4-grams, hashed into few dimensions with signs."""
     grams, sizes = vocabulary.grams, np.diff(vocabulary.gram_starts)
-    signs = np.where(grams // SPELLING_WIDTH % 2, 1, -1)
+    signs = np.where(grams // _SPELLING_WIDTH % 2, 1, -1)
     # A long word counts for more than a short one, but not in proportion.
     values = signs * frequencies.weights(grams) / sizes.repeat(sizes) ** 0.25
-    vectors = np.empty((len(vocabulary), SPELLING_WIDTH), np.float32)
+    vectors = np.empty((len(vocabulary), _SPELLING_WIDTH), np.float32)
     for texts in in_parts(np.arange(len(vocabulary))):
         places, owners = vocabulary.grams_of(texts)
-        slots = owners * SPELLING_WIDTH + grams[places] % SPELLING_WIDTH
-        sums = np.bincount(slots, values[places], len(texts) * SPELLING_WIDTH)
+        slots = owners * _SPELLING_WIDTH + grams[places] % _SPELLING_WIDTH
+        sums = np.bincount(slots, values[places], len(texts) * _SPELLING_WIDTH)
         vectors[texts] = unit(sums.reshape(len(texts), -1))
     return vectors
 
@@ -63,7 +63,7 @@ def prose_vectors(schema: Schema, vectors: np.ndarray) -> dict[int, np.ndarray]:
     """The encoder's vectors, out of `row_vectors`, at the place of each column of prose."""
     places = schema.places_of("text")
     end = -_BLOCK_WIDTH if schema.places_of(BLOCK) else None
-    parts = np.split(vectors[:, SPELLING_WIDTH:end], len(places), axis=1) if places else []
+    parts = np.split(vectors[:, _SPELLING_WIDTH:end], len(places), axis=1) if places else []
     return dict(zip(places, parts, strict=True))
 
 

@@ -11,20 +11,20 @@ import numpy as np
 
 from allennlp_dgot.duplicates._blocking import Candidates
 from allennlp_dgot.duplicates._column_weights import Agreement, ColumnWeights
-from allennlp_dgot.duplicates._list_model import ListModel, expit, logit
+from allennlp_dgot.duplicates._list_model import ListModel, logit
 from allennlp_dgot.duplicates._neighbours import cosines, in_parts, unit
-from allennlp_dgot.duplicates._overlap import Features, neighbour_features, pair_features
-from allennlp_dgot.duplicates._row_blocking import SPELLING_WIDTH, prose_vectors, spelling_vectors
+from allennlp_dgot.duplicates._overlap import Features, neighbour_features, spelling_features
+from allennlp_dgot.duplicates._row_blocking import prose_vectors, spelling_vectors
 from allennlp_dgot.duplicates._schema import KINDS, Schema
-from allennlp_dgot.duplicates._scoring import Estimates, refused_contrasts
+from allennlp_dgot.duplicates._scoring import LONG_ENOUGH, Estimates, refused_contrasts
 from allennlp_dgot.duplicates._similarities import MOST_IF_UNEQUAL, Values
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
+from allennlp_dgot.statistics import sigmoid
 
 # The list model was fitted on titles and sentences, and so reads columns of about their length.
 _WORDS_OF_A_TITLE, _MOST_WORDS_OF_A_SENTENCE = 4.5, 40
 _RANDOM_PAIRS = 20_000
 _PAIRS_AT_A_TIME = 1 << 17
-_LONG_ENOUGH = 200
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class ComparedColumn:
             is_contrast = self.estimates.cases["contrast"]
             self.odds = self._pairs.of_rows(self.estimates.odds, float(logit(1)))
             similarities = self._pairs.of_rows(_blended(self._nearness, self.estimates.odds))
-            of_random = _blended(of_random, -np.inf)
+            of_random = _blended(of_random, np.array(-np.inf))
         self.is_contrast = self._pairs.of_rows(is_contrast, if_equal=0) == 1
         self.agreement = Agreement(values, similarities, at_random.of_rows(of_random))
 
@@ -108,9 +108,9 @@ class ComparedColumn:
         return refused_contrasts(features)
 
 
-def _blended(nearness: np.ndarray, odds: "np.ndarray | float") -> np.ndarray:
+def _blended(nearness: np.ndarray, odds: np.ndarray) -> np.ndarray:
     """The log-odds tell close pairs apart, and the nearness distant ones."""
-    return ((nearness + expit(odds / 2)) / 2).clip(max=MOST_IF_UNEQUAL)
+    return ((nearness + sigmoid(odds / 2)) / 2).clip(max=MOST_IF_UNEQUAL)
 
 
 class RowFeatures:
@@ -135,10 +135,8 @@ class RowFeatures:
         self.sentence = next((each for each in read if each.values.kind == "text"), None)
         """The most telling of those that hold prose."""
 
-        spelling = candidates.vectors[:, :SPELLING_WIDTH]
-        spelling = spelling if spelling.shape == candidates.vectors.shape else unit(spelling)
         parts = [
-            pair_features(some, spelling, rows.vocabulary, rows.frequencies)
+            spelling_features(some, rows.vocabulary, rows.frequencies)
             for some in in_parts(candidates.pairs, _PAIRS_AT_A_TIME)
         ]
         self._fixed = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -184,7 +182,7 @@ class RowFeatures:
             "is_prose": self.title is not None and self.title is self.sentence,
             "crowding": self.weights.crowding,
             "is_within": self._candidates.is_within,
-            "list_size": min(len(self._candidates.texts), _LONG_ENOUGH),
+            "list_size": min(len(self._candidates.texts), LONG_ENOUGH),
         }
         return (
             {name: values[places] for name, values in self._fixed.items()}

@@ -4,13 +4,14 @@ from typing import Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates._list_model import PLAIN_CASES, ListModel, RowModel, expit, logit
+from allennlp_dgot.duplicates._list_model import PLAIN_CASES, ListModel, RowModel, logit
 from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._row_features import RowFeatures, Rows
 from allennlp_dgot.duplicates._scoring import ColumnEvidence, Earlier, PairScores, list_context
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import list_traits
 from allennlp_dgot.runtime import DEFAULT_LIST_MODEL, READY_DIRECTORY
+from allennlp_dgot.statistics import sigmoid
 
 ROW_MODEL = READY_DIRECTORY / "row_model.json"
 _PAIRS_AT_A_TIME = 1 << 16
@@ -69,4 +70,4 @@ class RowScores(PairScores):
         features = self._features.at(places)
         features |= {name: values[places] for name, values in self._context.items()}
         scores = self._stage.probabilities(self._stage.trees.odds(features), features)
-        return np.where(is_refused, np.minimum(scores, expit(model_odds)), scores)
+        return np.where(is_refused, np.minimum(scores, sigmoid(model_odds)), scores)

@@ -12,7 +12,7 @@ import numpy as np
 from allennlp_dgot.duplicates._blocking import Candidates
 from allennlp_dgot.duplicates._differences import Differences
 from allennlp_dgot.duplicates._groups import Graph
-from allennlp_dgot.duplicates._list_model import PLAIN_CASES, ListModel, expit, logit
+from allennlp_dgot.duplicates._list_model import PLAIN_CASES, ListModel, logit
 from allennlp_dgot.duplicates._neighbours import cosines, in_parts, places_of
 from allennlp_dgot.duplicates._overlap import (
     Features,
@@ -23,6 +23,7 @@ from allennlp_dgot.duplicates._overlap import (
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import list_traits
+from allennlp_dgot.statistics import sigmoid
 
 # Only an exact copy scores 1, and so comes first.
 BEST_OF_OTHERS = 0.9999
@@ -42,7 +43,7 @@ _LOWEST_SHARE = 0.02
 # it had this many more texts, with the share of a usual list.
 _USUAL_TEXTS, _USUAL_SHARE = 30, 0.15
 # A list of under this many texts says little of its share of duplicates.
-_LONG_ENOUGH = 200
+LONG_ENOUGH = 200
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,7 @@ class ListScores(PairScores):
         features |= {name: values[places] for name, values in self._context.items()}
         scores = self._model.check.probabilities(odds, features)
         self._is_apart[places] = is_refused = refused_contrasts(features)
-        return np.where(is_refused, np.minimum(scores, expit(model_odds)), scores)
+        return np.where(is_refused, np.minimum(scores, sigmoid(model_odds)), scores)
 
 
 def refused_contrasts(checked: Features) -> np.ndarray:
@@ -216,7 +217,7 @@ class ListFeatures:
 
         self.cheap: Features = features | {
             "is_within": for_all(candidates.is_within),
-            "list_size": for_all(min(frequencies.texts, _LONG_ENOUGH)),
+            "list_size": for_all(min(frequencies.texts, LONG_ENOUGH)),
         }
 
     def aligned(self, places: np.ndarray) -> Features:

@@ -18,13 +18,13 @@ from allennlp_dgot.duplicates._list_model import (
     Stage,
     Trees,
     calibration_terms,
-    expit,
     logit,
 )
 from allennlp_dgot.duplicates._overlap import Features
 from allennlp_dgot.duplicates._scoring import Earlier, list_context, screened
 from allennlp_dgot.recipes.list_model._boosting import Boosting
 from allennlp_dgot.recipes.list_model._examples import Examples, Sample
+from allennlp_dgot.statistics import sigmoid
 
 logger = logging.getLogger(__name__)
 
@@ -152,7 +152,7 @@ def _drawn(examples: Examples, places: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Some of `places`, with the chance that each had. Look-alikes are drawn most often."""
     places = places[~examples.is_copy[places]]
     labels, cheap = examples.labels[places], examples.features.cheap
-    hardness = expit(8 * (cheap["cosine"][places] + cheap["spelling"][places] - 1.5))
+    hardness = sigmoid(8 * (cheap["cosine"][places] + cheap["spelling"][places] - 1.5))
     chances = np.where(
         labels,
         _MOST_OF_A_KIND / max(1, labels.sum()),
@@ -166,7 +166,7 @@ def _drawn(examples: Examples, places: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _read_some(examples: Examples, estimates: np.ndarray) -> None:
     """Make the list's sample for the last stage, which needs the paraphrase model's scores."""
     places = np.flatnonzero((estimates >= _LOWEST_ODDS_READ) & ~examples.is_copy)
-    worth = expit(estimates[places]) ** 0.5
+    worth = sigmoid(estimates[places]) ** 0.5
     chances = (_MOST_READ * worth / max(1e-9, worth.sum())).clip(max=1)
     is_drawn = examples.lots(places) < chances
     places = places[is_drawn]

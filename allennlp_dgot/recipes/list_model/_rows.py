@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from allennlp_dgot.duplicates._blocking import Candidates
-from allennlp_dgot.duplicates._list_model import ListModel, RowModel, expit, logit
+from allennlp_dgot.duplicates._list_model import ListModel, RowModel, logit
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._overlap import Features
 from allennlp_dgot.duplicates._pipeline import blocked_rows, copies
@@ -18,6 +18,7 @@ from allennlp_dgot.recipes.list_model._boosting import Boosting
 from allennlp_dgot.recipes.list_model._examples import Sample, job_of, labels_of
 from allennlp_dgot.recipes.list_model._fit import Fold, calibrated_stages, trees_by_fold
 from allennlp_dgot.recipes.list_model._tables import LabelledTable
+from allennlp_dgot.statistics import sigmoid
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class RowExamples:
         features = RowFeatures(rows, model, unanswered).at(np.arange(len(labels)))
 
         # Duplicates and look-alikes are drawn most often, and the others weigh more for it.
-        worth = np.maximum(labels, expit(features["total"] / 2 + 1) + 0.01) * ~is_copy
+        worth = np.maximum(labels, sigmoid(features["total"] / 2 + 1) + 0.01) * ~is_copy
         chances = (worth * _PAIRS_OF_A_TABLE / max(worth.sum(), 1e-9)).clip(max=1)
         places = np.flatnonzero(np.random.default_rng(0).random(len(labels)) < chances)
         weight = table.rows.weight / max(len(table.rows.entities), labels.sum())

@@ -205,6 +205,10 @@ def text_of(kind: _Kind, entity: Entity, chance: random.Random, noise: float) ->
     return " ".join(text.split()).replace(" ,", ",")
 
 
+def random_entity(kind: _Kind, chance: random.Random) -> Entity:
+    return {name: chance.choice(choices) for name, choices in kind.slots.items()}
+
+
 def look_alike(kind: _Kind, entity: Entity, chance: random.Random) -> Entity:
     name = chance.choice(list(entity))
     choice = chance.choice(kind.slots[name])
@@ -225,7 +229,7 @@ def written_list(
     chance = random.Random(seed)
     rows: dict[str, str] = {}
     while len(rows) < size:
-        first = {name: chance.choice(choices) for name, choices in kind.slots.items()}
+        first = random_entity(kind, chance)
         others = [look_alike(kind, first, chance) for _ in range(chance.choice([0, 0, 1, 1, 2, 4]))]
         for entity in [first, *others]:
             # Not every slot shows in every text, so an entity is known by its plainest text.

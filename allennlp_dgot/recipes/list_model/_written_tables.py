@@ -8,7 +8,12 @@ import random
 from collections.abc import Callable, Hashable
 from datetime import date, timedelta
 
-from allennlp_dgot.recipes.list_model._written import Entity, kinds, look_alike, text_of
+from allennlp_dgot.recipes.list_model._written import (
+    kinds,
+    look_alike,
+    random_entity,
+    text_of,
+)
 
 # Each table's family, and the sets of its columns that a user might name.
 WRITTEN_TABLES = {
@@ -37,15 +42,11 @@ _COPIES = {"mentions": (0, 0, 1, 2, 5, 12, 30, 60)}
 _Truth = dict[str, object]
 
 
-def _entity(kind: str, chance: random.Random) -> Entity:
-    return {name: chance.choice(choices) for name, choices in kinds()[kind].slots.items()}
-
-
 def _fresh(kind: str, chance: random.Random) -> _Truth:
     return {
-        "name": _entity(kind, chance),
-        "address": _entity("addresses", chance),
-        "detail": _entity("statements", chance),
+        "name": random_entity(kinds()[kind], chance),
+        "address": random_entity(kinds()["addresses"], chance),
+        "detail": random_entity(kinds()["statements"], chance),
         "phone": f"0{chance.randrange(10**8, 10**9)}",
         "born": date(1950, 1, 1) + timedelta(chance.randrange(20_000)),
         "segment": chance.choice(["Retail", "Trade", "Online", "Export", "Public sector"]),
@@ -62,7 +63,7 @@ def _relative(table: str, truth: _Truth, chance: random.Random) -> _Truth:
     alike = look_alike(kinds()[kind], name, chance)
     kept = {"segment": truth["segment"]}
     if table == "customers" and chance.random() < 0.7:
-        first = _entity(kind, chance)["first"]
+        first = random_entity(kinds()[kind], chance)["first"]
         shared = ["address", "phone"][: chance.choice([1, 2])]
         alike = {**name, "first": first} if first != name["first"] else alike
         return other | kept | {key: truth[key] for key in shared} | {"name": alike}
