@@ -4,6 +4,7 @@ from typing import Optional
 
 import numpy as np
 
+from allennlp_dgot.duplicates._households import most_for_relatives
 from allennlp_dgot.duplicates._list_model import PLAIN_CASES, ListModel, RowModel, logit
 from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._row_features import RowFeatures, Rows
@@ -45,7 +46,10 @@ class RowScores(PairScores):
                 values[places] = features[name]
         odds[is_copy] = logit(1)
         self._context = list_context(candidates, odds, earlier)
-        self._scores = self._stage.probabilities(odds, self._context | cases)
+        scores = self._stage.probabilities(odds, self._context | cases)
+        self._most = most_for_relatives(rows, self._features, scores)
+        self._scores, self._is_apart = np.minimum(scores, self._most), self._most < self.threshold
+        self._is_contrast = self._most < 1
         self._sentence = self._features.sentence
         self._is_checked[:] = True
         if self._sentence is not None:
@@ -66,8 +70,10 @@ class RowScores(PairScores):
         _, pairs = self._sentence.unequal_values(places)
         read = self._work.scores(self._sentence.values.cells, pairs)
         model_odds = logit(read) - logit(list_traits(self._work.scorer).threshold)
-        self._is_apart[places] = is_refused = self._sentence.check(places, model_odds)
+        is_refused = self._sentence.check(places, model_odds)
+        self._is_apart[places] |= is_refused
         features = self._features.at(places)
         features |= {name: values[places] for name, values in self._context.items()}
         scores = self._stage.probabilities(self._stage.trees.odds(features), features)
+        scores = np.minimum(scores, self._most[places])
         return np.where(is_refused, np.minimum(scores, sigmoid(model_odds)), scores)

@@ -128,9 +128,12 @@ class Values:
         between = np.abs(ranks[pairs[:, 0]] - ranks[pairs[:, 1]]) / rows
         near = np.log(between.clip(min=1 / rows)) / -np.log(max(rows, 100))
         near[np.isnan(amounts[pairs]).any(axis=1)] = 0
-        is_long = np.array([len(key) >= _FEWEST_DIGITS_FOR_A_SLIP for key in self.keys])
-        is_slip = (self._edited(pairs, OSA.distance) == 1) & is_long[pairs].all(axis=1)
-        return np.maximum(near, _SLIP * is_slip)
+        return np.maximum(near, _SLIP * self.slips(pairs))
+
+    def slips(self, pairs: np.ndarray) -> np.ndarray:
+        """Which pairs of numbers or dates one mistyped digit sets apart."""
+        is_long = np.array([len(key) >= _FEWEST_DIGITS_FOR_A_SLIP for key in self.keys], bool)
+        return (self._edited(pairs, OSA.distance) == 1) & is_long[pairs].all(axis=1)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 from allennlp_dgot.text._forms import plain_form, tidy
 from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
-from allennlp_dgot.text._lexicon import CLASSES, EDITIONS
+from allennlp_dgot.text._lexicon import CLASSES, EDITIONS, GIVEN_NAMES
 from allennlp_dgot.text._values import date_readings, number_readings
 from allennlp_dgot.text._words import is_placeholder, words_of
 
 __all__ = [
     "CLASSES",
     "EDITIONS",
+    "GIVEN_NAMES",
     "Kind",
     "Relation",
     "date_readings",
