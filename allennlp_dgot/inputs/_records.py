@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Optional, Union
 
 from allennlp_dgot.errors import InputError
@@ -100,6 +101,12 @@ def stated_id(record: Any) -> str:
     return str(given) if isinstance(given, (str, int)) else ""
 
 
+@lru_cache(maxsize=64)
+def _schema_of(keys: tuple[str, ...]) -> Schema:
+    """Finding the columns takes longer than reading a record, and most records have the same."""
+    return Schema.of(keys, {})
+
+
 def pair_from_record(record: Mapping[str, Any], line: Optional[int] = None) -> Pair:
     """Read one JSON object by the rules for files, or raise `InputError`.
 
@@ -112,7 +119,7 @@ def pair_from_record(record: Mapping[str, Any], line: Optional[int] = None) -> P
         raise InputError('a pair must be an object such as {"text1": ..., "text2": ...}', line=line)
     cells = {str(key): value for key, value in record.items()}
     try:
-        schema = Schema.of(list(cells), {})
+        schema = _schema_of(tuple(cells))
     except InputError as error:
         raise InputError(error.cause, line=line) from None
     domain = DEFAULT_DOMAIN if schema.layout.common else schema.layout.corpus
