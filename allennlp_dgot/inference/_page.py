@@ -25,6 +25,9 @@ table {{ border-collapse: collapse; width: 100%; font-size: .85rem }}
 th, td {{ text-align: start; padding: .2rem .5rem; border-bottom: 1px solid #eee;
   overflow-wrap: break-word }}
 svg {{ max-width: 100%; height: auto }}
+.words {{ overflow: auto; max-height: 85vh }}
+.words svg {{ max-width: none }}
+dt {{ font-weight: 600 }}
 </style>
 </head>
 <body>
@@ -35,14 +38,46 @@ _LEGENDS = {
     "less alike. Bold red words have no partner.",
     False: "A bar is a word's share of the value. Red ones speak against a paraphrase.",
 }
+_TERMS = {
+    "transport": "How far the words must move to reach their nearest words in the other text.",
+    "cosine": "How far apart the texts lie as a whole, by the encoder's mean vectors.",
+    "length": "A correction for the length of the shorter text.",
+    "digits": "The texts have one number or code with different digits.",
+    "serial_number": "Those digits are nearly all that differs, so they count again.",
+    "numbers": "A number stands in place of another.",
+    "names": "A name stands in place of another.",
+    "negation": "Only one of the texts has a negation.",
+    "signs": "A sign or a unit differs.",
+    "word_order": "Two words have changed sides, as in “from Rome to Oslo”.",
+    "foreign": "Emoji or words in another script differ.",
+    "reader": "The verdict of a small cross-encoder, which reads both texts together.",
+    "similarity": "The verdict of a cross-encoder that was trained to rate similarity.",
+    "entailment": "Whether each text follows from the other, according to a cross-encoder.",
+    "mpnet": "How far apart the texts lie as a whole, by a larger encoder.",
+    "difference": "A cross-encoder's verdict, which counts again where the wording is very close.",
+    "words": "The sum of the words' shares, which say how unlikely each is in a paraphrase.",
+    "discriminator": "The verdict of GAPX's classifier, which reads both texts together.",
+}
+_HOW_TERMS_ADD_UP = "The terms add up. A larger sum gives a lower score."
 
 
 def page(explanations: Iterable[Explanation]) -> str:
-    sections, legend = [], ""
+    sections, legend, terms = [], "", set[str]()
     for explanation in explanations:
         sections.append(_section(explanation))
         legend = f'<p class="note">{_LEGENDS[explanation.value is None]}</p>\n'
-    return document("Why these texts match or differ", [legend, *sections])
+        terms.update(explanation.terms)
+    return document("Why these texts match or differ", [legend, *sections, _glossary(terms)])
+
+
+def _glossary(terms: set[str]) -> str:
+    entries = "".join(
+        f"<dt>{name.replace('_', ' ')}</dt><dd>{meaning}</dd>\n"
+        for name, meaning in _TERMS.items()
+        if name in terms
+    )
+    heading = f"<h2>What the terms mean</h2><p>{_HOW_TERMS_ADD_UP}</p>"
+    return entries and f"<section>{heading}<dl>{entries}</dl></section>\n"
 
 
 def document(title: str, parts: Iterable[str]) -> str:
@@ -64,7 +99,7 @@ def _section(explanation: Explanation) -> str:
 {escape(explanation.verdict)} <span class="note">(pair {escape(explanation.id)})</span></h2>
 <ol><li dir="auto">{escape(explanation.text1)}</li>
 <li dir="auto">{escape(explanation.text2)}</li></ol>
-{drawing[drawing.index("<svg") :]}
+<div class="words" tabindex="0">{drawing[drawing.index("<svg") :]}</div>
 <p class="note">{"<br>".join(filter(None, notes))}</p>
 </section>
 """
