@@ -18,6 +18,8 @@ from allennlp_dgot.runtime import Encoding
 from allennlp_dgot.web import Review, create_review_app, open_source
 from benchmarks._measure import peak_megabytes, seconds, show
 
+_REPEATS = 9
+
 
 class _StandIn:
     """A text ends in its number, which leads to a vector near that of its topic."""
@@ -67,26 +69,33 @@ def _measure(client: TestClient, state: dict) -> None:
     def groups(**query) -> list:
         return client.get("groups", params=query).json()["groups"]
 
-    def change(route: str, **body: int) -> None:
-        client.post(route, json=body).raise_for_status()
-        groups()
+    def timed(work) -> float:
+        return 1000 * seconds(work, time.process_time)
+
+    def edit(route: str) -> tuple[float, float]:
+        """The time of the edit itself, and of the groups that the page then asks for."""
+        first, second = (group["head"]["number"] for group in groups()[:2])
+        body = {"text": first, "into": second}
+        return timed(lambda: client.post(route, json=body).raise_for_status()), timed(groups)
 
     for _ in range(300):
         answer()
-    first, second = (group["head"]["number"] for group in groups()[:2])
     pairs = f"{state['curve'][0]['pairs']:,} candidate pairs"
+    an_answer = np.median([timed(answer) for _ in range(_REPEATS)])
+    show("an answer, after 300 others", an_answer, "ms", pairs)
+    show("the groups after answers", timed(groups), "ms")
+    for route in ("move-out", "move", "merge"):
+        own, regrouping = np.median([edit(route) for _ in range(_REPEATS)], axis=0)
+        show(f"an edit: {route}", own, "ms", f"{own / an_answer:.1f} times an answer")
+        show("  and the groups after it", regrouping, "ms")
     for name, work in {
-        "an answer, after 300 others": answer,
         "the groups at a new cut-off": partial(groups, cut=0.7),
         "their next screenful": partial(groups, cut=0.7, start=30),
-        "a search": partial(groups, cut=0.7, q="fault t12"),
-        "back to the first cut-off": groups,
-        "moving a text out": partial(change, "move-out", text=first),
-        "merging two groups": partial(change, "merge", text=first, into=second),
-        "the corrected table": partial(client.get, "table"),
+        "the first search": partial(groups, cut=0.7, q="order 77"),
+        "a later search": partial(groups, cut=0.7, q="fault t12"),
+        "the corrected table": partial(client.get, "table", params={"cut": 0.7}),
     }.items():
-        show(name, 1000 * seconds(work, time.process_time), "ms", pairs)
-        pairs = ""
+        show(name, timed(work), "ms")
 
 
 if __name__ == "__main__":

@@ -49,21 +49,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from allennlp_dgot._output_settings import write_settings
     from allennlp_dgot.duplicates import dedupe
+    from allennlp_dgot.duplicates.revising import settings_of
     from allennlp_dgot.tables import format_of, write_table
 
     if arguments.removed and arguments.keep != "one":
         raise InputError("--removed lists the rows that --keep one deletes; give that too")
     outputs = [arguments.pairs, arguments.summary, arguments.removed]
     check_list_files(arguments, outputs, [arguments.file, arguments.against])
-    found = dedupe(
-        arguments.file,
-        level=arguments.level,
-        against=arguments.against,
-        index=arguments.index,
-        against_columns=assignments(arguments.against_column, "--against-column KEY=NAME", False),
-        **list_options(arguments),
-    )
+    bank_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
+    options = list_options(arguments) | {"level": arguments.level, "against": arguments.against}
+    options["against_columns"] = bank_columns
+    found = dedupe(arguments.file, index=arguments.index, **options)
     if arguments.pairs:
         pairs = (pair | {"label": None} for pair in found.iter_pairs())
         write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)
@@ -97,6 +95,10 @@ def run(arguments: argparse.Namespace) -> None:
             )
     else:
         write_table(arguments.out, rows, arguments.format)
+    command = "index" if arguments.index else "against" if arguments.against else "dedupe"
+    # What `--keep one` writes is the user's own table, with no result in it to review.
+    settings = {} if arguments.keep == "one" else settings_of(options, found)
+    write_settings(arguments.out, command, settings)
     shared = [size for size in sizes.values() if size > 1]
     outcome = f"{sum(shared):,} are in {len(shared):,} groups of duplicates"
     if arguments.against:

@@ -34,22 +34,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from allennlp_dgot._output_settings import write_settings
     from allennlp_dgot.duplicates import match
+    from allennlp_dgot.duplicates.revising import settings_of
     from allennlp_dgot.tables import format_of, write_table
 
     check_list_files(arguments, [arguments.unmatched], [arguments.first, arguments.second])
-    found = match(
-        arguments.first,
-        arguments.second,
-        one_to_one=arguments.one_to_one,
-        second_columns=assignments(arguments.b_column, "--b-column KEY=NAME", False),
-        **list_options(arguments),
-    )
+    options = list_options(arguments) | {"one_to_one": arguments.one_to_one}
+    second_columns = assignments(arguments.b_column, "--b-column KEY=NAME", False)
+    found = match(arguments.first, arguments.second, second_columns=second_columns, **options)
     unmatched = found.unmatched
     if arguments.unmatched:
         write_table(arguments.unmatched, unmatched, arguments.format, ("side", "id", "text"))
     is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
     write_table(arguments.out, found.iter_rows(own_headers=is_typed), arguments.format)
+    second = {"against": arguments.second, "against_columns": second_columns}
+    write_settings(arguments.out, "match", settings_of(options | second, found))
     if tied := sum(bool(row.get("match_tied")) for row in found):
         logger.warning("%d rows of A have several equally good partners; see match_tied.", tied)
     logger.info(

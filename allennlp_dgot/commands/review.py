@@ -1,17 +1,20 @@
 """Check and correct groups or pairs in a browser.
 
-The answers are saved as labelled pairs, for --corrections, calibrate, adapt and evaluate.
+The answers are saved as labelled pairs, for --corrections, calibrate, adapt and evaluate. Moves,
+merges and chosen partners are saved beside them as edits, which only --corrections reads.
 """
 
 import argparse
 import logging
 import sys
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from allennlp_dgot.commands._arguments import (
     add_column_arguments,
     add_model_arguments,
+    assignments,
     model_options,
 )
 from allennlp_dgot.commands._listening import access_of, add_listening_arguments
@@ -24,6 +27,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _PORT, _LIMIT, _MOST_EXPORTED = 8001, 200, 100_000
+_OF_THE_SOURCE = (
+    *("against", "one_to_one", "on", "block", "lines", "work", "calibration"),
+    *("min_score", "level", "candidates", "scores", "rereads"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +41,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--export", metavar="SHEET", help="write the queue to fill in, such as check.xlsx, and stop"
     )
     add("--limit", type=int, metavar="N", help=f"pairs to export (default: {_LIMIT})")
+    add("--against", metavar="TABLE", help="the second table, whose rows are the partners")
+    add(
+        "--against-column",
+        action="append",
+        default=[],
+        metavar="KEY=NAME",
+        help="the second table's column of text or id",
+    )
+    add("--one-to-one", action="store_true", help="with a second table, as in match")
     add_column_arguments(parser)
     add("--min-score", type=float, metavar="X", help="the cut-off to start from")
     add("--level", choices=("same", "topic"), help="for a list, as in dedupe")
@@ -65,16 +81,32 @@ def _open(arguments: argparse.Namespace) -> tuple["Review", "Scorer"]:
     stem = Path(file.name.removesuffix(".gz")).stem
     labels = arguments.labels or file.parent / f"{stem}.labels.csv"
     format_of(labels)
+    inputs = [file, arguments.against, *options.values()]
     if arguments.export is None:
-        check_outputs([labels], [file, *options.values()])
+        check_outputs([labels], inputs)
     else:
         format_of(arguments.export)
-        check_outputs([arguments.export], [file, labels, *options.values()])
-    keys = ("min_score", "level", "candidates", "scores", "rereads", "work", "lines", "on", "block")
-    given = {key: vars(arguments)[key] for key in keys}
+        check_outputs([arguments.export], [*inputs, labels])
+    given = {key: vars(arguments)[key] for key in _OF_THE_SOURCE}
     given |= {key: options.pop(key) for key in ("columns", "encoding")}
-    source = open_source(file, **{key: value for key, value in given.items() if value is not None})
+    second_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
+    source = open_source(file, against_columns=second_columns, **given)
+    if not arguments.model and not arguments.calibration:
+        options |= _recorded_model(source.recorded)
     return Review(source, labels), load(**options)
+
+
+def _recorded_model(recorded: Mapping[str, Any]) -> dict[str, Any]:
+    """A record may come from someone else, so it never starts a download or an archive's code."""
+    from allennlp_dgot.inference import READY_MODELS, is_model_folder
+
+    model, calibration = (
+        recorded.get("model_path", recorded.get("model")),
+        recorded.get("calibration"),
+    )
+    if model is not None and model not in READY_MODELS and not is_model_folder(model):
+        raise InputError(f"this file was made with the model {model!r}; give it with --model")
+    return {"model": model, "calibration": calibration}
 
 
 def _export(arguments: argparse.Namespace) -> None:
@@ -86,7 +118,7 @@ def _export(arguments: argparse.Namespace) -> None:
     if not 1 <= limit <= _MOST_EXPORTED:
         raise InputError(f"--limit must lie between 1 and {_MOST_EXPORTED:,}")
     review, scorer = _open(arguments)
-    if any(row.label is not None for row in read_labels(Path(arguments.export))):
+    if any(row.label is not None or row.edit for row in read_labels(Path(arguments.export))):
         raise InputError("this sheet holds answers; export under another name", arguments.export)
     review.compare(scorer)
     count = review.export(arguments.export, limit)

@@ -23,10 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from allennlp_dgot._output_settings import write_settings
     from allennlp_dgot.inference import score_file
 
     options = model_options(arguments) | {"scheduler": arguments.scheduler}
     summary = score_file(arguments.file, arguments.out, format=arguments.format, **options)
+    settings = {"columns": options["columns"]}
+    if arguments.model or arguments.calibration:
+        settings["min_score"] = summary.threshold
+    write_settings(arguments.out, "score", settings)
     if summary.metrics:
         metrics = ", ".join(f"{name} {value:.3f}" for name, value in summary.metrics.items())
         print(

@@ -2,21 +2,19 @@
 
 from allennlp_dgot.duplicates._corrections import Answer
 from allennlp_dgot.duplicates._dedupe import dedupe
+from allennlp_dgot.duplicates._edits import Edit
 from allennlp_dgot.duplicates._index import Entry, Index, Match
-from allennlp_dgot.duplicates._list import compared_rows
 from allennlp_dgot.duplicates._match import Matches, match
-from allennlp_dgot.duplicates._regroup import regroup
 from allennlp_dgot.duplicates._result import Duplicates
 
 __all__ = [
     "Answer",
     "Duplicates",
+    "Edit",
     "Entry",
     "Index",
     "Match",
     "Matches",
-    "compared_rows",
     "dedupe",
     "match",
-    "regroup",
 ]

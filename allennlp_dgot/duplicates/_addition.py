@@ -1,17 +1,20 @@
-"""Where the texts of a list go in an index, whose own groups never merge or split."""
+"""Where the texts of a list go in an index, whose earlier rows never change their groups."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from itertools import count
-from typing import Optional
+from typing import Optional, Union
 
 import numpy as np
 
-from allennlp_dgot.duplicates._corrections import Corrections
+from allennlp_dgot.duplicates._corrections import Answer, Corrections
+from allennlp_dgot.duplicates._edits import GROUP_ACTIONS, Edit
 from allennlp_dgot.duplicates._keeping import Keeping, Removal, links_of
 from allennlp_dgot.duplicates._list import TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Comparison
+from allennlp_dgot.duplicates._regroup import moves_in_index
 from allennlp_dgot.duplicates._result import sure_score
 from allennlp_dgot.duplicates._store import Mirror, Row
 
@@ -61,13 +64,52 @@ class Placing:
         forming = graph.spanning_links(self._labels, self._compared.threshold, start)
         return np.concatenate([forming, links_of(self._removals())])
 
-    def warn_of_unused_answers(self) -> None:
-        self._corrections.warn_of_absent_texts(self._numbers)
-        if self._old_groups.any():
-            self._corrections.warn_of_disobeyed(self._labels, self._numbers)
+    def groups_of_rows(
+        self, ids: Sequence[str], last_group: int, applied: Collection[str]
+    ) -> list[int]:
+        """The number of each good row's group. New groups get those after `last_group`.
 
-    def groups_of_rows(self, ids: Sequence[str], last_group: int) -> list[int]:
-        """The number of each good row's group. New groups get those after `last_group`."""
+        `applied` holds the keys of the corrections that the index has obeyed before.
+        """
+        groups = self._formed_groups(ids, last_group)
+        if not (self._corrections.answers or self._corrections.edits):
+            return groups
+        numbers = self._new.of_row[self._new.of_row >= 0].tolist()
+        texts = [self._new.texts[number] for number in numbers]
+        own, earlier = dict(zip(texts, groups, strict=True)), self._named_earlier_texts()
+        ours = set(ids)
+        has_earlier = [each for each in set(groups) if self._mirror.members[each].keys() - ours]
+        # To apply an edit again could undo what a later one did.
+        due = [each for each in self._given() if _key(each) not in applied]
+        moves = moves_in_index(
+            own, earlier, has_earlier, Corrections(due, own), max(last_group, *groups)
+        )
+        self._warn_of_unused(earlier | own | moves)
+        return [moves.get(text, group) for text, group in zip(texts, groups, strict=True)]
+
+    def keys_of_corrections(self) -> list[str]:
+        """Those of the corrections that name a text of the list."""
+        own = self._new.numbers
+        return [_key(each) for each in self._given() if each.text1 in own or each.text2 in own]
+
+    def _given(self) -> list[Union[Answer, Edit]]:
+        return [*self._corrections.answers, *self._corrections.edits]
+
+    def _named_earlier_texts(self) -> dict[str, int]:
+        named = {text for each in self._given() for text in (each.text1, each.text2)}
+        held = {text: self._rows_of(text) for text in named - self._new.numbers.keys()}
+        return {text: rows[0].group for text, rows in held.items() if rows}
+
+    def _warn_of_unused(self, groups: Mapping[str, int]) -> None:
+        def is_used(edit: Edit) -> bool:
+            return edit.action in GROUP_ACTIONS and set(edit.needed_texts) <= groups.keys()
+
+        self._corrections.warn_of_absent_texts(groups)
+        self._corrections.warn_of_unused_edits(is_used)
+        if self._old_groups.any() and not self._corrections.edits:
+            self._corrections.warn_of_disobeyed(groups)
+
+    def _formed_groups(self, ids: Sequence[str], last_group: int) -> list[int]:
         is_old, unused = self._old_groups > 0, count(last_group + 1)
         old_labels, old_groups = self._labels[is_old].tolist(), self._old_groups[is_old].tolist()
         group_of = dict(zip(old_labels, old_groups, strict=True))
@@ -121,3 +163,9 @@ class Placing:
         confirmed = self._corrections.confirmed(graph.size, self._numbers)
         keeping = Keeping(graph, self._labels, confirmed, sure_score(self._options))
         return keeping.removals(np.argsort(ages), len(self._new.texts))
+
+
+def _key(given: Union[Answer, Edit]) -> str:
+    """A digest, so that the index holds no text of a row that was removed from it."""
+    what = (given.action, given.step) if isinstance(given, Edit) else given.label
+    return sha256(ascii((what, given.text1, given.text2)).encode()).hexdigest()[:16]

@@ -1,27 +1,31 @@
-"""The last step, editing: a person's answers about pairs, and how they change a result."""
+"""A person's answers about pairs, how they change a result, and the edits that come with them."""
 
 import logging
 import os
 from collections import defaultdict, deque
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import product
+from operator import attrgetter
 from typing import Any, Optional, Union
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates._edits import Edit, ids_of
 from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import as_pair, frame_records, scan_with_cells
-from allennlp_dgot.tables import BadRow, shown_name
+from allennlp_dgot.inputs import Pair, as_pair, frame_records, scan_with_cells
+from allennlp_dgot.tables import BadRow, shown_name, spellings
 from allennlp_dgot.text import tidy
 
 logger = logging.getLogger(__name__)
 
-CorrectionsLike = Union[PathLike, Iterable[Mapping[str, Any]], None]
+CorrectionsLike = Union[PathLike, Iterable[Union[Mapping[str, Any], "Answer", Edit]], None]
 
-_IDS = ("id1", "id2")
+
+_STEPS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,18 @@ class Answer:
 
 
 class Corrections:
-    """`answers` can all be obeyed. Each list of `contradictions` cannot, and is set aside."""
+    """`answers` can all be obeyed. Each list of `contradictions` cannot, and is set aside.
 
-    def __init__(self, given: CorrectionsLike = None) -> None:
+    `lists` hold the texts that the corrections are about.
+    """
+
+    def __init__(self, given: CorrectionsLike = None, *lists: Container[str]) -> None:
         self.name = shown_name(given) if isinstance(given, (str, os.PathLike)) else "corrections"
-        self.answers = list(_answers(given))
+        read = [_as_listed(each, lists) for each in _read(given)]
+        self.answers = [each for each in read if isinstance(each, Answer)]
+        self.edits = sorted(
+            (each for each in read if isinstance(each, Edit)), key=attrgetter("step")
+        )
         self.contradictions: list[list[Answer]] = []
         self.set_aside(_contradictions(self.answers), "these answers contradict each other")
 
@@ -55,6 +66,16 @@ class Corrections:
         unused = {answer for answers in contradictions for answer in answers}
         self.answers = [answer for answer in self.answers if answer not in unused]
         self._classes = _classes(self.answers)
+
+    def without_edits(self) -> "Corrections":
+        answered = copy(self)
+        answered.edits = []
+        return answered
+
+    def warn_of_unused_edits(self, is_used: Callable[[Edit], bool]) -> None:
+        if steps := [str(edit.step) for edit in self.edits if not is_used(edit)]:
+            cause = "%s: %d edits name a row that is not here, or suit another command (step %s)."
+            logger.warning(cause, self.name, len(steps), ", ".join(steps[:_STEPS_NAMED]))
 
     def warn_of_absent_texts(self, *lists: Container[str]) -> None:
         count = sum(
@@ -92,10 +113,10 @@ class Corrections:
         start = self.confirmed(graph.size, numbers, old)
         return graph.groups(threshold, start, np.array(apart, np.int64).reshape(-1, 2), is_fixed)
 
-    def warn_of_disobeyed(self, group: np.ndarray, numbers: Mapping[str, int]) -> None:
+    def warn_of_disobeyed(self, groups: Mapping[str, int]) -> None:
         for answer in self.answers:
-            ends = [numbers.get(text, -1) for text in (answer.text1, answer.text2)]
-            if min(ends) >= 0 and (group[ends[0]] == group[ends[1]]) != answer.label:
+            one, other = groups.get(answer.text1), groups.get(answer.text2)
+            if None not in (one, other) and (one == other) != answer.label:
                 logger.warning("%s: %s is not used; an index keeps its groups", self.name, answer)
 
     def between(
@@ -122,26 +143,56 @@ class Corrections:
         return [(one, other) for one, other in pairs if one != other]
 
 
-def _answers(given: Any) -> Iterable[Answer]:
-    rows: Iterable[tuple[Any, Any]]
-    if isinstance(given, (str, os.PathLike)):
-        rows = scan_with_cells(given, None, None)
-    elif given is None or isinstance(given, Iterable):
-        records = frame_records(given) if hasattr(given, "columns") else given or ()
-        rows = ((as_pair(record, place), record) for place, record in enumerate(records, 1))
-    else:
-        raise InputError("give corrections as a file, or as records of text1, text2 and label")
-    count = place = 0
-    for place, (pair, cells) in enumerate(rows, 1):
+def _read(given: Any) -> Iterator[Union[Answer, Edit]]:
+    if not isinstance(given, (str, os.PathLike)):
+        yield from _of_records(given)
+        return
+    name, is_empty = shown_name(given), True
+    for pair, cells in scan_with_cells(given, None, None):
         if isinstance(pair, BadRow):
-            raise InputError(pair.error, shown_name(given), pair.line)
-        if pair.label is not None:
-            count += 1
-            named = cells if isinstance(cells, Mapping) else {}
-            ids = (None if named.get(key) in (None, "") else str(named[key]) for key in _IDS)
-            yield Answer(tidy(pair.text1), tidy(pair.text2), pair.label, pair.line or place, *ids)
-    if place and not count and isinstance(given, (str, os.PathLike)):
-        logger.warning("%s has no answers; write 1 or 0 under label.", shown_name(given))
+            raise InputError(pair.error, name, pair.line)
+        if found := _of_row(pair, cells, name, pair.line or 0):
+            is_empty = False
+            yield found
+    if is_empty:
+        logger.warning("%s has no answers; write 1 or 0 under label.", name)
+
+
+def _of_records(given: Any) -> Iterator[Union[Answer, Edit]]:
+    if not (given is None or isinstance(given, Iterable)):
+        raise InputError("give corrections as a file, or as records of text1, text2 and label")
+    records: Iterable[Any] = frame_records(given) if hasattr(given, "columns") else given or ()
+    for place, record in enumerate(records, 1):
+        if isinstance(record, (Answer, Edit)):
+            yield record
+            continue
+        pair, cells = as_pair(record, place), record if isinstance(record, Mapping) else {}
+        if found := _of_row(pair, cells, None, pair.line or place):
+            yield found
+
+
+def _of_row(
+    pair: Pair, cells: Mapping[str, Any], name: Optional[PathLike], line: int
+) -> Union[Answer, Edit, None]:
+    try:
+        edit = Edit.of_row(pair, cells)
+    except InputError as error:
+        raise InputError(error.cause, name, line) from None
+    if pair.label is None:
+        return edit
+    return Answer(tidy(pair.text1), tidy(pair.text2), pair.label, line, *ids_of(cells))
+
+
+def _as_listed(given: Union[Answer, Edit], lists: Sequence[Container[str]]) -> Union[Answer, Edit]:
+    """With or without the apostrophe that CSV puts before a formula, as the lists have them."""
+
+    def listed(text: str) -> str:
+        known = (one for one in map(tidy, spellings(text)) if any(one in each for each in lists))
+        return next(known, text)
+
+    written = given.text1, given.text2
+    first, second = map(listed, written)
+    return given if (first, second) == written else replace(given, text1=first, text2=second)
 
 
 def _yeses(answers: list[Answer]) -> dict[str, list[tuple[str, Answer]]]:

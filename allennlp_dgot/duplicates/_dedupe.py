@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 from typing import Optional
 
 from allennlp_dgot._files import PathLike
@@ -16,8 +17,9 @@ from allennlp_dgot.duplicates._indexed import (
 )
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
+from allennlp_dgot.duplicates._pipeline import Job, Old
 from allennlp_dgot.duplicates._result import Duplicates
+from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.errors import InputError
@@ -70,7 +72,7 @@ def dedupe(
     options = Options(level or "same", scores, candidates, rereads, min_score)
     if against is not None and options.level == "topic":
         raise InputError("--level topic groups one list; for topics that last, use --index")
-    answers, schema = Corrections(corrections), Schema.parse(on, block)
+    schema = Schema.parse(on, block)
     if index is not None and (settings := index_settings(index)):
         schema = schema_for_index(settings, schema, index)
         if model is None and calibration is None:
@@ -82,6 +84,7 @@ def dedupe(
     ]
     lists, schema = read_lists(tables, schema, lines=lines, encoding=encoding)
     new, bank = lists[0], None if against is None else lists[1]
+    answers = Corrections(corrections, *(each.numbers for each in lists))
     options = replace(options, schema=schema)
     scorer = scorer_for(options, model, calibration, device)
     if min_score is None and calibration is not None and scores == "model":
@@ -95,24 +98,17 @@ def dedupe(
             opened = opened_index(index, scorer(), options, level)
             found = IndexedDuplicates(new, opened._add(new, options, running, answers), answers)
         else:
-            found = _found(running, options, new, bank, answers)
+            found = dedupe_run(running, options, new, bank).result(answers)
+            found._warn_of_unused_corrections()
     if found.capped:
         logger.warning("%d texts may have more duplicates; raise --candidates.", found.capped)
     return found
 
 
-def _found(
-    work: Work, options: Options, new: TextList, bank: Optional[TextList], answers: Corrections
-) -> Duplicates:
-    def result(compared: Comparison) -> Duplicates:
-        if bank is None:
-            return Duplicates(new, compared, answers, options)
-        return BankDuplicates(bank, new, compared, answers, options)
-
-    job = Job(new.texts, answers=answers.answers)
-    if bank is not None:
-        job = replace(job, old=Old(bank.texts, bank.numbers), is_within=False)
-    compared, _ = compare(work, options, job, lambda so_far: result(so_far)._links())
-    found = result(compared)
-    found._warn_of_absent_texts()
-    return found
+def dedupe_run(
+    work: Work, options: Options, new: TextList, bank: Optional[TextList] = None
+) -> Run[Duplicates]:
+    if bank is None:
+        return Run(work, options, Job(new.texts), partial(Duplicates, new))
+    job = Job(new.texts, Old(bank.texts, bank.numbers), is_within=False)
+    return Run(work, options, job, partial(BankDuplicates, bank, new))

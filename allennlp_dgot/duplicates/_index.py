@@ -250,28 +250,35 @@ class Index:
             options = _as_built(options or Options(), settings)
             placing = partial(Placing, new, mirror, corrections, options)
             old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
-            job = Job(new.texts, old, answers=corrections.answers)
             compared, vectors = compare(
-                work or self._work, options, job, lambda so_far: placing(so_far).links()
+                work or self._work,
+                options,
+                Job(new.texts, old),
+                lambda so_far: placing(so_far).links(),
+                corrections.answers,
             )
-            placed = placing(compared)
-            placed.warn_of_unused_answers()
-            groups = placed.groups_of_rows(names, settings["groups"])
+            placed, applied = placing(compared), settings.get("corrections", [])
+            groups = placed.groups_of_rows(names, settings["groups"], applied)
+            # A row that the corrections move is stored anew, so that other processes notice it.
+            held = zip(map(mirror.by_id.get, names), groups, strict=True)
+            moved = {row.id: row for row, group in held if row and row.group != group}
             numbers = new.of_row[new.of_row >= 0].tolist()
             stored = [
                 (name, _storable(row.text), group, vectors[number], own)
                 for name, row, group, number, own in zip(
                     names, new.good, groups, numbers, cells, strict=True
                 )
-                if name not in mirror.by_id
+                if name not in mirror.by_id or name in moved
             ]
             changed = {"groups": max(settings["groups"], *groups)}
-            if compared.evidence is not None and stored:
+            if keys := placed.keys_of_corrections():
+                changed["corrections"] = sorted({*applied, *keys})
+            if compared.evidence is not None and len(stored) > len(moved):
                 earlier = np.array(settings.get("level_counts", 0))
                 changed["level_counts"] = (
                     (earlier + compared.evidence.level_counts).round(2).tolist()
                 )
-            self._store.insert(stored, **changed)
+            self._store.insert(stored, list(moved.values()), **changed)
             return placed.addition(names)
 
 
@@ -303,7 +310,7 @@ def _as_old(mirror: Mirror, options: Options, settings: Mapping[str, Any]) -> Ol
 def _old_for_adding(mirror: Mirror, old: Old, new: TextList, corrections: Corrections) -> Old:
     """A text that the list has too stands in the graph once, among the new ones."""
     repeated = {mirror.places[text] for text in new.texts if text in mirror.places}
-    named = {text for answer in corrections.answers for text in (answer.text1, answer.text2)}
+    named = {text for each in corrections.answers for text in (each.text1, each.text2)}
     wanted = {*old.wanted, *(mirror.places[text] for text in named if text in mirror.places)}
     texts = len(mirror.texts) - len(mirror.emptied)
     earlier = replace(old.earlier, texts=texts, grouped=mirror.grouped)

@@ -101,8 +101,8 @@ class IndexedDuplicates(Duplicates):
         return [next(stored).group if number >= 0 else 0 for number in self._list.of_row]
 
     @cached_property
-    def _centrality(self) -> np.ndarray:
-        return self._list.counts[self._list.of_row]
+    def _row_order(self) -> np.ndarray:
+        return np.argsort(-self._list.counts[self._list.of_row], kind="stable")
 
     def _fields(self) -> set[str]:
         return super()._fields() | {*_FIELDS, *self._returned_columns}

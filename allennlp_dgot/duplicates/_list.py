@@ -3,14 +3,14 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Optional, Union
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates._schema import ColumnNames, Schema
+from allennlp_dgot.duplicates._schema import Schema
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import (
     BadRows,
@@ -29,6 +29,14 @@ logger = logging.getLogger(__name__)
 
 Texts = Union[PathLike, Iterable[Any], Mapping[Any, Any]]
 Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ReadRows:
+    """Rows that were read back from an output, where joined cells are standardised already."""
+
+    name: PathLike
+    rows: list[Union[Text, BadRow]]
 
 
 class TextList:
@@ -51,6 +59,8 @@ class TextList:
             self.rows = list(BadRows(texts).noted(scanned))
         elif self.frame is not None:
             self.rows = list(BadRows("the frame").noted(frame_texts(texts, columns, joined)))
+        elif isinstance(texts, ReadRows):
+            self.name, self.rows = texts.name, texts.rows
         elif not isinstance(texts, Iterable):
             raise InputError("give a file, a list of texts, or a frame")
         else:
@@ -116,11 +126,16 @@ class TextList:
         return np.diff(self._places[1])
 
     @property
+    def first_places(self) -> np.ndarray:
+        """The place of each text's first row."""
+        order, starts = self._places
+        return order[starts[:-1]]
+
+    @property
     def is_copy(self) -> np.ndarray:
         """For each row, whether an earlier one has the same text."""
-        order, starts = self._places
         is_copy = self.of_row >= 0
-        is_copy[order[starts[:-1]]] = False
+        is_copy[self.first_places] = False
         return is_copy
 
     def original(self, place: int) -> Record:
@@ -140,6 +155,21 @@ class TextList:
     def first_place(self, number: int) -> int:
         order, starts = self._places
         return int(order[starts[number]])
+
+    def name_of(self, place: int) -> str:
+        """What tells a row from its copies: its id, with #2 and so on if they share that too."""
+        row = self.rows[place]
+        copies = self.places(self.of_row[place])
+        rank = [other for other in copies if self.rows[other].id == row.id].index(place)
+        return f"{row.id}#{rank + 1}" if rank else row.id
+
+    def place_of(self, text: str, name: Optional[str]) -> Optional[int]:
+        """The row with this text. The name counts only between copies, since lines can shift."""
+        copies = self.places(self.numbers[text]) if text in self.numbers else []
+        if len(copies) == 1:
+            return copies[0]
+        likely = (place for place in copies if (name or "").startswith(self.rows[place].id))
+        return next((place for place in likely if self.name_of(place) == name), None)
 
     def copies(self, number: int) -> list[Any]:
         return [self.rows[place] for place in self.places(number)]
@@ -174,7 +204,9 @@ class TextList:
 
 
 def read_lists(
-    tables: Sequence[tuple[Texts, Optional[Choices]]], schema: Optional[Schema], **how: Any
+    tables: Sequence[tuple[Union[Texts, ReadRows], Optional[Choices]]],
+    schema: Optional[Schema],
+    **how: Any,
 ) -> tuple[list[TextList], Optional[Schema]]:
     """One or two tables, each with its choice of columns, and the schema with every kind known.
 
@@ -191,24 +223,10 @@ def read_lists(
     seen = schema.with_kinds([text for each in lists for text in each.texts])
     if seen != schema:
         logger.info("The columns are read as %s.", seen)
-    for each in lists:
-        each.standardise(seen)
+    for each, (table, _) in zip(lists, tables, strict=True):
+        if not isinstance(table, ReadRows):
+            each.standardise(seen)
     return lists, seen
-
-
-def compared_rows(
-    path: PathLike,
-    *,
-    on: ColumnNames = None,
-    block: ColumnNames = None,
-    columns: Optional[Choices] = None,
-    lines: bool = False,
-    encoding: Optional[str] = None,
-) -> list[Union[Text, BadRow]]:
-    """The rows of a file, each with the text that `dedupe` knows it by under these arguments."""
-    schema = Schema.parse(on, block)
-    [rows], _ = read_lists([(path, columns)], schema, lines=lines, encoding=encoding)
-    return rows.rows
 
 
 def _tidied(text: str) -> str:

@@ -3,33 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Optional
+from typing import Any, Optional
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._corrections import Answer, Corrections, CorrectionsLike
+from allennlp_dgot.duplicates._edits import Partner, edited_partners, named_rows
 from allennlp_dgot.duplicates._list import Record, TextList, Texts, read_lists
-from allennlp_dgot.duplicates._list_model import logit
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._partners import Link, Partners, places_of_links
-from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old, compare
+from allennlp_dgot.duplicates._partners import Partners, places_of_links
+from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old
+from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
-from allennlp_dgot.duplicates._work import working
+from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.inference import CalibrationLike, ModelLike
 from allennlp_dgot.inputs import Choices
 
 _FIELDS = ("match_id", "match_text", "score", "match_tied")
-# Two partners are equally good if their odds differ by less than a tenth.
-_TIED_ODDS = 0.1
-
-
-class _Choice(NamedTuple):
-    place: int
-    """That of the partner among the rows of the second table."""
-    score: float
-    is_tied: bool
-    shares: Record
 
 
 @dataclass(frozen=True)
@@ -41,7 +32,10 @@ class Matches:
     contradictions: list[list[Answer]]
     _first: TextList
     _second: TextList
-    _chosen: dict[int, _Choice]
+    _partners: dict[int, Partner]
+    _compared: Comparison
+    _options: Options
+    _one_to_one: bool
 
     @property
     def rows(self) -> list[Record]:
@@ -62,16 +56,16 @@ class Matches:
                 key = key.replace("match_", "match_input_", 1)
             columns[key] = name
 
-        shares = next((list(choice.shares) for choice in self._chosen.values()), [])
+        shares = list(self._compared.shares(None))
 
         def answer(place: int) -> Record:
-            if place not in self._chosen:
+            if place not in self._partners:
                 return dict.fromkeys((*_FIELDS, *columns, *shares))
-            choice = self._chosen[place]
+            choice = self._partners[place]
             row: Any = self._second.rows[choice.place]
             ours = zip(_FIELDS, (row.id, row.text, choice.score, choice.is_tied), strict=True)
             theirs = {key: row.all_cells.get(name) for key, name in columns.items()}
-            return dict(ours) | theirs | choice.shares
+            return dict(ours) | theirs | self._compared.shares(choice.link)
 
         answers = map(answer, range(len(self._first.rows)))
         records = self._first.records(answers, {*_FIELDS, *columns, *shares}, own_headers)
@@ -85,10 +79,13 @@ class Matches:
     @property
     def unmatched(self) -> list[Record]:
         """The rows of either table that have no match, with `side` A or B."""
-        taken = {choice.place for choice in self._chosen.values()}
+        taken = {choice.place for choice in self._partners.values()}
         return [
             {"side": side, **record}
-            for side, texts, used in (("A", self._first, self._chosen), ("B", self._second, taken))
+            for side, texts, used in (
+                ("A", self._first, self._partners),
+                ("B", self._second, taken),
+            )
             for place, record in enumerate(texts.records(({} for _ in texts.rows), {"side"}, False))
             if place not in used
         ]
@@ -96,6 +93,14 @@ class Matches:
     def to_frame(self) -> Any:
         """`rows` as a frame of the library that the first table came in, with its index."""
         return self._first.as_frame(list(self.iter_rows(True)), range(len(self._first.rows)))
+
+    def _links(self) -> np.ndarray:
+        return places_of_links(self._partners)
+
+    def _edited(self, corrections: Corrections) -> "Matches":
+        tables = self._first, self._second
+        edited = edited_partners(self._partners, corrections.edits, *tables, self._one_to_one)
+        return replace(self, contradictions=corrections.contradictions, _partners=edited)
 
 
 def match(
@@ -135,58 +140,41 @@ def match(
     (ours, theirs), schema = read_lists(
         tables, Schema.parse(on, block), lines=lines, encoding=encoding
     )
-    options, answers = replace(options, schema=schema), Corrections(corrections)
+    options = replace(options, schema=schema)
+    answers = corrections_of_tables(corrections, ours, theirs, one_to_one)
     scorer = scorer_for(options, model, calibration, device)
-    are_probabilities = options.compares_columns or not options.uses_model_scores(scorer())
     ours.warn_of_placeholders()
     answers.warn_of_absent_texts(ours.numbers, theirs.numbers)
+    answers.warn_of_unused_edits(lambda edit: named_rows(edit, ours, theirs) is not None)
+    with working(scorer, ours.texts + theirs.texts, scheduler, work) as running:
+        return match_run(running, options, ours, theirs, one_to_one).result(answers)
+
+
+def match_run(
+    work: Work, options: Options, ours: TextList, theirs: TextList, one_to_one: bool
+) -> Run[Matches]:
+    are_probabilities = options.compares_columns or not options.uses_model_scores(work.scorer)
+
+    def build(compared: Comparison, answers: Corrections, options: Options) -> Matches:
+        partners = Partners(ours, theirs, compared, answers)
+        if one_to_one and are_probabilities:
+            partners = partners.given_one_to_one()
+        chosen = partners.of_rows(one_to_one)
+        return Matches(
+            compared.threshold, [], ours, theirs, chosen, partners.compared, options, one_to_one
+        )
+
+    job = Job(ours.texts, Old(theirs.texts, theirs.numbers), is_within=False, both_ways=one_to_one)
+    return Run(work, options, job, build)
+
+
+def corrections_of_tables(
+    given: CorrectionsLike, ours: TextList, theirs: TextList, one_to_one: bool
+) -> Corrections:
+    answers = Corrections(given, ours.numbers, theirs.numbers)
     if one_to_one:
         answers.set_aside(_rivals(answers, ours, theirs), "one to one, these answers conflict")
-
-    def partners_in(compared: Comparison) -> Partners:
-        partners = Partners(ours, theirs, compared, answers)
-        return partners.given_one_to_one() if one_to_one and are_probabilities else partners
-
-    def links(compared: Comparison) -> np.ndarray:
-        chosen = _chosen(partners_in(compared), one_to_one)
-        return places_of_links([link for _, link in chosen.values()])
-
-    job = Job(ours.texts, Old(theirs.texts, theirs.numbers), False, one_to_one, answers.answers)
-    with working(scorer, ours.texts + theirs.texts, scheduler, work) as running:
-        compared, _ = compare(running, options, job, links)
-    choices = _with_ties(partners_in(compared), one_to_one)
-    return Matches(compared.threshold, answers.contradictions, ours, theirs, choices)
-
-
-def _chosen(partners: Partners, one_to_one: bool) -> dict[int, tuple[int, Link]]:
-    """At the place of each row that has a partner, that partner's place, and the link."""
-    if one_to_one:
-        return partners.assigned()
-    return {
-        place: (partners.second.first_place(link.other), link)
-        for link in partners.best().values()
-        for place in partners.first.places(link.one)
-    }
-
-
-def _with_ties(partners: Partners, one_to_one: bool) -> dict[int, _Choice]:
-    offers = defaultdict(list)
-    for link in partners.links():
-        offers[link.one].append(link)
-    rows_of_text = partners.second.counts
-
-    def is_tied(link: Link) -> bool:
-        if rows_of_text[link.other] > 1:
-            return True
-        # The user's yes is tied only with another yes.
-        rivals = [each for each in offers[link.one] if (each.place is None) == (link.place is None)]
-        odds = logit([each.score for each in rivals])
-        return bool((np.abs(odds - logit(link.score)) < _TIED_ODDS).sum() > 1)
-
-    return {
-        place: _Choice(other, link.score, is_tied(link), partners.compared.shares(link.place))
-        for place, (other, link) in _chosen(partners, one_to_one).items()
-    }
+    return answers
 
 
 def _rivals(answers: Corrections, *sides: TextList) -> list[list[Answer]]:

@@ -4,6 +4,8 @@ In the graph the texts of the first table come first. Its other texts are those 
 that are in some pair.
 """
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Optional
 
@@ -11,6 +13,7 @@ import numpy as np
 
 from allennlp_dgot.duplicates._assignment import best_assignment
 from allennlp_dgot.duplicates._corrections import Corrections
+from allennlp_dgot.duplicates._edits import Partner
 from allennlp_dgot.duplicates._list import TextList
 from allennlp_dgot.duplicates._list_model import logit
 from allennlp_dgot.duplicates._pipeline import Comparison
@@ -23,6 +26,8 @@ _COPIES = 5
 _GAIN_OF_A_YES, _GAIN_OF_A_COPY = 1000.0, 2.0
 # The share of matched rows is estimated as if each table had this many more rows without a match.
 _UNSEEN_ROWS = 10
+# Two partners are equally good if their odds differ by less than a tenth.
+_TIED_ODDS = 0.1
 
 
 class Link(NamedTuple):
@@ -59,6 +64,36 @@ class Partners:
     def best(self) -> dict[int, Link]:
         """The best link of each text of the first table that has one."""
         return {link.one: link for link in reversed(self.links())}
+
+    def of_rows(self, one_to_one: bool) -> dict[int, Partner]:
+        """At the place of each row of the first table that has a partner, that partner."""
+        offers = defaultdict(list)
+        for link in self.links():
+            offers[link.one].append(link)
+        rows_of_text = self.second.counts
+
+        def is_tied(link: Link) -> bool:
+            # The user's yes is tied only with another yes.
+            is_yes = link.place is None
+            rivals = [each.score for each in offers[link.one] if (each.place is None) == is_yes]
+            if rows_of_text[link.other] > 1 or len(rivals) == 1:
+                return bool(rows_of_text[link.other] > 1)
+            return bool((np.abs(logit(rivals) - logit(link.score)) < _TIED_ODDS).sum() > 1)
+
+        return {
+            place: Partner(other, link.score, is_tied(link), link.place)
+            for place, (other, link) in self.chosen(one_to_one).items()
+        }
+
+    def chosen(self, one_to_one: bool) -> dict[int, tuple[int, Link]]:
+        """At the place of each row that has a partner, that partner's place, and the link."""
+        if one_to_one:
+            return self.assigned()
+        return {
+            place: (self.second.first_place(link.other), link)
+            for link in self.best().values()
+            for place in self.first.places(link.one)
+        }
 
     def assigned(self) -> dict[int, tuple[int, Link]]:
         """One to one: for rows of the first table a row of the second, both by their places."""
@@ -109,5 +144,5 @@ def _gain(link: Link) -> float:
     return _GAIN_OF_A_COPY if link.score == 1 else link.score
 
 
-def places_of_links(links: list[Link]) -> np.ndarray:
-    return np.array([link.place for link in links if link.place is not None], np.int64)
+def places_of_links(partners: Mapping[int, Partner]) -> np.ndarray:
+    return np.array([each.link for each in partners.values() if each.link is not None], np.int64)

@@ -14,7 +14,7 @@ import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
-from typing import Optional
+from typing import Optional, Union
 
 import numpy as np
 
@@ -43,9 +43,9 @@ from allennlp_dgot.duplicates._scoring import (
     ListScores,
     ModelScores,
     PairScores,
+    TopicScores,
 )
 from allennlp_dgot.duplicates._statistics import ListStatistics
-from allennlp_dgot.duplicates._topics import topic_graph
 from allennlp_dgot.duplicates._vocabulary import Vocabulary
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.text import is_placeholder
@@ -85,8 +85,6 @@ class Job:
     is_within: bool = True
     both_ways: bool = False
     """Whether each old text also gets candidates of its own."""
-    answers: Sequence[Answer] = ()
-    """The user's, from which the weights of a table's columns learn too."""
 
 
 @dataclass(frozen=True)
@@ -117,32 +115,95 @@ Links = Callable[[Comparison], np.ndarray]
 """Gives the places of the pairs that a job's result would rest on."""
 
 
-def compare(work: Work, options: Options, job: Job, links: Links) -> tuple[Comparison, np.ndarray]:
-    """Score the job's pairs. The vectors of its new texts come with the result."""
-    scores: PairScores
-    if options.level == "topic":
-        candidates = _blocked(work, options, job)
-        graph, threshold = topic_graph(candidates.vectors, options.candidates_for(candidates.new))
-        found = Comparison(graph, options.threshold_or(threshold), candidates.old)
-        return found, candidates.vectors[: candidates.new]
+class Checking:
+    """Scores of which the model has read some. It may read `allowed` more pairs."""
 
-    if options.compares_columns:
-        rows = blocked_rows(work, options, job)
-        candidates, labels = rows.candidates, _labels(job, rows.candidates)
-        scores = RowScores(work, rows, copies(job, candidates), labels, job.old.earlier)
-    elif options.uses_model_scores(work.scorer):
-        candidates = _blocked(work, options, job)
-        scores = ModelScores(work, candidates, copies(job, candidates))
-    else:
-        candidates, vocabulary, statistics = blocked_for_list_model(work, options, job)
-        is_copy, frequencies = copies(job, candidates), statistics.frequencies
-        scores = ListScores(work, candidates, is_copy, vocabulary, frequencies, job.old.earlier)
-    estimated = Comparison(scores.graph(), options.threshold_or(scores.threshold), candidates.old)
-    most = len(candidates.pairs)
-    if options.rereads is not None:
-        most = ceil(options.rereads * len(candidates.texts))
-    checked = _checked(scores, estimated, links, most)
-    return replace(checked, evidence=scores.evidence()), candidates.vectors[: candidates.new]
+    def __init__(self, scores: PairScores, found: Comparison, allowed: int) -> None:
+        self._scores, self._found, self._allowed = scores, found, allowed
+
+    def comparison(self) -> Comparison:
+        evidence = self._scores.evidence()
+        return self._found if evidence is None else replace(self._found, evidence=evidence)
+
+    def continued(self, links: Links) -> "Checking":
+        """A copy in which these links are read too."""
+        further = Checking(self._scores.copy(), self._found, self._allowed)
+        further.read(links)
+        return further
+
+    def read(self, links: Links, first: Optional[np.ndarray] = None) -> None:
+        """Read the pairs at the places `first`, and then the links that the result rests on.
+
+        A link that the model refuses gives way to the next best one, so this takes some rounds.
+        """
+        if self._found.graph.is_checked is None:
+            return
+        if first is not None:
+            self._check(first[np.sort(np.unique(first, return_index=True)[1])])
+        while len(due := self._found.graph.unchecked(np.unique(links(self._found)))):
+            if not self._allowed:
+                cause = "%d links are unchecked; raise --rereads, or leave it out."
+                logger.warning(cause, len(due))
+                return
+            self._check(self._found.graph.best_first(due))
+
+    def _check(self, places: np.ndarray) -> None:
+        places = self._found.graph.unchecked(places)[: self._allowed]
+        if len(places):
+            self._scores.check(np.sort(places))
+            self._found = replace(self._found, graph=self._scores.graph())
+            self._allowed -= len(places)
+
+
+class Pipeline:
+    """A job whose candidates are found and estimated."""
+
+    def __init__(self, work: Work, options: Options, job: Job) -> None:
+        self._work, self._job = work, job
+        self._estimates: Union[PairScores, Rows]
+        if options.level == "topic":
+            found = _blocked(work, options, job)
+            self._estimates = TopicScores(work, found, options.candidates_for(found.new))
+        elif options.compares_columns:
+            self._estimates = blocked_rows(work, options, job)
+            found = self._estimates.candidates
+        elif options.uses_model_scores(work.scorer):
+            found = _blocked(work, options, job)
+            self._estimates = ModelScores(work, found, copies(job, found))
+        else:
+            found, vocabulary, statistics = blocked_for_list_model(work, options, job)
+            counted = vocabulary, statistics.frequencies, job.old.earlier
+            self._estimates = ListScores(work, found, copies(job, found), *counted)
+        self.candidates = found
+
+    def checked(self, options: Options, answers: Sequence[Answer], links: Links) -> Checking:
+        """The scores once `links` are read. The weights of columns learn from the `answers`."""
+        candidates, scores = self.candidates, self._unchecked_scores(answers)
+        found = Comparison(scores.graph(), options.threshold_or(scores.threshold), candidates.old)
+        allowed = len(candidates.pairs)
+        if options.rereads is not None:
+            allowed = ceil(options.rereads * len(candidates.texts))
+        checking = Checking(scores, found, allowed)
+        if found.graph.is_checked is not None:
+            hopeful = links(replace(found, threshold=found.threshold * _FIRST_ROUND_SHARE))
+            first = np.concatenate([found.graph.best_first(hopeful), scores.promising()])
+            checking.read(links, first)
+        return checking
+
+    def _unchecked_scores(self, answers: Sequence[Answer]) -> PairScores:
+        if isinstance(self._estimates, PairScores):
+            return self._estimates.copy()
+        is_copy, labels = copies(self._job, self.candidates), _labels(answers, self.candidates)
+        return RowScores(self._work, self._estimates, is_copy, labels, self._job.old.earlier)
+
+
+def compare(
+    work: Work, options: Options, job: Job, links: Links, answers: Sequence[Answer] = ()
+) -> tuple[Comparison, np.ndarray]:
+    """Score the job's pairs once. The vectors of its new texts come with the result."""
+    pipeline = Pipeline(work, options, job)
+    compared = pipeline.checked(options, answers, links).comparison()
+    return compared, pipeline.candidates.vectors[: pipeline.candidates.new]
 
 
 def blocked_for_list_model(
@@ -194,11 +255,11 @@ def blocked_rows(work: Work, options: Options, job: Job) -> Rows:
     return Rows(schema, found, values, vocabulary, statistics.frequencies)
 
 
-def _labels(job: Job, candidates: Candidates) -> np.ndarray:
+def _labels(answers: Sequence[Answer], candidates: Candidates) -> np.ndarray:
     """The user's answer on each pair, or NaN."""
     labels = np.full(len(candidates.pairs), np.nan)
-    numbers = {text: number for number, text in enumerate(candidates.texts)} if job.answers else {}
-    known = [each for each in job.answers if each.text1 in numbers and each.text2 in numbers]
+    numbers = {text: number for number, text in enumerate(candidates.texts)} if answers else {}
+    known = [each for each in answers if each.text1 in numbers and each.text2 in numbers]
     if known and len(labels):
         pairs = np.sort([[numbers[each.text1], numbers[each.text2]] for each in known])
         places = places_of(pairs, candidates.pairs, len(candidates.texts)).clip(max=len(labels) - 1)
@@ -269,24 +330,3 @@ def _with_pairs(job: Job, candidates: Candidates, more: np.ndarray) -> Candidate
     if job.old.searched is not None:
         is_left_out[candidates.new :] |= ~np.isin(candidates.old, job.old.searched)
     return replace(candidates, pairs=pairs[is_allowed & ~is_left_out[pairs].any(axis=1)])
-
-
-def _checked(scores: PairScores, found: Comparison, links: Links, most: int) -> Comparison:
-    """Read the links that the result rests on, until all of them or `most` pairs are read.
-
-    A link that the model refuses gives way to the next best one, so this takes some rounds.
-    """
-    hopeful = links(replace(found, threshold=found.threshold * _FIRST_ROUND_SHARE))
-    due = np.concatenate([found.graph.best_first(hopeful), scores.promising()])
-    while True:
-        first_mentions = np.sort(np.unique(due, return_index=True)[1])
-        allowed = found.graph.unchecked(due[first_mentions])[:most]
-        if len(allowed):
-            scores.check(np.sort(allowed))
-            found, most = replace(found, graph=scores.graph()), most - len(allowed)
-        due = found.graph.best_first(found.graph.unchecked(np.unique(links(found))))
-        if not len(due):
-            return found
-        if not most:
-            logger.warning("%d links are unchecked; raise --rereads, or leave it out.", len(due))
-            return found

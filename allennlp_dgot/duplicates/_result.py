@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, product
@@ -11,6 +11,14 @@ from typing import Any, NamedTuple, Optional, cast
 import numpy as np
 
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
+from allennlp_dgot.duplicates._edits import (
+    GROUP_ACTIONS,
+    MERGE,
+    MOVE,
+    MOVE_OUT,
+    Edit,
+    edited_groups,
+)
 from allennlp_dgot.duplicates._keeping import SURE, Keeping, Removal, links_of
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._neighbours import in_parts
@@ -36,6 +44,9 @@ class Kept(NamedTuple):
 class Duplicates:
     """The groups of a list. It holds the scores but no model, and can be pickled."""
 
+    # These cached properties depend on the answers, and on no edit.
+    _BEFORE_EDITS: tuple[str, ...] = ("_answered_groups", "_ranking")
+
     def __init__(
         self, texts: TextList, compared: Comparison, corrections: Corrections, options: Options
     ) -> None:
@@ -56,17 +67,27 @@ class Duplicates:
         No model runs, so under a lower `min_score` some links may be unchecked: see `unchecked`.
         """
         checked_score(min_score)
-        again = object.__new__(type(self))
-        # Cached properties are named in the class too, and must be computed again.
-        vars(again).update({k: v for k, v in vars(self).items() if not hasattr(type(self), k)})
+        again = self._copy()
         if min_score is not None:
             again.min_score = min_score
             again._options = replace(self._options, min_score=min_score)
             again._compared = replace(self._compared, threshold=min_score)
         if corrections is not None:
-            again._corrections = Corrections(corrections)
+            again._corrections = Corrections(corrections, *self._known_texts())
             again.contradictions = again._corrections.contradictions
-            again._warn_of_absent_texts()
+            again._warn_of_unused_corrections()
+        return again
+
+    def _copy(self, *kept: str) -> "Duplicates":
+        """Of its cached properties the copy has only those `kept`, and computes the rest again."""
+        again = object.__new__(type(self))
+        vars(again).update({k: v for k, v in vars(self).items() if not hasattr(type(self), k)})
+        vars(again).update({name: getattr(self, name) for name in kept})
+        return again
+
+    def _edited(self, corrections: Corrections) -> "Duplicates":
+        again = self._copy(*self._BEFORE_EDITS)
+        again._corrections, again.contradictions = corrections, corrections.contradictions
         return again
 
     @property
@@ -100,7 +121,7 @@ class Duplicates:
     def summary(self) -> list[Record]:
         """A row for each group, largest first, with its representative and other examples."""
         members = defaultdict(list)
-        for place in np.argsort(-self._centrality, kind="stable").tolist():
+        for place in self._row_order.tolist():
             members[self._numbers[place]].append(self._list.rows[place])
         members.pop(0, None)
         return [
@@ -198,12 +219,22 @@ class Duplicates:
             values = group, sizes[group], rows[chosen[group]].id, is_copy[place]
             yield dict(zip(_FIELDS, values, strict=True))
 
-    def _warn_of_absent_texts(self) -> None:
-        self._corrections.warn_of_absent_texts(self._list.numbers)
+    def _known_texts(self) -> list[Mapping[str, int]]:
+        return [self._list.numbers]
+
+    def _warn_of_unused_corrections(self) -> None:
+        self._corrections.warn_of_absent_texts(*self._known_texts())
+        self._corrections.warn_of_unused_edits(self._uses)
+
+    def _uses(self, edit: Edit) -> bool:
+        return edit.action in GROUP_ACTIONS and set(edit.needed_texts) <= self._list.numbers.keys()
 
     def _links(self) -> np.ndarray:
         """The places of the pairs that the groups and the removals rest on."""
-        forming = self._graph.spanning_links(self._text_groups, self.min_score, self._confirmed)
+        groups, confirmed = self._answered_groups, self._confirmed
+        forming = self._graph.spanning_links(groups, self.min_score, confirmed)
+        if self._sure is None:
+            return forming
         return np.concatenate([forming, links_of(self._removed_texts(self._sure))])
 
     @property
@@ -215,10 +246,16 @@ class Duplicates:
         return self._corrections.confirmed(self._graph.size, self._list.numbers)
 
     def _removed_texts(self, sure: Optional[float]) -> dict[int, Removal]:
-        first_rows = self._list.by_text[self._list.counts.cumsum() - self._list.counts]
-        order = np.lexsort((first_rows, -self._centrality[first_rows]))
-        keeping = Keeping(self._graph, self._text_groups, self._confirmed, sure)
-        return keeping.removals(order, len(order))
+        graph, confirmed, edits = self._graph, self._confirmed, self._corrections.edits
+        if edits:
+            # To put a text with another is to say yes to those two.
+            joins = [replace(edit, action=MERGE) for edit in edits if edit.action != MOVE_OUT]
+            confirmed = edited_groups(confirmed, joins, self._list.numbers)
+        if edits and graph.is_checked is not None and self._options.rereads is None:
+            # An edit can bring texts together whose pair the model has not read.
+            graph = replace(graph, scores=graph.scores * graph.is_checked)
+        keeping = Keeping(graph, self._text_groups, confirmed, sure)
+        return keeping.removals(self._text_order, len(self._text_order))
 
     @cached_property
     def _removed_rows(self) -> dict[int, Kept]:
@@ -236,8 +273,47 @@ class Duplicates:
         return removed
 
     @cached_property
-    def _text_groups(self) -> np.ndarray:
+    def _answered_groups(self) -> np.ndarray:
+        """Each text's group before the edits."""
         return self._corrections.groups(self._graph, self.min_score, self._list.numbers)
+
+    @cached_property
+    def _text_groups(self) -> np.ndarray:
+        return edited_groups(self._answered_groups, self._corrections.edits, self._list.numbers)
+
+    @cached_property
+    def _ranking(self) -> np.ndarray:
+        """The texts, most central first. Between equals, such as a pair, the first row wins."""
+        return np.lexsort((self._list.first_places, -self._text_centrality()))
+
+    def _text_centrality(self) -> np.ndarray:
+        return self._graph.centrality(self._answered_groups, self._list.counts)
+
+    @cached_property
+    def _text_order(self) -> np.ndarray:
+        """`_ranking` with the moved texts last, so that none takes a representative's place."""
+        moves = (edit for edit in self._corrections.edits if edit.action in (MOVE, MOVE_OUT))
+        is_moved = np.zeros(len(self._ranking), bool)
+        is_moved[[self._list.numbers[edit.text1] for edit in moves if self._uses(edit)]] = True
+        is_last = is_moved[self._ranking]
+        return np.concatenate([self._ranking[~is_last], self._ranking[is_last]])
+
+    def _text_heads(self) -> np.ndarray:
+        """For each text, the number of the text that represents its group."""
+        order, groups = self._text_order, self._text_groups
+        best = np.full(groups.max() + 1, len(order))
+        np.minimum.at(best, groups[order], np.arange(len(order)))
+        return order[best[groups]]
+
+    @cached_property
+    def _row_order(self) -> np.ndarray:
+        """The places of the rows. The first of a group to stand here represents it."""
+        ranks = np.argsort(self._text_order)
+        return np.argsort(ranks[self._list.of_row], kind="stable")
+
+    def _row_labels(self) -> list[int]:
+        """Equal for the rows of a group."""
+        return self._text_groups[self._list.of_row].tolist()
 
     @cached_property
     def _lone_rows(self) -> set[int]:
@@ -255,7 +331,7 @@ class Duplicates:
     @cached_property
     def _numbers(self) -> list[int]:
         """Each row's group, numbered from 1 in the order of the first rows. Bad rows have 0."""
-        labels = self._text_groups[self._list.of_row].tolist()
+        labels = self._row_labels()
         for place in self._lone_rows:
             labels[place] = -1 - place
         numbers: dict[int, int] = {}
@@ -265,14 +341,9 @@ class Duplicates:
         ]
 
     @cached_property
-    def _centrality(self) -> np.ndarray:
-        """Of each row. Between equals, such as the two of a pair, the first row wins."""
-        return self._graph.centrality(self._text_groups, self._list.counts)[self._list.of_row]
-
-    @cached_property
     def _representatives(self) -> np.ndarray:
         """At each group's number, the place of its most central row."""
-        order = np.argsort(-self._centrality, kind="stable")
+        order = self._row_order
         groups, first = np.unique(np.array(self._numbers)[order], return_index=True)
         places = np.zeros(groups.max() + 1, np.int64)
         places[groups] = order[first]

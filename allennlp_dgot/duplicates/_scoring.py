@@ -4,6 +4,7 @@ Scores start as estimates. `check` has the cross-encoder read some pairs, and re
 """
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import dataclass
 from typing import Optional
 
@@ -20,6 +21,7 @@ from allennlp_dgot.duplicates._overlap import (
     neighbour_features,
     pair_features,
 )
+from allennlp_dgot.duplicates._topics import topic_graph
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import list_traits
@@ -92,6 +94,13 @@ class PairScores(ABC):
             is_checked=self._is_checked.copy(),
             is_contrast=self._is_contrast,
         )
+
+    def copy(self) -> "PairScores":
+        """Scores that can be checked further while these stay as they are."""
+        copied = copy(self)
+        copied._scores, copied._is_apart = self._scores.copy(), self._is_apart.copy()
+        copied._is_checked = self._is_checked.copy()
+        return copied
 
     def check(self, places: np.ndarray) -> None:
         """Have the paraphrase model read the pairs at these places."""
@@ -287,3 +296,20 @@ class ModelScores(PairScores):
             pairs = self._candidates.pairs[places]
             return self._work.encoded_scores(self._candidates.texts, pairs, 0.0)
         return self._read(places)
+
+
+class TopicScores(PairScores):
+    """Scores that come from the list alone, on pairs of their own. No model checks them."""
+
+    def __init__(self, work: Work, candidates: Candidates, count: int) -> None:
+        super().__init__(work, candidates, np.zeros(len(candidates.pairs), bool))
+        self._graph, self.threshold = topic_graph(candidates.vectors, count)
+
+    def graph(self) -> Graph:
+        return self._graph
+
+    def promising(self) -> np.ndarray:
+        return np.empty(0, np.int64)
+
+    def _checked_scores(self, places: np.ndarray) -> np.ndarray:
+        return self._graph.scores[places]

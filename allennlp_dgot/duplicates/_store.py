@@ -28,6 +28,7 @@ CREATE TABLE texts (
 """
 # Format 1 has no metadata. It is read as it is, and migrated within its first change.
 _FROM_FORMAT_1 = ("ALTER TABLE texts ADD metadata TEXT", "PRAGMA user_version = 2")
+_DELETE = "DELETE FROM texts WHERE number = ?"
 
 NewRow = tuple[str, str, int, np.ndarray, Optional[str]]
 """An id, a text, a group, a vector and metadata."""
@@ -169,13 +170,14 @@ class Store:
                 pass
             yield mirror
 
-    def insert(self, rows: Sequence[NewRow], **settings: Any) -> None:
+    def insert(self, rows: Sequence[NewRow], replaced: Sequence[Row] = (), **settings: Any) -> None:
         with self._guarded():
             with self._database as database:
                 database.execute("BEGIN IMMEDIATE")
                 if database.execute("PRAGMA user_version").fetchone() == (1,):
                     for statement in _FROM_FORMAT_1:
                         database.execute(statement)
+                database.executemany(_DELETE, [row[:1] for row in replaced])
                 database.executemany(
                     "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)",
                     ((*row[:3], row[3].astype("<f2").tobytes(), row[4]) for row in rows),
@@ -183,12 +185,13 @@ class Store:
                 database.execute(
                     "UPDATE settings SET json = ?", [json.dumps(self.settings | settings)]
                 )
+            self.mirror.remove(replaced)
             self._catch_up(others_wrote=False)
 
     def delete(self, rows: Sequence[Row]) -> None:
         with self._guarded():
             with self._database as database:
-                database.executemany("DELETE FROM texts WHERE number = ?", [r[:1] for r in rows])
+                database.executemany(_DELETE, [row[:1] for row in rows])
             self.mirror.remove(rows)
 
     def move_to(self, folder: Path) -> None:

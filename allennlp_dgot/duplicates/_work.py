@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Optional, Union
 
@@ -37,6 +38,11 @@ class Work:
         self, scorer: LazyScorer, workers: Optional[Workers] = None, cache: Optional[Path] = None
     ) -> None:
         self._scorer, self.workers, self._cache = scorer, workers or Workers(), cache
+        self._known: Optional[dict[tuple[str, str], float]] = None
+
+    def remember_scores(self) -> None:
+        """From now on read no pair twice. That pays where a job is finished several times."""
+        self._known = {}
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -67,9 +73,13 @@ class Work:
 
     def scores(self, texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:
         """The model's own, of pairs of numbers in `texts`."""
-        chunks = chunked(((texts[a], texts[b]) for a, b in pairs.tolist()), _PAIRS_AT_A_TIME)
-        parts = self._each(_scores, self.scorer, chunks, "Rereading", "pairs", len(pairs))
-        return np.concatenate([np.empty(0), *parts])
+        asked = [(texts[one], texts[other]) for one, other in pairs.tolist()]
+        known = {} if self._known is None else self._known
+        missing = [pair for pair in asked if pair not in known]
+        chunks = chunked(missing, _PAIRS_AT_A_TIME)
+        parts = self._each(_scores, self.scorer, chunks, "Rereading", "pairs", len(missing))
+        known.update(zip(missing, chain.from_iterable(parts), strict=True))
+        return np.array([known[pair] for pair in asked], float)
 
     def encoded_scores(
         self, texts: Sequence[str], pairs: np.ndarray, reread_from: float
@@ -142,8 +152,9 @@ def working(
     if cache and cache.exists():
         logger.info("Going on from the encodings in %s.", cache)
     with open_workers(scheduler) as workers:
-        yield Work(scorer, workers, cache)
+        yield (work := Work(scorer, workers, cache))
     if cache and folder is None:
+        work._cache = None
         cache.unlink(missing_ok=True)
 
 

@@ -1,6 +1,6 @@
 """Reading tables as people save them, and writing them: CSV, TSV, JSON, xlsx and Parquet."""
 
-from allennlp_dgot.tables._formulas import not_a_formula
+from allennlp_dgot.tables._formulas import not_a_formula, spellings, unescaped_text
 from allennlp_dgot.tables._read import read_lines, read_table
 from allennlp_dgot.tables._rows import (
     MAX_LINE_CHARACTERS,
@@ -16,6 +16,7 @@ from allennlp_dgot.tables._source import rereadable, shown_name
 from allennlp_dgot.tables._spool import look_ahead
 from allennlp_dgot.tables._text import check_encoding
 from allennlp_dgot.tables._write import FORMATS, format_of, write_table
+from allennlp_dgot.tables._xlsx_editing import EditedSheet
 
 __all__ = [
     "FORMATS",
@@ -23,6 +24,7 @@ __all__ = [
     "MAX_NESTING",
     "BadRow",
     "Cell",
+    "EditedSheet",
     "Header",
     "NoHeaderError",
     "Row",
@@ -35,5 +37,7 @@ __all__ = [
     "read_table",
     "rereadable",
     "shown_name",
+    "spellings",
+    "unescaped_text",
     "write_table",
 ]

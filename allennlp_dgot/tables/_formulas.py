@@ -18,6 +18,19 @@ def not_a_formula(value: Any) -> Any:
     return value
 
 
+def unescaped_text(text: str) -> str:
+    """What `not_a_formula` was given, if it wrote this text.
+
+    A reader cannot undo it everywhere, since a user's own text may start with an apostrophe.
+    """
+    return text[1:] if text[:1] == "'" and not_a_formula(text[1:]) == text else text
+
+
+def spellings(text: str) -> tuple[str, str, str]:
+    """The text itself, and what it may have been before or after a way through CSV."""
+    return text, unescaped_text(text), not_a_formula(text)
+
+
 def escaped_id(value: Any) -> Any:
     """Ids are joined on, so they change only where they must, and `unescaped_id` undoes it."""
     return f"'{value}" if isinstance(value, str) and _is_unsafe(value.lstrip("'")) else value

@@ -136,6 +136,14 @@ def _excel_holds(value: Any) -> bool:
     return is_number or isinstance(value, datetime.timedelta)
 
 
+def xlsx_text(value: Any, name: PathLike, line: int) -> str:
+    """What a workbook stores for a cell of text."""
+    escaped = _NOT_XML.sub(lambda found: f"_x{ord(found.group()):04X}_", _as_text(value))
+    if len(escaped) > _XLSX_CELL_CHARACTERS:
+        raise InputError("a cell is too long for xlsx; write CSV instead", name, line)
+    return escaped
+
+
 def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
@@ -154,9 +162,7 @@ def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> 
             if isinstance(given, Cell) and given.number_format != "General":
                 typed.number_format = given.number_format
             return typed
-        escaped = _NOT_XML.sub(lambda found: f"_x{ord(found.group()):04X}_", _as_text(given))
-        if len(escaped) > _XLSX_CELL_CHARACTERS:
-            raise InputError("a cell is too long for xlsx; write CSV instead", name, line)
+        escaped = xlsx_text(given, name, line)
         text = WriteOnlyCell(sheet, escaped)
         text.data_type, text.quotePrefix = "s", bool(FORMULA_START.match(escaped))
         return text if escaped else None

@@ -40,6 +40,10 @@ class WorkbookDetails:
             for style, each in enumerate(self._find("xl/styles.xml", "{*}cellXfs/*"))
         }
 
+    def member_of(self, title: str) -> str:
+        """The name of a sheet's file in the archive."""
+        return self._members[self._sheets[title]]
+
     def has_cells(self, title: str) -> bool:
         return self._sheets.get(title) in self._members and any(self._cells(title))
 
@@ -66,7 +70,7 @@ class WorkbookDetails:
         from openpyxl.utils.cell import coordinate_to_tuple
 
         line = 0
-        with self._archive.open(self._members[self._sheets[title]]) as file:
+        with self._archive.open(self.member_of(title)) as file:
             for _, row in iterparse(file):
                 if row.tag.rpartition("}")[2] == "row":
                     line, column = int(row.get("r", line + 1)), 0

@@ -1,35 +1,49 @@
-"""The table of answers, on disk."""
+"""The table of answers and edits, on disk."""
 
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, Optional
 
 from allennlp_dgot._files import replacing
+from allennlp_dgot.duplicates import Edit
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import scan_with_cells
-from allennlp_dgot.tables import BadRow, format_of, write_table
+from allennlp_dgot.tables import BadRow, EditedSheet, format_of, write_table
 
 COLUMNS = ("id1", "id2", "text1", "text2", "label", "score", "weight")
 _WIDTHS = (10, 10, 60, 60, 9, 9, 9)
+_EDIT_COLUMNS = ("edit", "step", "format_version")
+_NEEDED = {"text1", "text2", "label"}
 
 
 @dataclass(frozen=True)
 class Label:
-    """A row. Without a label it is skipped, or if it has a weight still to be asked."""
+    """A row. Without a label or an edit it is skipped, or if it has a weight still to be asked."""
 
     cells: Mapping[str, Any]
     label: Optional[int]
     weight: float
     pair: Optional[tuple[int, int]] = None
-    """The numbers of its texts, lower first, if both are under review."""
+    """The numbers of its texts, lower first, if both are under review and it is no edit."""
+    edit: Optional[Edit] = None
+    line: Optional[int] = None
+    """Where it stands in a workbook. None for a row that is new."""
+    turn: int = 0
+    """Higher for a row that was changed later. A row that was only read has 0."""
 
     @property
     def is_done(self) -> bool:
         return self.label is not None or not self.weight
+
+    @property
+    def has_own_cells(self) -> bool:
+        """Whether the user has written in a column of their own."""
+        return any(cell not in (None, "") for k, cell in self.cells.items() if k not in COLUMNS)
 
 
 def read_labels(path: Path) -> Iterator[Label]:
@@ -44,12 +58,17 @@ def read_labels(path: Path) -> Iterator[Label]:
         cells = respelled(given, COLUMNS)
         if isinstance(pair, BadRow):
             raise InputError(pair.error, path, pair.line)
-        if not {"text1", "text2", "label"} <= set(cells):
+        if not set(cells) >= _NEEDED:
             raise InputError("name the columns of the answers text1, text2 and label", path)
         weight = as_number(cells.get("weight") or 0)
         if weight is None or weight < 0:
             raise InputError("the weight must be a number from 0, or empty", path, pair.line)
-        yield Label({**cells, "text1": pair.text1, "text2": pair.text2}, pair.label, weight)
+        try:
+            edit = Edit.of_row(pair, cells)
+        except InputError as error:
+            raise InputError(error.cause, path, pair.line) from None
+        cells = {**cells, "text1": pair.text1, "text2": pair.text2}
+        yield Label(cells, pair.label, weight, edit=edit, line=pair.line)
 
 
 def respelled(cells: Mapping[str, Any], names: Sequence[str]) -> Mapping[str, Any]:
@@ -65,23 +84,68 @@ def as_number(cell: Any) -> Optional[float]:
     return None
 
 
-def write_labels(path: Path, labels: Sequence[Label]) -> None:
-    """Whole or not at all, and on the disk before it returns. A workbook says yes and no."""
-    if not labels:
-        # No reader takes a table without rows.
-        return path.unlink(missing_ok=True)
+def write_labels(
+    path: Path, labels: Sequence[Label], stored: Optional[Sequence[Label]] = None
+) -> list[Label]:
+    """Write the file whole or not at all, and give the rows with their lines in a workbook.
+
+    `stored` are the rows that the file holds now. With them, only the cells that change are written
+    to a workbook, so that its other sheets, its comments and its formatting stay.
+    """
     format = format_of(path)
-    words: dict[Any, Any] = {1: "yes", 0: "no"} if format == "xlsx" else {1: 1, 0: 0}
-    rows = (
-        {**row.cells, "label": words.get(row.label), "weight": float(f"{row.weight:.6g}")}
-        for row in labels
-    )
+    is_edited = format == "xlsx" and stored is not None and path.exists()
+    if not labels and not is_edited:
+        # No reader takes a table without rows.
+        path.unlink(missing_ok=True)
+        return []
     with replacing(path) as temporary:
-        write_table(temporary, rows, format, COLUMNS)
-        if format == "xlsx":
+        if is_edited:
+            labels = _edit_workbook(path, temporary, labels, stored or ())
+        else:
+            write_table(temporary, (_cells(row, format) for row in labels), format, COLUMNS)
+        if format == "xlsx" and not is_edited:
             _make_fillable(temporary)
+            labels = [replace(row, line=line) for line, row in enumerate(labels, 2)]
         with open(temporary, "rb+") as file:
             os.fsync(file.fileno())
+    return list(labels)
+
+
+def _cells(row: Label, format: str) -> dict[str, Any]:
+    """A workbook says yes and no."""
+    words: dict[Any, Any] = {1: "yes", 0: "no"} if format == "xlsx" else {1: 1, 0: 0}
+    return {**row.cells, "label": words.get(row.label), "weight": float(f"{row.weight:.6g}")}
+
+
+def _edit_workbook(
+    path: Path, target: Path, labels: Sequence[Label], stored: Sequence[Label]
+) -> list[Label]:
+    """No row moves, since comments and formulas refer to its place. One that goes is emptied."""
+    sheet = EditedSheet(path, lambda header: _columns(header).keys() >= _NEEDED)
+    columns, free_columns = _columns(sheet.header), count(len(sheet.header) + 1)
+    free_lines = count(sheet.last_line + 1)
+    labels = [row if row.line else replace(row, line=next(free_lines)) for row in labels]
+    old, new = ({row.line or 0: _our_cells(row) for row in rows} for rows in (stored, labels))
+    for line in sorted(old.keys() | new.keys()):
+        before, after = old.get(line, {}), new.get(line, {})
+        for name in before | after:
+            if before.get(name) == after.get(name) or not (name in columns or name in after):
+                continue
+            if name not in columns:
+                columns[name] = next(free_columns)
+                sheet.set(sheet.header_line, columns[name], name)
+            sheet.set(line, columns[name], after.get(name))
+    sheet.save(target)
+    return labels
+
+
+def _columns(header: Sequence[str]) -> dict[str, int]:
+    return dict(respelled({name.strip(): n for n, name in enumerate(header, 1)}, COLUMNS))
+
+
+def _our_cells(row: Label) -> dict[str, Any]:
+    cells, names = _cells(row, "xlsx"), (*COLUMNS, *(_EDIT_COLUMNS if row.edit else ()))
+    return {name: cells[name] for name in names if cells.get(name) not in (None, "")}
 
 
 def _make_fillable(path: Path) -> None:
@@ -92,10 +156,11 @@ def _make_fillable(path: Path) -> None:
     workbook = openpyxl.load_workbook(path)
     sheet = workbook.active
     sheet.title, sheet.freeze_panes = "Same meaning", "A2"
+    wrapped, tinted = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF6D6")
     for heading, width in zip(sheet[1], _WIDTHS, strict=False):
         heading.font = Font(bold=True)
-        sheet.column_dimensions[heading.column_letter].width = width
-    wrapped, tinted = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF6D6")
+        column = sheet.column_dimensions[heading.column_letter]
+        column.width, column.alignment = width, wrapped
     for row in sheet.iter_rows(min_row=2):
         row[COLUMNS.index("label")].fill = tinted
         for cell in row:

@@ -1,17 +1,30 @@
 """From a file to what is under review. Its columns show which command wrote it."""
 
+import logging
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates import compared_rows
+from allennlp_dgot._output_settings import given_settings, read_settings
+from allennlp_dgot.duplicates.revising import (
+    GroupRevision,
+    MatchRevision,
+    command_of,
+    open_revision,
+)
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import BadRows, Choices, Text, scan_texts, scan_with_cells
+from allennlp_dgot.inputs import BadRows, Choices, scan_with_cells
 from allennlp_dgot.tables import rereadable
 from allennlp_dgot.web._list_source import ListSource
-from allennlp_dgot.web._pair_source import MatchSource, PairSource
+from allennlp_dgot.web._match_source import MatchSource
+from allennlp_dgot.web._pair_source import PairSource
 from allennlp_dgot.web._source import Source
+
+logger = logging.getLogger(__name__)
+
+_ROWS_SEEN = 20
+_SCORED = {"text1": "score", "text2": "paraphrase"}
 
 
 def open_source(
@@ -23,45 +36,62 @@ def open_source(
     min_score: Optional[float] = None,
     **options: Any,
 ) -> Source:
-    """Read the file, without scoring anything yet. `options` are `dedupe`'s, for a list."""
+    """Read the file, without scoring anything yet.
+
+    `options` are those of `dedupe`, such as `on` and `against`, and `one_to_one`. What is not given
+    is taken from the record of settings that the commands leave beside an output.
+    """
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError("--min-score must lie between 0 and 1")
-    source: Source
+    reading = {"columns": columns, "encoding": encoding, "lines": lines}
+    flags = given_settings({**reading, "min_score": min_score, **options})
     with rereadable(path) as file:
-        if "on" in options or "block" in options:
-            on, block = options.get("on"), options.get("block")
-            reading: dict[str, Any] = {"columns": columns, "lines": lines, "encoding": encoding}
-            rows = compared_rows(file, on=on, block=block, **reading)
-            if _match_column([row for row in rows if isinstance(row, Text)]) is None:
-                return ListSource(rows, min_score=min_score, **options)
-            raise InputError("matches keep the scores of their file; leave out --on", path)
-        if not lines and _has_pairs(file, columns, encoding):
-            pairs = scan_with_cells(file, None, columns, encoding=encoding)
-            source = PairSource(BadRows(path).noted(pairs, lambda row: row[0]), path, min_score)
+        command = command_of(file, encoding)
+        recorded = read_settings(path, command or "score")
+        chosen = flags.get("columns", recorded.get("columns"))
+        is_list = command or flags.keys() & {"lines", "on", "block", "against"}
+        if is_list or not _has_pairs(file, chosen, encoding):
+            source = _revised(file, command, flags, recorded if command else {})
         else:
-            scanned = scan_texts(file, columns=columns, lines=lines, encoding=encoding)
-            rows = list(BadRows(path).noted(scanned))
-            column = _match_column([row for row in rows if isinstance(row, Text)])
-            if column is None:
-                return ListSource(rows, min_score=min_score, **options)
-            source = MatchSource(rows, column, path, min_score)
-    for name in options:
-        raise InputError(f"--{name} is for a list of texts, and this has pairs; leave it out", path)
+            for name in flags.keys() & options.keys() - {"calibration"}:
+                flag = name.replace("_", "-")
+                cause = f"--{flag} is for a list of texts, and this has pairs; leave it out"
+                raise InputError(cause, path)
+            pairs = scan_with_cells(file, None, chosen, encoding=encoding)
+            rows = BadRows(path).noted(pairs, lambda row: row[0])
+            source = PairSource(rows, path, (recorded | flags).get("min_score"))
+    source.recorded = recorded
     return source
 
 
-def _match_column(rows: list[Text]) -> Optional[str]:
-    names = set(chain.from_iterable(row.cells for row in rows))
-    # Rows that met nothing in an index have only their own groups to review.
-    if "index_id" in names and all(row.cells.get("duplicate_of") in (None, "") for row in rows):
-        return None
-    return next((name for name in MatchSource.COLUMNS if {name, "score"} <= names), None)
+def _revised(
+    file: PathLike, command: Optional[str], flags: dict[str, Any], recorded: dict[str, Any]
+) -> Source:
+    settings = {k: v for k, v in (recorded | flags).items() if k not in ("model", "model_path")}
+    try:
+        revision = open_revision(file, command, file_encoding=flags.get("encoding"), **settings)
+    except InputError as error:
+        if "against" in flags or "against" not in recorded:
+            raise
+        # The second table has moved or changed, and the output can still be read without it.
+        source = _revised(
+            file, command, flags, {k: v for k, v in recorded.items() if k != "against"}
+        )
+        logger.warning("The second table is not used. %s", error)
+        return source
+    if isinstance(revision, MatchRevision):
+        return MatchSource(revision)
+    assert isinstance(revision, GroupRevision)
+    return ListSource(revision, command is not None)
 
 
 def _has_pairs(path: PathLike, columns: Optional[Choices], encoding: Optional[str]) -> bool:
     if columns and {"text", "text1", "text2"} & set(columns):
         return "text" not in columns
     with suppress(InputError):
-        start = islice(scan_with_cells(path, None, None, encoding=encoding), 20)
-        return not any({"text", "group"} <= set(cells) or "match_id" in cells for _, cells in start)
+        start = islice(scan_with_cells(path, None, None, encoding=encoding), _ROWS_SEEN)
+        return not any({"text", "group"} <= set(cells) for _, cells in start)
+    with suppress(InputError):
+        # The output of `score` has pairs, whatever their columns are called.
+        return bool(next(scan_with_cells(path, None, _SCORED, encoding=encoding)))
     return False

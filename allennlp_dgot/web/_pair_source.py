@@ -1,44 +1,70 @@
-"""Pairs under review: the output of `score`, or of `match`. Accepted pairs chain into groups."""
+"""Pairs under review, such as the output of `score`. Accepted pairs chain into groups."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import dropwhile
+from pathlib import Path
 from typing import Any, Optional, Union
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates import Answer
+from allennlp_dgot.duplicates.revising import Corrections, Given, edited_groups
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
-from allennlp_dgot.inputs import Cells, Pair, Text, with_cells
+from allennlp_dgot.inputs import Cells, Pair, with_cells
 from allennlp_dgot.tables import BadRow
+from allennlp_dgot.text import tidy
 from allennlp_dgot.web._labels import as_number, respelled
-from allennlp_dgot.web._source import SHARE, Answers, Source, answered, best_of_groups, components
+from allennlp_dgot.web._revised_source import without_warnings
+from allennlp_dgot.web._source import NumberPair, Source, best_of_groups, ordered
+
+_SHARE = "share_"
+"""What stands before a header in the field of that column's share."""
 
 
 @dataclass
 class _Row:
     cells: Mapping[str, Any]
-    one: Optional[int] = None
-    other: Optional[int] = None
+    pair: Optional[NumberPair] = None
+    """In the row's own order. None for a bad row."""
     score: Optional[float] = None
 
+    @property
+    def verdict(self) -> Optional[bool]:
+        """What the file decided."""
+        stated = self.cells.get("paraphrase") if self.cells.get("score") is not None else None
+        return {"true": True, "false": False}.get(str(stated).lower())
 
-class _Rows(Source):
-    """Each row has at most one pair."""
 
-    def __init__(self, path: PathLike, min_score: Optional[float]) -> None:
+class PairSource(Source):
+    kind = "pairs"
+
+    def __init__(
+        self,
+        rows: Iterable[tuple[Union[Pair, BadRow], Cells]],
+        path: PathLike,
+        min_score: Optional[float],
+    ) -> None:
         super().__init__()
         self._path, self._chosen = path, min_score
         self._rows: list[_Row] = []
-        self._seen: set[tuple[int, str]] = set()
-        self._preferred: set[int] = set()
+        for pair, cells in rows:
+            if isinstance(pair, BadRow):
+                is_ours = "error" in cells
+                cells = cells if is_ours else with_cells(pair.as_record(), cells, {"line", "error"})
+                self._rows.append(_Row(cells))
+                continue
+            cells = respelled(cells, ("id1", "id2", "score"))
+            one = self._numbered(str(cells.get("id1") or f"{pair.id}a"), pair.text1)
+            other = self._numbered(str(cells.get("id2") or f"{pair.id}b"), pair.text2)
+            self._rows.append(_Row(cells, (one, other), self._score(cells, pair.line)))
 
-    def _text(self, identifier: str, text: str) -> int:
-        number = self._add(identifier, text)
-        self.counts[number] += (number, identifier) not in self._seen
-        self._seen.add((number, identifier))
-        return number
+    def _numbered(self, identifier: str, text: str) -> int:
+        """A text that is in several pairs is still one text."""
+        if tidy(text) not in self._numbers:
+            self._append(identifier, text, 1)
+        return self._numbers[tidy(text)]
 
     def _score(self, cells: Cells, line: Optional[int]) -> Optional[float]:
         if cells.get("score") in (None, ""):
@@ -48,138 +74,82 @@ class _Rows(Source):
             raise InputError(cause, self._path, line)
         return score
 
-    def _verdict(self, row: _Row) -> Optional[bool]:
-        """What the file decided."""
-        return True
+    def notices(self) -> list[str]:
+        count = sum(row.pair is None for row in self._rows)
+        notice = f"Rows that lack a text ({count:,} here) are not shown, but stay in the download."
+        return [notice] if count else []
 
-    def compare(self, scorer: Scorer) -> None:
-        rows: list[Any] = [row for row in self._rows if row.other is not None]
+    def compare(self, scorer: Scorer, labels: Optional[Path] = None) -> None:
+        rows: list[Any] = [row for row in self._rows if row.pair]
         lacking = [row for row in rows if row.score is None]
-        texts = [(self.texts[row.one], self.texts[row.other]) for row in lacking]
+        texts = [(self.texts[row.pair[0]], self.texts[row.pair[1]]) for row in lacking]
         for row, score in zip(lacking, scorer.score(texts, bool(texts)), strict=True):
             row.score = score
-        pairs = np.array([(row.one, row.other) for row in rows], np.int64).reshape(-1, 2)
-        shares = {
-            key.removeprefix(SHARE): np.array(
-                [as_number(row.cells.get(key)) for row in rows], float
-            )
-            for key in (rows[0].cells if rows else ())
-            if key.startswith(SHARE)
-        }
+        shares = {}
+        for key in (key for row in rows[:1] for key in row.cells if key.startswith(_SHARE)):
+            values = [as_number(row.cells.get(key)) for row in rows]
+            shares[key.removeprefix(_SHARE)] = np.array(values, float)
+        pairs = np.array([row.pair for row in rows], np.int64).reshape(-1, 2)
         self._set_scores(pairs, np.array([row.score for row in rows]), shares)
         # The file's own decisions show where its cut-off lay.
-        highest = min((row.score for row in rows if self._verdict(row)), default=1.0)
-        refused = max((row.score for row in rows if self._verdict(row) is False), default=-1.0)
+        highest = min((row.score for row in rows if row.verdict), default=1.0)
+        refused = max((row.score for row in rows if row.verdict is False), default=-1.0)
         fitting = scorer.threshold if refused < scorer.threshold <= highest else highest
         self.min_score = fitting if self._chosen is None else self._chosen
 
-    def _accepts(self, row: Any, cut: Optional[float], answers: Answers) -> bool:
-        answer = answers.get((min(row.one, row.other), max(row.one, row.other)))
-        return bool(
-            row.score >= (self.min_score if cut is None else cut) if answer is None else answer
-        )
+    def corrections(self, given: Given) -> Corrections:
+        with without_warnings():
+            return Corrections(given, self._numbers)
 
-    def heads(self, cut: Optional[float], answers: Answers) -> np.ndarray:
-        accepted = self.scores >= (self.min_score if cut is None else cut)
-        refused = self.indices(answered(answers, 0))
-        accepted[refused[refused >= 0]] = False
-        yeses = np.array(answered(answers, 1), np.int64).reshape(-1, 2)
-        pairs = np.concatenate([np.stack(self.pair(accepted), axis=1), yeses])
-        merit = np.bincount(pairs.ravel(), minlength=len(self.texts))
-        merit[list(self._preferred)] += len(pairs)
-        return best_of_groups(components(len(self.texts), pairs), merit)
+    def _answers(self, given: Given) -> dict[NumberPair, int]:
+        """Each answer decides its own pair, so here none contradicts another."""
+        answers = (each for each in given if isinstance(each, Answer))
+        pairs = ((self.pair_of(each.text1, each.text2), each.label) for each in answers)
+        return {pair: label for pair, label in pairs if pair}
 
+    def _links(self, cut: Optional[float], given: Given) -> np.ndarray:
+        answers = self._answers(given)
+        is_accepted = self.scores >= (self.min_score if cut is None else cut)
+        refused = self.indices(pair for pair, label in answers.items() if not label)
+        is_accepted[refused[refused >= 0]] = False
+        yeses = np.array([pair for pair, label in answers.items() if label], np.int64)
+        return np.concatenate([np.stack(self.pair(is_accepted), axis=1), yeses.reshape(-1, 2)])
 
-class PairSource(_Rows):
-    kind = "pairs"
+    def _edited(self, groups: np.ndarray, given: Given) -> np.ndarray:
+        return edited_groups(groups, self.corrections(given).edits, self._numbers)
 
-    def __init__(
-        self,
-        rows: Iterable[tuple[Union[Pair, BadRow], Cells]],
-        path: PathLike,
-        min_score: Optional[float],
-    ) -> None:
-        super().__init__(path, min_score)
-        for pair, cells in rows:
-            if isinstance(pair, BadRow):
-                is_ours = "error" in cells
-                cells = cells if is_ours else with_cells(pair.as_record(), cells, {"line", "error"})
-                self._rows.append(_Row(cells))
-                continue
-            cells = respelled(cells, ("id1", "id2", "score"))
-            one = self._text(str(cells.get("id1") or f"{pair.id}a"), pair.text1)
-            other = self._text(str(cells.get("id2") or f"{pair.id}b"), pair.text2)
-            self._rows.append(_Row(cells, one, other, self._score(cells, pair.line)))
-        # A text that is in several pairs is still one text.
-        self.counts = [1] * len(self.texts)
-
-    def _verdict(self, row: _Row) -> Optional[bool]:
-        stated = row.cells.get("paraphrase") if row.cells.get("score") is not None else None
-        return {"true": True, "false": False}.get(str(stated).lower())
+    def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
+        links = self._links(cut, given)
+        groups = self._edited(components(len(self.texts), links), given)
+        return best_of_groups(groups, np.bincount(links.ravel(), minlength=len(self.texts)))
 
     def table(
-        self, cut: Optional[float], answers: Answers, heads: np.ndarray
+        self, cut: Optional[float], given: Given, own_headers: bool
     ) -> Iterator[dict[str, Any]]:
+        """An edit decides the pairs that it parts or brings together, and no other."""
+        answers, cut = self._answers(given), self.min_score if cut is None else cut
+        before = components(len(self.texts), self._links(cut, given))
+        after = self._edited(before, given)
         for row in self._rows:
-            if row.other is None:
-                yield dict(row.cells)
-                continue
-            answer = {"score": row.score, "paraphrase": self._accepts(row, cut, answers)}
             cells = dict(row.cells)
+            if row.pair is None or row.score is None:
+                yield cells
+                continue
+            one, other = row.pair
+            is_accepted = answers.get(ordered(one, other), row.score >= cut)
+            if (before[one] == before[other]) != (after[one] == after[other]):
+                is_accepted = after[one] == after[other]
             if "paraphrase" in cells and "score" not in cells:
                 cells["input_paraphrase"] = cells.pop("paraphrase")
-            yield cells | answer
+            yield cells | {"score": row.score, "paraphrase": bool(is_accepted)}
 
 
-class MatchSource(_Rows):
-    """The output of `match`, or of `dedupe --against`."""
-
-    kind = "matches"
-    COLUMNS = {"match_id": "match_text", "duplicate_of": "duplicate_text"}
-
-    def __init__(
-        self,
-        rows: Iterable[Union[Text, BadRow]],
-        id_column: str,
-        path: PathLike,
-        min_score: Optional[float],
-    ) -> None:
-        super().__init__(path, min_score)
-        self._id_column, self._prefix = id_column, id_column.partition("_")[0] + "_"
-        self._partners: dict[int, Mapping[str, Any]] = {}
-        for row in rows:
-            if isinstance(row, BadRow):
-                self._rows.append(_Row({"id": row.id, **row.own_cells}))
-                continue
-            cells = {"id": row.id, "text": row.text, **row.own_cells}
-            self._rows.append(made := _Row(cells, self._text(row.id, row.text)))
-            if cells.get(id_column) in (None, ""):
-                continue
-            if not (text := str(cells.get(column := self.COLUMNS[id_column]) or "").strip()):
-                raise InputError(
-                    f"the row has a {id_column} but no {column}; restore it", path, row.line
-                )
-            made.other = self._text(str(cells[id_column]), text)
-            made.score = self._score(cells, row.line)
-            self._partners.setdefault(made.other, cells)
-        self._preferred = set(self._partners)
-
-    def table(
-        self, cut: Optional[float], answers: Answers, heads: np.ndarray
-    ) -> Iterator[dict[str, Any]]:
-        confirmed = {number for pair in answered(answers, 1) for number in pair}
-        for row in self._rows:
-            if row.one is None or (row.other is not None and self._accepts(row, cut, answers)):
-                yield dict(row.cells)
-                continue
-            head = int(heads[row.one])
-            partner = self._partners.get(head, {}) if row.one in confirmed - {head} else {}
-            # A column of the first list may have the prefix too, but stands further left.
-            right = dropwhile(self._id_column.__ne__, {**row.cells, **partner})
-            names = [name for name in right if name.startswith(self._prefix)]
-            changed = {name: partner.get(name) for name in names}
-            yield {
-                **row.cells,
-                **changed,
-                **({"score": None} if partner or row.other is not None else {}),
-            }
+def components(size: int, pairs: Any) -> np.ndarray:
+    """For each of `size` texts, the lowest number that `pairs` connect it to."""
+    pairs, lowest = np.array(pairs, np.int64).reshape(-1, 2), np.arange(size)
+    while len(pairs := pairs[lowest[pairs[:, 0]] != lowest[pairs[:, 1]]]):
+        roots = lowest[pairs]
+        np.minimum.at(lowest, roots.max(axis=1), roots.min(axis=1))
+        while (lowest != lowest[lowest]).any():
+            lowest = lowest[lowest]
+    return lowest

@@ -68,6 +68,11 @@ class Queue:
                 counts[stratum] += 1
                 yield pair
 
+    def has_come_up(self, pair: int, is_open: Callable[[int], bool]) -> bool:
+        """Whether no open pair stands before this one in the order of its stratum."""
+        order = map(int, self._orders[self._strata[pair]])
+        return next(each for each in order if each == pair or is_open(each)) == pair
+
     def _counts(self, pairs: np.ndarray, weights: Optional[np.ndarray] = None) -> np.ndarray:
         return np.bincount(self._strata[pairs], weights, len(_LOWS))
 

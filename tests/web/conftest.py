@@ -9,8 +9,19 @@ from pathlib import Path
 
 import pytest
 import uvicorn
+from playwright.sync_api import expect, sync_playwright
 
-from allennlp_dgot.web import Access, address_of, listen
+from allennlp_dgot.web import Access, Review, address_of, create_review_app, listen, open_source
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -62,3 +73,48 @@ def started():
             return process, line.split()[-1]
 
         yield start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not found:
+        (pytest.fail if os.environ.get("DGOT_NEEDS_BROWSER") else pytest.skip)(
+            "no chromium on PATH"
+        )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if its page raises an error, breaks its own policy or asks another host."""
+    faults = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
+        yield page
+    assert not faults
+
+
+@pytest.fixture
+def review(page, serving, fast, tmp_path):
+    def show(file, view="", labels="labels.csv", **options):
+        review = Review(open_source(tmp_path / file, **options), tmp_path / labels)
+        page.goto(f"{serving(create_review_app(review, fast, Path(file).name))}#{view}")
+        return review
+
+    return show
+
+
+@pytest.fixture
+def downloaded(page, rows_of):
+    def download():
+        with page.expect_download() as started:
+            page.get_by_role("button", name="Download table").click()
+        return rows_of(started.value.path())
+
+    return download

@@ -1,60 +1,12 @@
 """The page itself, in headless Chromium."""
 
 import json
-import os
 import re
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from allennlp_dgot.tables import write_table
 from allennlp_dgot.web import Review, create_review_app, open_source
-
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not found:
-        (pytest.fail if os.environ.get("DGOT_NEEDS_BROWSER") else pytest.skip)(
-            "no chromium on PATH"
-        )
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=OFFLINE)
-
-
-@pytest.fixture
-def page(browser):
-    """A test fails if its page raises an error, breaks its own policy or asks another host."""
-    faults = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
-        yield page
-    assert not faults
-
-
-@pytest.fixture
-def review(page, serving, fast, tmp_path):
-    def show(file, view="groups"):
-        review = Review(open_source(file), tmp_path / "labels.csv")
-        page.goto(f"{serving(create_review_app(review, fast, file.name))}#{view}")
-        return review.path
-
-    return show
 
 
 def press(page, key, tally):
@@ -190,3 +142,34 @@ def test_each_columns_share_of_a_score_is_shown(page, serving, fast, tmp_path):
     page.goto(f"{serving(create_review_app(review, fast, file.name))}#queue")
     shown = [r"name: \d+% for", r"phone: \d+% against", "town: no say"]
     expect(page.locator("#shares li")).to_have_text(list(map(re.compile, shown)))
+
+
+def test_late_answers_count_and_changes_are_named(page, review, questions, rows_of):
+    session = review(questions, "queue")
+    expect(page.locator("#alignment .word").first).to_be_visible()
+    page.locator("#format").focus()
+    press(page, "s", "0 yes · 0 no · 1 skipped")
+    page.locator("#recent").get_by_role("button", name="Yes").click()
+    expect(page.locator("#tally")).to_have_text("1 yes · 0 no")
+    assert float(rows_of(session.path)[0]["weight"]) >= 1
+
+    second = page.context.new_page()
+    second.goto(page.url)
+    expect(second.locator(".sentence")).to_have_text(page.locator(".sentence").all_text_contents())
+    text = second.locator(".sentence").first.text_content()
+    press(second, "y", "2 yes · 0 no")
+    press(page, "n", "1 yes · 1 no")
+    expect(page.locator("#replaced")).to_contain_text("answered with yes elsewhere")
+    page.get_by_role("link", name="Groups").click()
+    press(page, "u", "2 yes · 0 no")
+    expect(page.locator("#toast")).to_contain_text(f"Undone: your no to “{text}”")
+
+
+def test_an_explanation_reads_on_a_phone(page, dgot, tmp_path):
+    words = " ".join(f"word{number}" for number in range(150))
+    assert dgot("explain", words, f"{words} more", "-o", "why.html")[0] == 0
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.set_content((tmp_path / "why.html").read_text(encoding="utf-8"))
+    assert page.locator("svg text").first.bounding_box()["height"] > 11
+    assert page.locator(".words").bounding_box()["height"] < 640
+    expect(page.locator("dt").first).to_have_text("transport")

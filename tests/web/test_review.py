@@ -1,21 +1,21 @@
-import csv
-import io
 import json
 import threading
 
 import numpy as np
 import openpyxl
 import pytest
-from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allennlp_dgot.duplicates import dedupe, regroup
+from allennlp_dgot.duplicates._regroup import regroup
+from allennlp_dgot.duplicates.revising import Corrections, Revision
 from allennlp_dgot.tables import write_table
-from allennlp_dgot.web import Review, _list_source, _page, _review, create_review_app, open_source
-from allennlp_dgot.web._source import components
+from allennlp_dgot.web import _page, _review
+from allennlp_dgot.web._pair_source import components
+from tests.web.session import Session
 
 COLUMNS = ["id1", "id2", "text1", "text2", "label", "score", "weight"]
+EDIT_HEADER = "text1,text2,label,edit,step,format_version"
 FEW = [
     "How do I pay?",
     "How can I pay?",
@@ -26,41 +26,6 @@ FEW = [
     "How do I pay?",
 ]
 PAY, CAN_PAY, WAY, PARCEL, PACKAGE, GAME = FEW[:6]
-
-
-class Session:
-    """Calls what the page calls."""
-
-    def __init__(self, file, scorer, labels=None, **options):
-        self.labels = labels or file.with_name("labels.csv")
-        self.review = Review(open_source(file, **options), self.labels)
-        app = create_review_app(self.review, scorer, file.name)
-        self.client, self.number = TestClient(app, "http://localhost"), self.review.source.number
-
-    def get(self, route, **query):
-        return self.client.get(f"/review/{route}", params=query).raise_for_status().json()
-
-    def post(self, route, label=None, **texts):
-        body = {key: self.number(text) for key, text in texts.items()} | {"label": label}
-        return self.client.post(f"/review/{route}", json=body).raise_for_status().json()
-
-    def question(self):
-        question = self.get("state")["question"]
-        return question and [each["text"] for each in question["texts"]]
-
-    def answer(self, label):
-        one, other = self.question()
-        return self.post("answer", label, one=one, other=other)
-
-    def table(self, **query):
-        response = self.client.get("/review/table", params=query).raise_for_status()
-        return list(csv.DictReader(io.StringIO(response.text)))
-
-    def group_of(self, text, **query):
-        heads = self.review.heads(query.get("cut"))
-        return {
-            self.review.source.texts[n] for n in np.flatnonzero(heads == heads[self.number(text)])
-        }
 
 
 @pytest.fixture
@@ -91,9 +56,9 @@ def test_answers_are_on_disk_at_once_and_resume(few, fast, rows_of):
 
 def test_a_finished_queue_gives_the_exact_precision(few, fast, rows_of):
     session = Session(few, fast)
-    session.post("move-out", text=WAY)
+    session.post("answer", 0, one=WAY, other=PAY)
     while pair := session.question():
-        assert not (WAY in pair and {PAY, CAN_PAY} & set(pair))
+        assert set(pair) != {WAY, PAY}
         session.answer(int(set(pair) == {PAY, CAN_PAY}))
     rows = rows_of(session.labels)
     assert len(rows) == 15 and {row["weight"] for row in rows} == {"1.0"}
@@ -114,6 +79,53 @@ def test_moves_and_merges_give_the_table_that_dedupe_gives(few, fast, dgot, rows
     assert session.table() == rows_of("groups.csv")
     state = session.post("merge", text=PAY, into=WAY)
     assert session.group_of(PAY) == {PAY, CAN_PAY, WAY} and not state["contradicted"]
+
+
+def test_an_edit_is_one_record_and_no_answer(questions, fast, dgot, rows_of):
+    session = Session(questions, fast)
+    while len({*session.review.answers.values()}) < 2 or len(session.review.answers) < 20:
+        session.answer(int(session.get("state")["question"]["score"] > 0.5))
+
+    def figures():
+        assert dgot("calibrate", session.labels, "-o", "calibration.json")[0] == 0
+        status, report, _ = dgot("evaluate", session.labels)
+        assert status == 0
+        return report.splitlines()[:5], json.loads(
+            questions.with_name("calibration.json").read_text()
+        )["threshold"]
+
+    before, rows = figures(), rows_of(session.labels)
+    first, second, *_ = (group["head"]["text"] for group in session.get("groups")["groups"])
+    session.post("merge", text=first, into=second)
+    session.post("move-out", text=first)
+    added = rows_of(session.labels)[len(rows) :]
+    assert [(row["edit"], row["label"]) for row in added] == [("merge", ""), ("move out", "")]
+    assert figures() == before
+
+
+def test_a_record_of_settings_never_loads_an_archive(few, dgot):
+    dgot("dedupe", few, "--min-score", 0.7, "-o", "groups.csv")
+    record = few.with_name("groups.csv.dgot")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"model_path": "few.csv"}))
+    assert "give it with --model" in dgot("review", "groups.csv", "--export", "check.csv")[2]
+    assert dgot("review", "groups.csv", "--export", "check.csv", "--model", "fast")[0] == 0
+    record.write_text('{"format_version": 1, "command": "dedupe", "min_score": "high"}')
+    assert "delete it" in dgot("review", "groups.csv", "--export", "check.csv")[2]
+    dgot("dedupe", few, "-o", "groups.csv")
+    assert not record.exists()
+
+
+def test_matches_open_without_their_second_table(few, fast, dgot):
+    write_table("b.csv", [{"text": PAY}, {"text": PARCEL}, {"text": "Who is there?"}])
+    dgot("match", few, "b.csv", "-o", file := few.with_name("matches.csv"))
+    assert Session(file, fast).get("candidates", row=0, q="there")["total"] == 1
+    few.with_name("b.csv").rename("moved.csv")
+    session = Session(file, fast)
+    assert "--against" in session.get("state")["notices"][0]
+    assert session.get("candidates", row=0, q="there")["total"] == 0
+    assert session.send("partner", row=5, partner=1).is_success
+    assert session.table()[5]["match_text"] == PARCEL
+    assert Session(file, fast, against="moved.csv").table() == session.table()
 
 
 def test_contradictions_are_listed_first(few, fast):
@@ -152,14 +164,6 @@ def test_the_output_of_score_is_corrected_row_by_row(fast, dgot, tmp_path, endin
     assert [row["paraphrase"] for row in table] == ["True", "True", "False", ""]
     assert table[3]["error"] and {row["note"] for row in table} == {"x"}
     assert [row["paraphrase"] for row in session.table(cut=1)] == ["False", "True", "False", ""]
-
-
-def test_rows_added_to_an_index_are_reviewed_as_groups_and_later_as_matches(dgot, tmp_path):
-    for kind, texts in {"list": [PAY, CAN_PAY, PARCEL], "matches": [PACKAGE, GAME]}.items():
-        write_table("week.csv", [{"text": text} for text in texts])
-        assert dgot("dedupe", "week.csv", "--index", "index", "-o", "groups.csv")[0] == 0
-        assert open_source(tmp_path / "groups.csv").kind == kind
-        assert dgot("review", "groups.csv", "--export", "check.xlsx")[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -259,13 +263,15 @@ def test_a_long_list_opens_before_it_is_compared(few, fast, dgot, monkeypatch):
     dgot("dedupe", few, "-o", file := few.with_name("groups.csv"))
     release, threads = threading.Event(), []
 
-    def held(*arguments, **options):
+    compare = Revision.compare
+
+    def held(*arguments):
         threads.append(threading.current_thread())
         release.wait(60)
-        return dedupe(*arguments, **options)
+        return compare(*arguments)
 
     monkeypatch.setattr(_page, "_COMPARED_FIRST", 2)
-    monkeypatch.setattr(_list_source, "dedupe", held)
+    monkeypatch.setattr(Revision, "compare", held)
     session = Session(file, fast)
     assert session.post("move-out", text=WAY)["curve"] is None
     assert session.group_of(PAY) == {PAY, CAN_PAY}
@@ -287,7 +293,12 @@ def test_a_long_list_opens_before_it_is_compared(few, fast, dgot, monkeypatch):
         ("few.csv --export c.xlsx --min-score 2", "", "between 0 and 1"),
         ("- --export c.xlsx", "", "--labels"),
         ("few.labels.csv --export c.xlsx --level topic", "text1,text2\na,b", "for a list"),
+        ("few.csv --export c.xlsx --one-to-one", "", "--against"),
+        ("few.csv --export c.xlsx --against missing.csv", "", "no such file"),
         ("few.csv --export c.xlsx", "text1,text2,label\na,b,maybe", "line 2"),
+        ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,,fly,1,2", "line 2: the edit 'fly'"),
+        ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,,merge,1,3", "needs a newer"),
+        ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,1,merge,1,2", "takes no label"),
         ("few.csv --export c.xlsx", "text1,text2,label,weight\na,b,1,-1", "line 2: the weight"),
         ("few.csv --export c.xlsx", "question1,question2,label\na,b,1", "text1, text2 and label"),
     ],
@@ -309,7 +320,7 @@ numbers = st.integers(0, 7)
 def test_a_files_groups_obey_every_answer_that_can_be_obeyed(links, answers):
     records = [{"text1": f"t{a}", "text2": f"t{b}", "label": y} for (a, b), y in answers.items()]
     stated = components(8, links)
-    heads = regroup(stated, [f"t{number}" for number in range(8)], records)
+    heads = regroup(stated, {f"t{number}": number for number in range(8)}, Corrections(records))
     assert all(stated[a] == stated[b] for a, b in links)
     classes = components(8, [pair for pair, label in answers.items() if label])
     if all(label or classes[one] != classes[other] for (one, other), label in answers.items()):

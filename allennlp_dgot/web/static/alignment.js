@@ -1,5 +1,5 @@
 // Two texts, one above the other, with a line between aligned words.
-import { make } from "./dom.js";
+import { graphemes, make } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const LONG = 160;
@@ -23,11 +23,12 @@ export function byEqualWords(texts) {
 function sentence(text, words, others) {
   const shared = new Set(others.map((word) => plain(word.text)));
   const element = make("p", { className: "sentence", dir: "auto" });
-  // The model may have folded case and accents. `places` leads back to the text.
+  // The model may have folded case and accents. `places` leads back to the text, and never into
+  // the middle of an emoji or a flag.
   let folded = "";
   const places = [];
-  for (const { 0: character, index } of text.matchAll(/./gsu)) {
-    folded += plain(character);
+  for (const { segment, index } of graphemes(text)) {
+    folded += plain(segment);
     while (places.length < folded.length) places.push(index);
   }
   places.push(text.length);
@@ -36,11 +37,13 @@ function sentence(text, words, others) {
     const wanted = plain(word.text);
     const start = folded.indexOf(wanted, from);
     if (start < 0 || !wanted) return null;
-    const shown = text.slice(places[start], places[start + wanted.length]);
+    let end = start + wanted.length;
+    while (places[end] === places[end - 1]) end++;
+    const shown = text.slice(places[start], places[end]);
     const isWord = /[\p{L}\p{N}\p{S}]/u.test(shown);
     const span = isWord && make("span", { className: `word ${shared.has(wanted) ? "linked" : "unmatched"}` }, shown);
     element.append(text.slice(places[from], places[start]), span || shown);
-    from = start + wanted.length;
+    from = end;
     return span;
   });
   element.append(text.slice(places[from]));
@@ -70,6 +73,8 @@ export function drawAlignment(box, texts, { words1 = [], words2 = [], links = []
     return [{ path, ends }];
   });
   const place = () => {
+    const wraps = ({ element }) => element.offsetHeight > 1.5 * parseFloat(getComputedStyle(element).lineHeight);
+    box.classList.toggle("wrapped", [top, bottom].some(wraps));
     const frame = svg.getBoundingClientRect();
     for (const { path, ends } of lines) {
       const [one, other] = ends.map((end) => end.getBoundingClientRect());

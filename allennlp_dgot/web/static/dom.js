@@ -12,6 +12,14 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
+const segmenter = new Intl.Segmenter();
+export const graphemes = (text) => segmenter.segment(text);
+
+/** Cut between two characters as a reader sees them, so that an emoji or a flag stays whole. */
+export function shortened(text, most) {
+  return text.length > most ? `${text.slice(0, graphemes(text).containing(most).index)}…` : text;
+}
+
 /** One run at a time. Calls made meanwhile become a single further run. */
 export function coalesced(work) {
   let running = null;

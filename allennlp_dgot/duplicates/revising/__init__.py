@@ -1,0 +1,48 @@
+"""Reading a list or an output back, and making its result again under a user's corrections.
+
+This is the pipeline's side of `dgot review`. It serves the commands and the page, and is no public
+interface.
+"""
+
+from allennlp_dgot.duplicates._corrections import Corrections
+from allennlp_dgot.duplicates._edits import (
+    MERGE,
+    MOVE,
+    MOVE_OUT,
+    NO_PARTNER,
+    PARTNER,
+    Partner,
+    edited_groups,
+)
+from allennlp_dgot.duplicates._keeping import SURE
+from allennlp_dgot.duplicates._list import TextList
+from allennlp_dgot.duplicates.revising._groups import GroupRevision, ListRevision
+from allennlp_dgot.duplicates.revising._indexed import IndexRevision
+from allennlp_dgot.duplicates.revising._matches import MatchRevision
+from allennlp_dgot.duplicates.revising._open import open_revision
+from allennlp_dgot.duplicates.revising._outputs import command_of
+from allennlp_dgot.duplicates.revising._revision import Given, Revision, ScoredPairs
+from allennlp_dgot.duplicates.revising._settings import settings_of
+
+__all__ = [
+    "MERGE",
+    "MOVE",
+    "MOVE_OUT",
+    "NO_PARTNER",
+    "PARTNER",
+    "SURE",
+    "Corrections",
+    "Given",
+    "GroupRevision",
+    "IndexRevision",
+    "ListRevision",
+    "MatchRevision",
+    "Partner",
+    "Revision",
+    "ScoredPairs",
+    "TextList",
+    "command_of",
+    "edited_groups",
+    "open_revision",
+    "settings_of",
+]

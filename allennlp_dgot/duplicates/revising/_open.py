@@ -1,0 +1,70 @@
+"""From a file and the flags of `dgot review` to its `Revision`."""
+
+from dataclasses import replace
+from typing import Any, Optional
+
+from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates._list import Record, TextList, read_lists
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._schema import ColumnNames, Schema
+from allennlp_dgot.duplicates.revising._groups import ListRevision
+from allennlp_dgot.duplicates.revising._indexed import IndexRevision
+from allennlp_dgot.duplicates.revising._matches import MatchRevision, named_partners
+from allennlp_dgot.duplicates.revising._outputs import Output, filled
+from allennlp_dgot.duplicates.revising._revision import Revision, Setup
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import Choices
+
+
+def open_revision(
+    path: PathLike,
+    command: Optional[str],
+    *,
+    file_encoding: Optional[str] = None,
+    against: Optional[PathLike] = None,
+    one_to_one: bool = False,
+    on: ColumnNames = None,
+    block: ColumnNames = None,
+    columns: Optional[Choices] = None,
+    against_columns: Optional[Choices] = None,
+    lines: bool = False,
+    encoding: Optional[str] = None,
+    calibration: Any = None,
+    corrections: Optional[PathLike] = None,
+    work: Optional[PathLike] = None,
+    **chosen: Any,
+) -> Revision:
+    """Read the tables, without scoring anything. The keywords are those of `dedupe` and `match`.
+
+    `command` is what `command_of` says of the file, and `file_encoding` is that of an output.
+    """
+    if against is not None and command in ("dedupe", "index"):
+        raise InputError("--against is for matches, and this has groups; leave it out", path)
+    if one_to_one and not (command == "match" or (command is None and against is not None)):
+        raise InputError("--one-to-one is for the output of match, or goes with --against", path)
+    if calibration is not None:
+        chosen.setdefault("scores", "model")
+    output = Output.read(path, command, file_encoding) if command else None
+    tables: list[Any] = [(path, columns) if output is None else (output.rows, None)]
+    if against is not None:
+        tables.append((against, against_columns or columns))
+    lists, schema = read_lists(tables, Schema.parse(on, block), lines=lines, encoding=encoding)
+    options = replace(Options(**chosen), schema=schema)
+    setup = Setup(options, work, calibration is not None, corrections)
+    fields = None if output is None else output.fields
+    if output and command == "index":
+        return IndexRevision(lists[0], setup, output.fields)
+    if against is None and command in (None, "dedupe"):
+        return ListRevision(lists[0], setup, fields or _own_groups(lists[0]))
+    if options.level == "topic":
+        raise InputError("--level topic groups one list, and this has two; leave it out", path)
+    if output and command and against is None:
+        lists.append(TextList(named_partners(output, command), allow_empty=True))
+    return MatchRevision(lists, setup, command or "match", fields, one_to_one, against is not None)
+
+
+def _own_groups(rows: TextList) -> Optional[list[Record]]:
+    """Whole numbers under `group` in every row are taken for groups."""
+    if all((filled(row.cells.get("group")) or "").isdecimal() for row in rows.good):
+        return [{"group": row.cells.get("group")} for row in rows.rows]
+    return None

@@ -1,0 +1,140 @@
+"""Random edits and answers on each kind of file."""
+
+import random
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pandas
+import pytest
+
+from allennlp_dgot.tables import write_table
+from tests.web.session import Session
+
+QUESTIONS = Path(__file__).with_name("questions.txt").read_text().splitlines()
+ODD = ["@support where is my parcel?", "-where is my parcel", "=1+1", "N/A", "N/A", ""]
+CUSTOMERS = Path(__file__).parents[1] / "duplicates/customers.csv"
+COLUMNS = "--on name,street,town,phone,born"
+STEPS = 30
+
+
+@pytest.fixture(autouse=True)
+def tables(dgot):
+    def write(name, texts):
+        rows = [{"id": f"{name}{n}", "text": text, "line": n} for n, text in enumerate(texts)]
+        # As a spreadsheet saves it, with no apostrophe before a formula.
+        pandas.DataFrame(rows).to_csv(f"{name}.csv", index=False)
+
+    write("list", QUESTIONS[:30] + ODD)
+    write("a", QUESTIONS[:30:2] + ODD + QUESTIONS[:1] * 2)
+    write("b", QUESTIONS[1:30:2] + QUESTIONS[:1] * 2)
+    shutil.copy(CUSTOMERS, "customers.csv")
+
+
+def answer_at_random(session, chance):
+    if session.question():
+        session.answer(chance.choice([1, 1, 0, None]))
+
+
+def edit_groups(session, chance):
+    """Make one edit, and check that the groups are those which it asked for."""
+    source, review = session.review.source, session.review
+    text, into = chance.sample([n for n in range(len(source.texts)) if not source.is_fixed(n)], 2)
+    groups = review.heads(None).tolist()
+    action = chance.choice(["move-out", "move", "merge"])
+    if not session.send(action, text=text, into=into).is_success:
+        are_indexed = source.is_fixed(groups[text]) and source.is_fixed(groups[into])
+        is_alone = groups.count(groups[text]) == 1
+        assert is_alone if action == "move-out" else groups[text] == groups[into] or are_indexed
+        return
+    if action == "merge":
+        groups = [groups[into] if group == groups[text] else group for group in groups]
+    else:
+        groups[text] = groups[into] if action == "move" else -1
+    assert partition(review.heads(None).tolist()) == partition(groups)
+
+
+def partition(groups):
+    return [groups.index(group) for group in groups]
+
+
+def edit_partners(session, chance, one_to_one):
+    def partners():
+        return {row: partner.place for row, partner in session.review.partners(None).items()}
+
+    source, expected = session.review.source, partners()
+    row = chance.choice([at for at, text in enumerate(source.first.of_row) if text >= 0])
+    if row in expected and chance.random() < 0.4:
+        assert session.send("partner", row=row).is_success
+        del expected[row]
+    else:
+        partner = chance.randrange(len(source.second.rows))
+        holders = [at for at, own in expected.items() if own == partner and at != row]
+        if one_to_one and holders:
+            assert session.send("partner", row=row, partner=partner).status_code == 409
+            del expected[holders[0]]
+        assert session.send("partner", row=row, partner=partner, take=True).is_success
+        expected[row] = partner
+    assert partners() == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "reviewed", "labels"),
+    [
+        ("dedupe list.csv", "list.csv", "labels.csv"),
+        ("dedupe list.csv", "out.csv", "labels.xlsx"),
+        ("dedupe list.csv --min-score 0.2", "out.jsonl", "labels.jsonl"),
+        ("dedupe list.csv --level topic", "out.xlsx", "labels.csv"),
+        (f"dedupe customers.csv {COLUMNS}", "out.csv", "labels.csv"),
+        ("dedupe a.csv --index index", "out.csv", "labels.csv"),
+        ("dedupe a.csv --against b.csv", "out.csv", "labels.csv"),
+        ("match a.csv b.csv", "out.xlsx", "labels.csv"),
+        ("match a.csv b.csv --one-to-one", "out.csv", "labels.xlsx"),
+        (f"match customers.csv customers.csv {COLUMNS} --one-to-one", "out.csv", "labels.csv"),
+    ],
+)
+def test_an_edit_changes_only_its_rows_and_the_command_agrees(
+    dgot, fast, tmp_path, rows_of, command, reviewed, labels
+):
+    if "--index" in command:
+        dgot("dedupe", "b.csv", "--index", "index")
+    if reviewed.startswith("out"):
+        assert dgot(*command.split(), "-o", reviewed)[0] == 0
+    session, chance = Session(tmp_path / reviewed, fast, tmp_path / labels), random.Random(0)
+    one_to_one = "--one-to-one" in command
+    for _ in range(STEPS):
+        if (lot := chance.random()) < 0.4:
+            answer_at_random(session, chance)
+        elif lot < 0.5:
+            session.send("undo")
+        elif session.review.source.kind == "matches":
+            edit_partners(session, chance, one_to_one)
+        else:
+            edit_groups(session, chance)
+        if one_to_one:
+            used = Counter(partner.place for partner in session.review.partners(None).values())
+            assert max(used.values()) == 1
+    assert len(session.review.edits) > 3
+    assert dgot(*command.split(), "--corrections", labels, "-o", "again.csv")[0] == 0
+    for ours, theirs in zip(session.table(), rows_of("again.csv"), strict=True):
+        # On a second run an index holds the file's own rows, which changes their scores.
+        fields = ["id", "group", "group_size", "representative"] if "--index" in command else theirs
+        assert list(ours) == list(theirs)
+        assert {key: ours[key] for key in fields} == {key: theirs[key] for key in fields}
+
+
+def test_an_edit_of_scored_pairs_decides_only_the_pairs_that_it_parts_or_joins(fast, tmp_path):
+    chance = random.Random(0)
+    pairs = [(*chance.sample(QUESTIONS[:10], 2), chance.random() ** 3) for _ in range(25)]
+    write_table("pairs.csv", [{"text1": a, "text2": b, "score": s} for a, b, s in pairs])
+    session = Session(tmp_path / "pairs.csv", fast, min_score=0.5)
+
+    def together():
+        return [other in session.group_of(one) for one, other, _ in pairs]
+
+    before = together()
+    for _ in range(STEPS):
+        edit_groups(session, chance)
+    for row, was, now in zip(session.table(), before, together(), strict=True):
+        assert row["paraphrase"] == str(now if was != now else float(row["score"]) >= 0.5)
+    assert before != together()

@@ -1,0 +1,82 @@
+"""A workbook of answers is the user's own file.
+
+libreoffice.xlsx is an exported sheet about questions.txt, as LibreOffice 7.4 saved it. It has two
+model-written answers, a column, a comment, a fill, and a second sheet with a formula and a chart.
+"""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.session import Session
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    return Path(shutil.copy(Path(__file__).with_name("libreoffice.xlsx"), tmp_path))
+
+
+def parts(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name != SHEET}
+
+
+def values(path):
+    return list(openpyxl.load_workbook(path)["Same meaning"].values)
+
+
+def test_an_answer_changes_only_its_own_cells(page, review, questions, workbook):
+    others, before = parts(workbook), values(workbook)
+    review(questions, "queue", workbook)
+    expect(page.locator(".sentence")).to_have_count(2)
+    asked = tuple(page.locator(".sentence").all_text_contents())
+    page.keyboard.press("y")
+    expect(page.locator("#tally")).to_have_text("2 yes · 1 no")
+    after, sheet = values(workbook), openpyxl.load_workbook(workbook).active
+    assert parts(workbook) == others and "xl/charts/chart1.xml" in others
+    assert [row[:4] + row[7:] for row in after[:7]] == [row[:4] + row[7:] for row in before]
+    assert [row[4] for row in after if row[2:4] == asked] == ["yes"]
+    assert "same card" in sheet["C3"].comment.text and sheet["D4"].fill.fgColor.rgb == "FF00FF00"
+
+
+def test_rows_come_and_go_without_moving_any_other(questions, fast, workbook, dgot, rows_of):
+    before, session = values(workbook), Session(questions, fast, workbook)
+    session.post("move-out", text="How do I reset my password?")
+    for row in before[1:3]:
+        session.post("forget", one=row[2], other=row[3])
+    header, emptied, noted, *_, edit = values(workbook)
+    assert header[7:] == ("note", "edit", "step", "format_version") and edit[8:] == (
+        "move out",
+        1,
+        2,
+    )
+    assert not any(emptied) and (noted[2], noted[4], noted[7]) == (before[2][2], None, before[2][7])
+    dgot("dedupe", questions, "--corrections", workbook, "-o", "groups.csv")
+    assert Session(questions, fast, workbook).table() == session.table() == rows_of("groups.csv")
+    for _ in range(3):
+        session.post("undo")
+    assert [row[:5] for row in values(workbook)[1:7]] == [row[:5] for row in before[1:]]
+
+
+def test_a_workbook_is_never_deleted_and_its_formulas_never_replaced(questions, fast, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Checked in spring"])
+    book.active.append([None, "Text 1", "Text 2", "Label"])
+    book.save(path := tmp_path / "own.xlsx")
+    session = Session(questions, fast, path)
+    pair = session.question()
+    session.answer(1)
+    assert list(openpyxl.load_workbook(path).active.values)[2][:4] == (None, *pair, "yes")
+    session.post("undo")
+    assert (book := openpyxl.load_workbook(path)).active["A1"].value == "Checked in spring"
+
+    book.active["B3"], book.active["C3"], book.active["D3"] = *pair, '=IF(1,"yes","no")'
+    book.save(path)
+    one, other = map(session.number, pair)
+    assert "D3 holds a formula" in session.send("answer", one=one, other=other, label=0).text
