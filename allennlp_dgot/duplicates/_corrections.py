@@ -13,10 +13,10 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates._edits import Edit, ids_of
+from allennlp_dgot.duplicates._edits import EDIT_COLUMNS, Edit, ids_of
 from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import Pair, as_pair, frame_records, scan_with_cells
+from allennlp_dgot.inputs import Pair, as_pair, frame_records, respelled, scan_with_cells
 from allennlp_dgot.tables import BadRow, shown_name, spellings
 from allennlp_dgot.text import tidy
 
@@ -174,6 +174,7 @@ def _of_records(given: Any) -> Iterator[Union[Answer, Edit]]:
 def _of_row(
     pair: Pair, cells: Mapping[str, Any], name: Optional[PathLike], line: int
 ) -> Union[Answer, Edit, None]:
+    cells = respelled(cells, ("id1", "id2", *EDIT_COLUMNS))
     try:
         edit = Edit.of_row(pair, cells)
     except InputError as error:

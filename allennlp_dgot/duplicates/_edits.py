@@ -17,6 +17,7 @@ from allennlp_dgot.text import tidy
 
 MOVE_OUT, MOVE, MERGE = GROUP_ACTIONS = "move out", "move", "merge"
 PARTNER, NO_PARTNER = PARTNER_ACTIONS = "partner", "no partner"
+EDIT_COLUMNS = ("edit", "step", "format_version")
 # A table of answers alone has version 1, and says nothing of it.
 _FORMAT_VERSION = 2
 
@@ -47,7 +48,8 @@ class Edit:
     @classmethod
     def of_row(cls, pair: Pair, cells: Mapping[str, Any]) -> Optional["Edit"]:
         """The edit in a row of a labels file. None for a row that holds an answer."""
-        version, action = _whole_number(cells.get("format_version")), cells.get("edit")
+        version = _whole_number(cells.get("format_version"))
+        action = tidy(str(cells.get("edit") or "")).lower()
         if not action or version is None or version < _FORMAT_VERSION:
             return None
         if version > _FORMAT_VERSION:

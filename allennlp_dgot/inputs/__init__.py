@@ -1,6 +1,6 @@
 """A user's table, frame or list becomes `Pair` and `Text` records."""
 
-from allennlp_dgot.inputs._columns import Choices, no_such_column
+from allennlp_dgot.inputs._columns import Choices, no_such_column, respelled
 from allennlp_dgot.inputs._joined import joined_cells, split_cells
 from allennlp_dgot.inputs._pair import (
     DOMAIN_LETTERS,
@@ -40,6 +40,7 @@ __all__ = [
     "pair_from_record",
     "read_pairs",
     "record_texts",
+    "respelled",
     "scan_pairs",
     "scan_texts",
     "scan_with_cells",

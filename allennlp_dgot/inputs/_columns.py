@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Optional
+from typing import Any, Optional
 
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs._pair import abridged
@@ -138,3 +138,11 @@ def resolve(names: Sequence[str], choices: Mapping[str, str]) -> dict[str, str]:
     if columns["text1"] == columns["text2"]:
         raise InputError(f"text1 and text2 are both {abridged(columns['text1'])}; choose two")
     return columns
+
+
+def respelled(cells: Mapping[str, Any], names: Sequence[str]) -> Mapping[str, Any]:
+    """With a header such as "Score" spelled as in `names`, unless that is there too."""
+    usual = {simplified(str(header)): header for header in cells}
+    absent = ((simplified(name), name) for name in names if name not in cells)
+    renamed = {usual[key]: name for key, name in absent if key in usual}
+    return {renamed.get(name, name): cell for name, cell in cells.items()} if renamed else cells

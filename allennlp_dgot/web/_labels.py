@@ -11,13 +11,14 @@ from typing import Any, Optional
 
 from allennlp_dgot._files import replacing
 from allennlp_dgot.duplicates import Edit
+from allennlp_dgot.duplicates.revising import EDIT_COLUMNS
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import scan_with_cells
+from allennlp_dgot.inputs import respelled, scan_with_cells
 from allennlp_dgot.tables import BadRow, EditedSheet, format_of, write_table
 
 COLUMNS = ("id1", "id2", "text1", "text2", "label", "score", "weight")
 _WIDTHS = (10, 10, 60, 60, 9, 9, 9)
-_EDIT_COLUMNS = ("edit", "step", "format_version")
+_ALL_COLUMNS = (*COLUMNS, *EDIT_COLUMNS)
 _NEEDED = {"text1", "text2", "label"}
 
 
@@ -55,7 +56,7 @@ def read_labels(path: Path) -> Iterator[Label]:
             return
         raise
     for pair, given in rows:
-        cells = respelled(given, COLUMNS)
+        cells = respelled(given, _ALL_COLUMNS)
         if isinstance(pair, BadRow):
             raise InputError(pair.error, path, pair.line)
         if not set(cells) >= _NEEDED:
@@ -69,13 +70,6 @@ def read_labels(path: Path) -> Iterator[Label]:
             raise InputError(error.cause, path, pair.line) from None
         cells = {**cells, "text1": pair.text1, "text2": pair.text2}
         yield Label(cells, pair.label, weight, edit=edit, line=pair.line)
-
-
-def respelled(cells: Mapping[str, Any], names: Sequence[str]) -> Mapping[str, Any]:
-    """With a header such as "Score" spelled as in `names`, unless that is there too."""
-    usual = {name.lower().replace(" ", ""): name for name in cells}
-    renamed = {usual[name]: name for name in names if name in usual and name not in cells}
-    return {renamed.get(name, name): cell for name, cell in cells.items()} if renamed else cells
 
 
 def as_number(cell: Any) -> Optional[float]:
@@ -140,11 +134,11 @@ def _edit_workbook(
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:
-    return dict(respelled({name.strip(): n for n, name in enumerate(header, 1)}, COLUMNS))
+    return dict(respelled({name.strip(): n for n, name in enumerate(header, 1)}, _ALL_COLUMNS))
 
 
 def _our_cells(row: Label) -> dict[str, Any]:
-    cells, names = _cells(row, "xlsx"), (*COLUMNS, *(_EDIT_COLUMNS if row.edit else ()))
+    cells, names = _cells(row, "xlsx"), _ALL_COLUMNS if row.edit else COLUMNS
     return {name: cells[name] for name in names if cells.get(name) not in (None, "")}
 
 

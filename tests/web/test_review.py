@@ -103,6 +103,14 @@ def test_an_edit_is_one_record_and_no_answer(questions, fast, dgot, rows_of):
     assert figures() == before
 
 
+def test_edits_are_read_as_a_spreadsheet_user_may_retype_them(few, fast, dgot, rows_of):
+    header = "Text 1,Text 2,Label,Edit,Step,Format Version"
+    few.with_name("labels.csv").write_text(f"{header}\n{GAME},{PAY},, Move,1.0,2\n")
+    assert GAME in (session := Session(few, fast)).group_of(PAY)
+    dgot("dedupe", few, "--corrections", session.labels, "-o", "groups.csv")
+    assert session.table() == rows_of("groups.csv")
+
+
 def test_a_record_of_settings_never_loads_an_archive(few, dgot):
     dgot("dedupe", few, "--min-score", 0.7, "-o", "groups.csv")
     record = few.with_name("groups.csv.dgot")

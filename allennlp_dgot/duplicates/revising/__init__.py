@@ -6,6 +6,7 @@ interface.
 
 from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._edits import (
+    EDIT_COLUMNS,
     MERGE,
     MOVE,
     MOVE_OUT,
@@ -25,6 +26,7 @@ from allennlp_dgot.duplicates.revising._revision import Given, Revision, ScoredP
 from allennlp_dgot.duplicates.revising._settings import settings_of
 
 __all__ = [
+    "EDIT_COLUMNS",
     "MERGE",
     "MOVE",
     "MOVE_OUT",
