@@ -1,7 +1,6 @@
 """Features from aligning the words of two texts: what is left over on each side, and its kind."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,6 +21,8 @@ _CAPITALISED = re.compile(r"\b[A-ZÀ-Þ]\w+")
 _ASIDE = re.compile(r"\([^()]*\)|, [^,]*$")
 _COORDINATORS = {"and", "or", "vs", "versus", "with", "plus"}
 _LABELS = (Kind.NUMBER, Kind.LETTER)
+
+_Offer = tuple[Relation, str, str]
 
 
 class _Word(NamedTuple):
@@ -46,6 +47,7 @@ class _Text(NamedTuple):
     weight: float
     rarity: float
     function_words: int
+    is_negated: bool
 
 
 class _Leftover(NamedTuple):
@@ -147,6 +149,7 @@ class Differences:
             weight=sum(word.weight for word in words),
             rarity=sum(word.rarity for word in words),
             function_words=len(words) - len(content),
+            is_negated=any(word.kind is Kind.NEGATION for word in words),
         )
 
 
@@ -154,32 +157,33 @@ def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
     ours = {spelling: word for spelling, word in one.words.items() if spelling not in other.words}
     theirs = {spelling: word for spelling, word in other.words.items() if spelling not in one.words}
     compounds = _drop_compounds(ours, theirs, other) + _drop_compounds(theirs, ours, one)
-    related = _drop_related(ours, theirs)
-    relations = Counter(found for found, _, _ in related)
+    offers = _relations(ours, theirs)
+    related = _drop_related(ours, theirs, offers)
+    relations = [found for found, _, _ in related]
     slips = [(word, twin) for found, word, twin in related if found is Relation.SLIP]
     first, second = _leftover(one, ours), _leftover(other, theirs)
 
     order = [spelling for spelling in one.words if spelling in other.words]
     other_order = [spelling for spelling in other.words if spelling in one.words]
     exchanged = order != other_order and _is_exchange(order, other_order, one)
-    exclusive = _exclude_each_other(ours, theirs)
-    negated = _is_negated(one) != _is_negated(other)
+    exclusive = _exclude_each_other(ours, theirs, offers)
+    negated = one.is_negated != other.is_negated
     is_opposed = exclusive or negated or exchanged or first.editions != second.editions
     is_contrast = _is_contrast(first, second, is_opposed)
     shared = _Shared(
-        variants=relations[Relation.VARIANT] + compounds,
-        abbreviations=relations[Relation.ABBREVIATION],
+        variants=relations.count(Relation.VARIANT) + compounds,
+        abbreviations=relations.count(Relation.ABBREVIATION),
         words_cut_short=sum(
             min(word, twin, key=lambda each: len(each.spelling)).rarity < 1
             for found, word, twin in related
             if found is Relation.ABBREVIATION
         ),
-        initials=relations[Relation.INITIAL],
+        initials=relations.count(Relation.INITIAL),
         slips=len(slips),
         slips_to_words=sum(word.rarity < 1 and twin.rarity < 1 for word, twin in slips),
         slip_fillers=max((min(word.texts, twin.texts) for word, twin in slips), default=0),
         shortest_slip=min((len(each.spelling) for slip in slips for each in slip), default=20),
-        parts_of_codes=relations[Relation.PART_OF_CODE],
+        parts_of_codes=relations.count(Relation.PART_OF_CODE),
         exclusive=exclusive,
         negated=negated,
         exchanged=exchanged,
@@ -227,68 +231,70 @@ def _pieces(spelling: str, text: _Text) -> list[str]:
     return []
 
 
-def _drop_related(
-    ours: dict[str, _Word], theirs: dict[str, _Word]
-) -> list[tuple[Relation, _Word, _Word]]:
-    """Pair off words that may stand for one another, closest first. Opposites stay."""
+def _relations(ours: dict[str, _Word], theirs: dict[str, _Word]) -> list[_Offer]:
+    """Each two leftover words that are related at all, closest first."""
     if len(ours) * len(theirs) > _MOST_RELATIONS:
         return []
-    offers = [
+    unrelated = Relation.NONE
+    return sorted(
         (found, spelling, twin)
         for spelling in ours
         for twin in theirs
-        if (found := relation(spelling, twin)) < Relation.OPPOSITE
-    ]
+        if (found := relation(spelling, twin)) is not unrelated
+    )
+
+
+def _drop_related(
+    ours: dict[str, _Word], theirs: dict[str, _Word], offers: list[_Offer]
+) -> list[tuple[Relation, _Word, _Word]]:
+    """Pair off words that may stand for one another. Opposites stay."""
     related = []
-    for found, spelling, twin in sorted(offers):
-        if spelling in ours and twin in theirs:
+    for found, spelling, twin in offers:
+        if found is not Relation.OPPOSITE and spelling in ours and twin in theirs:
             related.append((found, ours.pop(spelling), theirs.pop(twin)))
     return related
 
 
 def _leftover(text: _Text, left: dict[str, _Word]) -> _Leftover:
-    content = [word for word in left.values() if word.kind is not Kind.FUNCTION_WORD]
-    kinds = [word.kind for word in content]
-    weight = sum(word.weight for word in content)
+    function_word = Kind.FUNCTION_WORD
+    content = [word for word in left.values() if word.kind is not function_word]
+    columns = zip(*content, strict=True) if content else [()] * len(_Word._fields)
+    spellings, kinds, weights, rarities, _, classes = columns
+    weight = sum(weights)
     return _Leftover(
         words=len(content),
-        main_words=sum(word.spelling not in text.asides for word in content),
+        main_words=len(content) - len(text.asides.intersection(spellings)),
         weight=weight,
         share=weight / text.weight,
-        share_by_rarity=sum(word.rarity for word in content) / text.rarity,
-        heaviest=max((word.weight for word in content), default=0),
-        rarest=max((word.rarity for word in content), default=0),
+        share_by_rarity=sum(rarities) / text.rarity,
+        heaviest=max(weights, default=0),
+        rarest=max(rarities, default=0),
         numbers=kinds.count(Kind.NUMBER),
         codes=kinds.count(Kind.CODE),
         letters=kinds.count(Kind.LETTER),
-        alternatives=sum(word.classes > 0 for word in content),
-        editions=len(left.keys() & EDITIONS),
-        names=sum(word.spelling in text.names for word in content),
-        fillers=max((text.fillers[word.spelling] for word in content), default=0),
-        first_word=bool(content) and content[0].spelling == next(iter(text.words)),
+        alternatives=len(classes) - classes.count(0),
+        editions=len(EDITIONS.intersection(left)),
+        names=len(text.names.intersection(spellings)),
+        fillers=max(map(text.fillers.__getitem__, spellings), default=0),
+        first_word=bool(content) and spellings[0] == next(iter(text.words)),
         function_words=len(left) - len(content),
     )
 
 
-def _exclude_each_other(ours: dict[str, _Word], theirs: dict[str, _Word]) -> bool:
+def _exclude_each_other(
+    ours: dict[str, _Word], theirs: dict[str, _Word], offers: list[_Offer]
+) -> bool:
     """Whether the leftovers hold two numbers, two letters, two alternatives or two opposites."""
     if len(ours) * len(theirs) > _MOST_RELATIONS:
         return False
-    for word in ours.values():
-        for twin in theirs.values():
-            if relation(word.spelling, twin.spelling) is Relation.OPPOSITE:
-                return True
-            # "A" and "I" are function words, unless they stand against a letter or a number.
-            is_label = [
-                each.kind in _LABELS or each.spelling in ("a", "i") for each in (word, twin)
-            ]
-            if all(is_label) and (word.kind in _LABELS or twin.kind in _LABELS):
-                return True
-    return False
-
-
-def _is_negated(text: _Text) -> bool:
-    return any(word.kind is Kind.NEGATION for word in text.words.values())
+    # Of the related words, only opposites are left on both sides.
+    if any(spelling in ours and twin in theirs for _, spelling, twin in offers):
+        return True
+    ours_label, theirs_label = (any(w.kind in _LABELS for w in s.values()) for s in (ours, theirs))
+    # "A" and "I" are function words, unless they stand against a letter or a number.
+    return (ours_label and (theirs_label or "a" in theirs or "i" in theirs)) or (
+        theirs_label and ("a" in ours or "i" in ours)
+    )
 
 
 def _is_exchange(order: list[str], other_order: list[str], text: _Text) -> bool:

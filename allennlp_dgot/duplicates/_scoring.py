@@ -32,6 +32,9 @@ BEST_OF_OTHERS = 0.9999
 # A pair is aligned if the screen gives it these log-odds. In a table of unusual rows even the best
 # pair may fall short, so a short job aligns more.
 _SCREEN_ODDS, _LOWEST_ODDS, _FREE_ALIGNMENTS_A_TEXT, _FREE_ALIGNMENTS = -4.5, -7.0, 3, 20_000
+# A long list aligns at most its best pairs. Among 100,000 questions, these hold 99.8% of the pairs
+# that alignment would give a score of 0.5.
+_MOST_ALIGNMENTS_A_TEXT, _ALWAYS_ALLOWED_ALIGNMENTS = 4, 200_000
 # The cross-encoder can lift a pair over the threshold from about this estimate.
 _PROMISING = 0.03
 # So many pairs are read in some seconds, and so are read whether or not a group needs them.
@@ -246,7 +249,11 @@ def screened(odds: np.ndarray, new: int) -> np.ndarray:
     """The places of the pairs whose words are worth aligning, by the log-odds of the screen."""
     free = min(_FREE_ALIGNMENTS, _FREE_ALIGNMENTS_A_TEXT * new, len(odds))
     reached = np.partition(odds, -free)[-free] if free else _SCREEN_ODDS
-    return np.flatnonzero(odds >= np.clip(reached, _LOWEST_ODDS, _SCREEN_ODDS))
+    lowest = np.clip(reached, _LOWEST_ODDS, _SCREEN_ODDS)
+    most = max(_ALWAYS_ALLOWED_ALIGNMENTS, _MOST_ALIGNMENTS_A_TEXT * new)
+    if len(odds) > most:
+        lowest = max(lowest, np.partition(odds, -most)[-most])
+    return np.flatnonzero(odds >= lowest)
 
 
 def list_context(candidates: Candidates, odds: np.ndarray, earlier: Earlier) -> Features:

@@ -60,27 +60,30 @@ def relation(one: str, other: str) -> Relation:
     >>> [relation("mgmt", "management").name, relation("lock", "unlock").name]
     ['ABBREVIATION', 'OPPOSITE']
     """
-    short, long = sorted((one, other), key=len)
+    short, long = (other, one) if len(other) < len(one) else (one, other)
     if (short, long) in EQUIVALENTS:
         return Relation.VARIANT
     if not (short.isalpha() and long.isalpha()):
         # A number inside a longer number is another number.
         is_part = len(short) > 2 and short in long and not NUMBER.fullmatch(long)
         return Relation.PART_OF_CODE if is_part else Relation.NONE
-    is_initial = len(short) == 1 and long[0] == short and long != short * len(long)
     if CLASSES.get(short, 0) & CLASSES.get(long, 0):
         # S is small or south, but north is not south.
         is_spelled_out = long.startswith(short) and len(long) > len(short) + 1
         return Relation.VARIANT if is_spelled_out else Relation.OPPOSITE
     if len(short) == 1:
+        is_initial = long[0] == short and long != short * len(long)
         return Relation.INITIAL if is_initial else Relation.NONE
-    if _stems(short) & _stems(long):
+    if not _stems(short).isdisjoint(_stems(long)):
         return Relation.OPPOSITE
-    if long == f"{short}s" or (len(short) > 3 and _plainest(short) == _plainest(long)):
+    start_alike = short[0] == long[0]
+    if start_alike and (
+        long == f"{short}s" or (len(short) > 3 and _plainest(short) == _plainest(long))
+    ):
         return Relation.VARIANT
     if OSA.distance(short, long) <= min(2, len(long) // _LETTERS_PER_SLIP):
         return Relation.SLIP
-    if short[0] == long[0] and LCSseq.similarity(short, long) == len(short):
+    if start_alike and LCSseq.similarity(short, long) == len(short):
         is_cut_short = long.startswith(short) or len(short) <= 5
         if is_cut_short and short not in FUNCTION_WORDS:
             return Relation.ABBREVIATION
