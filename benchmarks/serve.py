@@ -57,6 +57,24 @@ def _send(address: str, pairs: list, answers: list) -> None:
         list(clients.map(client, range(_CLIENTS)))
 
 
+def _slowest_beside_the_heaviest(address: str, pairs: list) -> float:
+    """The longest wait of a single pair while a request of the greatest allowed size is done."""
+    words, chance = " ".join(text for pair in pairs for text in pair).split(), Random(0)
+    text = " ".join(chance.choices(words, k=5000))
+    # Many small differences make the cross-encoder read all of both texts.
+    twin = " ".join(chance.choice(words) if chance.random() < 0.1 else w for w in text.split())
+    heavy = [(f"{n} {text}"[:19_000], f"{n} {twin}"[:19_000]) for n in range(25)]
+    answers: list = []
+    with closing(HTTPConnection(address)) as connection:
+        connection.request(
+            "POST", "/score", json.dumps({"pairs": heavy}, ensure_ascii=False).encode()
+        )
+        for pair in pairs[:100]:
+            time.sleep(0.1)
+            _send(address, [pair], answers)
+    return max(wait for _, wait in answers)
+
+
 def run(per_domain: int = 400) -> None:
     pairs, answers = _pairs(per_domain), []
     command = [sys.executable, "-m", "allennlp_dgot", "serve", "--port", "0"]
@@ -68,6 +86,7 @@ def run(per_domain: int = 400) -> None:
                 "bulk": partial(allennlp_dgot.load("fast").score, pairs),
             }
             times = race(rivals, rounds=3)
+            slowest = _slowest_beside_the_heaviest(address, pairs)
         finally:
             server.terminate()
     beside = f"{len(pairs) / times['served']:.0f} and {len(pairs) / times['bulk']:.0f} pairs/s"
@@ -77,6 +96,7 @@ def run(per_domain: int = 400) -> None:
     show("errors", errors, "", f"of {len(answers):,} requests", at_most=0)
     waits = statistics.quantiles([1000 * wait for _, wait in answers[len(pairs) :]], n=100)
     show("median wait", waits[49], "ms", f"99th percentile {waits[98]:.0f}")
+    show("slowest of 100 short requests beside the heaviest", slowest, "s", at_most=1)
 
 
 if __name__ == "__main__":

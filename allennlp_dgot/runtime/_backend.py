@@ -42,6 +42,7 @@ class FolderBackend:
     """An encoder gives each word a state, judges may reread the pair, and a head weighs both."""
 
     is_separable = True
+    is_thread_safe = True
     suits_list_model = True
 
     def __init__(self, folder: Path) -> None:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, Optional, TypeVar
+from threading import Semaphore
+from typing import Any, TypeVar
 
 import numpy as np
 from more_itertools import chunked
@@ -29,17 +30,34 @@ Result = TypeVar("Result")
 
 def in_threads(work: Callable[[Any], Result], batches: Iterable[Any]) -> list[Result]:
     """A batch on each core, which is quicker than sharing out the small steps of one batch."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
-    threads = int(allowed) if allowed.isdecimal() and int(allowed) else cores
     batches = list(batches)
-    if len(batches) == 1:
-        return [work(*batches)]
-    return list(_pool(threads, os.getpid()).map(work, batches))
+    # Dask asks each of a worker's threads to keep to one core, and they must not share one pool.
+    if len(batches) == 1 or (threads := _threads()) == 1:
+        return list(map(work, batches))
+    # Only a few batches wait in the pool, so that another thread's do not wait behind them all.
+    pool, places, futures = _pool(threads, os.getpid()), Semaphore(threads + 1), []
+    for batch in batches:
+        places.acquire()
+        futures.append(pool.submit(work, batch))
+        futures[-1].add_done_callback(lambda _: places.release())
+    return [future.result() for future in futures]
+
+
+def _threads() -> int:
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    return int(allowed) if allowed.isdecimal() and int(allowed) else _cores()
 
 
 @cache
-def _pool(threads: Optional[int], process: int) -> ThreadPoolExecutor:
+def _cores() -> int:
+    """Those that this process may use, within the limit of its container."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """Starting threads takes as long as a short text does. A forked process has lost the old."""
     return ThreadPoolExecutor(threads)
 

@@ -1,12 +1,13 @@
 """The app: score and explain with a model, and search and change an index."""
 
+import asyncio
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import asdict
 from functools import lru_cache, partial
 from typing import Any, Optional
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from allennlp_dgot import __version__
@@ -15,16 +16,22 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Explanation, Scorer
 from allennlp_dgot.inputs import Pair, as_pair
 from allennlp_dgot.web import _schemas as schemas
-from allennlp_dgot.web._batcher import Batcher, Overloaded, Work
+from allennlp_dgot.web._batcher import Batcher, Overloaded, Work, characters_of
 from allennlp_dgot.web._guard import Access, Guard, refusal
 
 _REFUSALS = {
+    400: "The body cannot be read.",
     401: "The token is missing or wrong.",
     403: "The Host or Origin is not allowed.",
+    408: "The body took too long to arrive.",
     413: "The request is past a limit.",
     422: "The request cannot be used.",
     503: "Too much is waiting; nothing was done, so try again.",
+    507: "The disk refused a write.",
 }
+# In characters. With `fast` on two cores, each of these batches takes about half a second.
+_BATCH_OF_PAIRS, _BATCH_OF_AN_INDEX = 16_000, 2000
+_LONGEST_SHORT_REQUEST = 2000
 
 
 def create_app(
@@ -48,7 +55,15 @@ def create_app(
         ),
     )
     app.add_middleware(Guard, access=access)
-    batcher = Batcher()
+    # One long pair takes seconds, so short requests run beside the others where the model allows.
+    short = long = of_index = Batcher(_BATCH_OF_PAIRS)
+    if getattr(scorer.backend, "is_thread_safe", False):
+        long, of_index = Batcher(_BATCH_OF_PAIRS), Batcher(_BATCH_OF_AN_INDEX)
+
+    async def of_pairs(request: Request, work: Work, given: Sequence[Any]) -> Sequence[Any]:
+        pairs = _pairs(map(vars, given))
+        batcher = short if characters_of(pairs) <= _LONGEST_SHORT_REQUEST else long
+        return await _while_connected(request, batcher.run(work, pairs))
 
     def explained(pairs: list[Pair]) -> list[Explanation]:
         return [
@@ -57,15 +72,15 @@ def create_app(
         ]
 
     @app.post("/score", response_model=schemas.Scores)
-    async def score(body: schemas.ScoreRequest) -> Any:
+    async def score(body: schemas.ScoreRequest, request: Request) -> Any:
         """For each pair a score in [0, 1], and whether that reaches the model's threshold."""
-        scores = await batcher.run(scorer.score, _pairs(map(vars, body.pairs)))
+        scores = await of_pairs(request, scorer.score, body.pairs)
         return {"results": [{"score": s, "paraphrase": s >= scorer.threshold} for s in scores]}
 
     @app.post("/explain", response_model=schemas.Alignments)
-    async def explain(body: schemas.ExplainRequest) -> Any:
+    async def explain(body: schemas.ExplainRequest, request: Request) -> Any:
         """For each pair its score, its words' weights, and the links between matched words."""
-        found = await batcher.run(explained, _pairs(map(vars, body.pairs)))
+        found = await of_pairs(request, explained, body.pairs)
         return {"results": [{**asdict(each), "paraphrase": each.paraphrase} for each in found]}
 
     @app.get("/health")
@@ -77,7 +92,7 @@ def create_app(
         )
 
     if index is not None:
-        _add_index_routes(app, index, batcher)
+        _add_index_routes(app, index, of_index)
     else:
         for route in ("/search", "/lookup", "/add", "/remove"):
             app.add_route(route, _no_index, ["POST"])
@@ -92,9 +107,12 @@ def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
     def searching(method: Callable[..., Any], options: str) -> Work:
         return partial(method, **json.loads(options))
 
-    async def found(method: Callable[..., Any], body: schemas.LookupRequest) -> Any:
+    async def found(
+        request: Request, method: Callable[..., Any], body: schemas.LookupRequest
+    ) -> Any:
         work = searching(method, body.model_dump_json(exclude={"texts"}))
-        return {"results": await batcher.run(work, _items(index, body.texts))}
+        results = batcher.run(work, _items(index, body.texts))
+        return {"results": await _while_connected(request, results)}
 
     def add_unnamed(items: list[tuple[Any, Any]]) -> Sequence[Any]:
         return index.add(*zip(*items, strict=True))
@@ -108,14 +126,14 @@ def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
         return list(map(index.remove, requests))
 
     @app.post("/search", response_model=schemas.Matches)
-    async def search(body: schemas.SearchRequest) -> Any:
+    async def search(body: schemas.SearchRequest, request: Request) -> Any:
         """For each text its best matches in the index, best first."""
-        return await found(index.search, body)
+        return await found(request, index.search, body)
 
     @app.post("/lookup", response_model=schemas.Hits)
-    async def lookup(body: schemas.LookupRequest) -> Any:
+    async def lookup(body: schemas.LookupRequest, request: Request) -> Any:
         """For each text one match that the model has checked and accepted, or null."""
-        return await found(index.lookup, body)
+        return await found(request, index.lookup, body)
 
     @app.post("/add", response_model=schemas.Entries)
     async def add(body: schemas.AddRequest) -> Any:
@@ -127,17 +145,30 @@ def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
                 cause = f"there are {len(texts)} texts and {len(given)} {name}; give one each"
                 raise InputError(cause)
         if body.ids is None:
-            return {
-                "results": await batcher.run(add_unnamed, list(zip(texts, metadata, strict=True)))
-            }
+            unnamed = list(zip(texts, metadata, strict=True))
+            return {"results": await batcher.run(add_unnamed, unnamed, whole=True)}
         named = list(zip(map(str, body.ids), texts, metadata, strict=True))
-        return {"results": await batcher.run(add_named, named)}
+        return {"results": await batcher.run(add_named, named, whole=True)}
 
     @app.post("/remove", response_model=schemas.Removed)
     async def remove(body: schemas.RemoveRequest) -> Any:
         """Remove texts by their ids. That is on disk before the answer."""
-        [count] = await batcher.run(remove_each, [list(map(str, body.ids))])
+        [count] = await batcher.run(remove_each, [list(map(str, body.ids))], whole=True)
         return {"removed": count}
+
+
+async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
+    """The result of `work`, which is dropped if the client goes away first."""
+    # The body has been read, so the only message that can still come is that of a lost connection.
+    task, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([task, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not task.done():
+            raise HTTPException(408, "the client has gone")
+        return task.result()
+    finally:
+        task.cancel()
+        gone.cancel()
 
 
 def _pairs(pairs: Iterable[Any]) -> list[Pair]:

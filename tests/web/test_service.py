@@ -3,17 +3,28 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from functools import partialmethod
 from http.client import HTTPConnection, HTTPException
 from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 
 from allennlp_dgot.duplicates import Index
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.web import Access, _batcher, _guard, create_app
+from allennlp_dgot.web import (
+    Access,
+    _batcher,
+    _guard,
+    _server,
+    address_of,
+    create_app,
+    listen,
+    run_app,
+)
 
 PAIRS = [["How do I pay?", "How can I pay?"], ["Who won the game?", "Where is my parcel?"]]
 BANK = {"pay": "How do I pay?", "parcel": "Where is my parcel?"}
@@ -185,13 +196,78 @@ def test_waiting_requests_share_a_batch_and_a_bad_one_fails_alone():
         return [item * 2 for item in items]
 
     async def ask(*requests):
-        batcher = _batcher.Batcher()
+        batcher = _batcher.Batcher(100)
         asked = (batcher.run(doubled, items) for items in requests)
         return await asyncio.gather(*asked, return_exceptions=True)
 
     assert asyncio.run(ask([1], [2, 3], [4])) == [[2], [4, 6], [8]] and batches == [[1, 2, 3, 4]]
     first, bad, last = asyncio.run(ask([1], ["bad"], [4]))
     assert (first, type(bad), last) == ([2], InputError, [8])
+
+
+def test_a_large_request_gives_way_between_its_slices():
+    batches, batcher = [], _batcher.Batcher(2)
+
+    def noted(items):
+        batches.append("".join(items))
+        return items
+
+    async def ask():
+        large = asyncio.gather(batcher.run(noted, "aaaaaa"), batcher.run(noted, "bbbb", whole=True))
+        await asyncio.sleep(0)
+        return await batcher.run(noted, "c"), *await large
+
+    assert asyncio.run(ask()) == (["c"], ["a"] * 6, ["b"] * 4)
+    assert [batch for batch in batches if batch != "c"] == ["aa", "bbbb", "aa", "aa"]
+    assert batches.index("c") <= 1
+
+
+def test_a_long_request_holds_up_no_short_one_and_ends_with_its_client(fast, serving, monkeypatch):
+    entered, release, long_batches = threading.Event(), threading.Event(), []
+
+    def held(pairs):
+        if len(pairs[0].text1) > 1000:
+            long_batches.append(pairs[0].text2)
+            entered.set()
+            release.wait(60)
+        return [0.5] * len(pairs)
+
+    monkeypatch.setattr(fast, "score", held)
+    address = serving(create_app(fast))
+    connection = HTTPConnection(urlsplit(address).netloc)
+    connection.request("POST", "/score", json.dumps({"pairs": [["a" * 20_000, "left"]] * 40}))
+    assert entered.wait(60)
+    connection.close()
+    assert post(address, "/score", {"pairs": PAIRS})[0] == 200
+    release.set()
+    assert post(address, "/score", {"pairs": [["a" * 20_000, "stayed"]] * 3})[0] == 200
+    assert long_batches == ["left"] + ["stayed"] * 3
+
+
+def test_idle_connections_give_way_and_time_out(fast, monkeypatch):
+    servers = []
+    monkeypatch.setattr(_server, "_MAX_CONNECTIONS", 5)
+    monkeypatch.setattr(uvicorn.Server, "main_loop", partialmethod(serve_until_told, servers))
+    with listen(Access(), 0) as listener, ExitStack() as stack:
+        place, address = listener.getsockname(), address_of(listener)
+        (thread := threading.Thread(target=run_app, args=[create_app(fast), listener])).start()
+        try:
+            idle = [stack.enter_context(socket.create_connection(place, 60)) for _ in range(8)]
+            assert post(address, "/score", {"pairs": PAIRS})[0] == 200
+            assert idle[0].recv(1) == b""
+            monkeypatch.setattr(_server, "_HEADER_SECONDS", 0.05)
+            slow = stack.enter_context(socket.create_connection(place, 60))
+            slow.sendall(b"POST /score HTTP/1.1\r\n")
+            assert slow.recv(1) == b""
+        finally:
+            servers[0].should_exit = True
+            thread.join()
+
+
+async def serve_until_told(server, servers):
+    servers.append(server)
+    while not server.should_exit:
+        await asyncio.sleep(0.01)
 
 
 def test_overload_gets_503_while_health_answers(fast, monkeypatch):
