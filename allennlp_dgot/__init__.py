@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from allennlp_dgot.adaptation import adapt, calibrate
+    from allennlp_dgot.adaptation import adapt, adapt_to_texts, calibrate
     from allennlp_dgot.duplicates import Index, dedupe, match
     from allennlp_dgot.evaluation import evaluate, evaluate_groups
     from allennlp_dgot.inference import Backend, Scorer, explain, load, score_file
@@ -21,6 +21,7 @@ __all__ = [
     "Index",
     "Scorer",
     "adapt",
+    "adapt_to_texts",
     "calibrate",
     "dedupe",
     "evaluate",
@@ -35,6 +36,7 @@ _PACKAGES = {
     "dedupe": "duplicates",
     "match": "duplicates",
     "adapt": "adaptation",
+    "adapt_to_texts": "adaptation",
     "calibrate": "adaptation",
     "evaluate": "evaluation",
     "evaluate_groups": "evaluation",

@@ -32,7 +32,7 @@ print(time.perf_counter() - start)
 _QUERIES = 100
 
 
-def _texts(corpus: Path, size: int) -> list[str]:
+def question_texts(corpus: Path, size: int) -> list[str]:
     texts = dict.fromkeys(tidy(t) for pair in read_pairs(corpus) for t in (pair.text1, pair.text2))
     words = [text.split() for text in texts]
     for step in count(7, 7):
@@ -57,7 +57,9 @@ def measured_process(*arguments) -> tuple[dict[str, float], str]:
 def whole_list(corpus: Path, size: int, with_peer: bool) -> None:
     with TemporaryDirectory() as folder:
         file, key = Path(folder, "texts.jsonl"), f"list {size}"
-        file.write_text("".join(json.dumps({"text": t}) + "\n" for t in _texts(corpus, size)))
+        file.write_text(
+            "".join(json.dumps({"text": t}) + "\n" for t in question_texts(corpus, size))
+        )
         flags = "-o", Path(folder, "groups.jsonl"), "--work", folder
         ours, _ = measured_process("-m", "allennlp_dgot", "dedupe", file, *flags)
         record("dedupe_speed", key, {"fast": ours})
@@ -71,7 +73,7 @@ def whole_list(corpus: Path, size: int, with_peer: bool) -> None:
 
 def latency(corpus: Path, size: int) -> None:
     """Median milliseconds for one query. The peer's search takes as long on any vectors."""
-    texts = _texts(corpus, size + _QUERIES)
+    texts = question_texts(corpus, size + _QUERIES)
     # Every other question has its labelled partner in the index.
     queries = texts[1 : 2 * _QUERIES : 2]
     stored = texts[: 2 * _QUERIES : 2] + texts[2 * _QUERIES :]

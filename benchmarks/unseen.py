@@ -26,7 +26,7 @@ _SUITES = ("everyday", *_MOST)
 _METRICS = ("accuracy", "auroc", "balanced_accuracy", "calibration_error")
 
 
-def _sets(suite: str, root: Path) -> Iterator[tuple[str, list[Pair]]]:
+def drawn_sets(suite: str, root: Path) -> Iterator[tuple[str, list[Pair]]]:
     files = {
         "everyday": [root / "cases/everyday.jsonl"],
         "domains": [p for p in root.glob("domains/*.jsonl") if not p.stem.startswith("groups_")],
@@ -52,7 +52,7 @@ def _figures(result: Any) -> dict[str, float]:
 def measure(root: Path, models: dict[str, Any], suite: str, with_leads: bool = False) -> None:
     """`evaluate`, and a record for each model. Leads are over the first."""
     with cached_outputs(Path("runs/unseen.sqlite")):
-        found = evaluate(dict(_sets(suite, root)), models, mistakes=0)
+        found = evaluate(dict(drawn_sets(suite, root)), models, mistakes=0)
     first = next(iter(models))
     for name, mean in found.means.items():
         sets = {key: _figures(each.models[name]) for key, each in found.sets.items()}

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,16 +12,14 @@ from typing import Any, Optional
 
 import numpy as np
 
-from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.adaptation._adaptation import Adaptation
 from allennlp_dgot.adaptation._calibrate import supported_threshold
+from allennlp_dgot.adaptation._folder import check_folder, new_folder, unadapted
 from allennlp_dgot.errors import InputError, needing_full_install
 from allennlp_dgot.evaluation import Labels, LabelsLike, read_labels
 from allennlp_dgot.inference import (
-    ADAPTED,
-    BASE,
     VECTOR_PRIORS,
-    AdaptedBackend,
     Backend,
     Learned,
     ModelLike,
@@ -31,7 +28,6 @@ from allennlp_dgot.inference import (
     features_of,
     load,
     progress,
-    staged_folder,
 )
 from allennlp_dgot.inputs import Choices, Pair
 from allennlp_dgot.runtime import (
@@ -85,7 +81,7 @@ def adapt(
     replaced.
     """
     goal = Goal.of(objective, precision, prevalence)
-    _check_folder(out)
+    check_folder(out)
     given = read_labels(labels, columns, encoding, group_pairs)
     if len(given.pairs) > _MOST_LABELS:
         raise InputError(
@@ -101,11 +97,8 @@ def adapt(
     with needing_full_install(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         make_tuner = resolve_name(_TUNER) if tune else None
-    start = _unadapted(load(model))
-    with staged_folder(out) as staged:
-        (staged / BASE).mkdir()
-        start.backend.export(staged / BASE)  # type: ignore[attr-defined]
-        base = FolderBackend(staged / BASE)
+    start = unadapted(load(model))
+    with new_folder(out, start) as (staged, base):
         learner = _Learner(base, given, make_tuner(base) if make_tuner else None)
         report = _judged(start, learner, random, goal)
         correction, graph = None, None
@@ -116,33 +109,6 @@ def adapt(
         fingerprint = _with_encoder(base, graph) if graph else base.fingerprints[0]
         Learned(report.threshold, correction, fingerprint, asdict(report)).save(staged)
     return report
-
-
-def _check_folder(out: PathLike) -> None:
-    if os.path.lexists(out) and not (
-        os.path.isdir(out) and set(os.listdir(out)) in (set(), {ADAPTED, BASE})
-    ):
-        raise InputError("this holds other things than an adapted model; name a new folder", out)
-    check_writable(Path(out).resolve().parent, out)
-
-
-def _unadapted(scorer: Scorer) -> Scorer:
-    """An adapted model may have seen these labels, which would flatter every estimate."""
-    if isinstance(scorer.backend, AdaptedBackend):
-        report = scorer.backend.learned.report
-        if report.get("changed") == "encoder":
-            raise InputError(
-                f"the encoder of {scorer.name} is tuned already; give all your labels, with "
-                f"--model {report['model']}"
-            )
-        logger.warning("%s is adapted already; these labels replace its earlier ones.", scorer.name)
-        return Scorer(scorer.backend.base, report["model"])
-    if not hasattr(scorer.backend, "export"):
-        raise InputError(
-            f"only a ready model, a model folder or an archive can be adapted, and {scorer.name} "
-            "is none; `dgot calibrate` fits its threshold"
-        )
-    return scorer
 
 
 def _features(backend: Backend, pairs: Sequence[Pair]) -> Features:

@@ -29,8 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--out", metavar="GROUPS", help="default: standard output")
     add(
         "--level",
-        choices=("same", "topic"),
-        help="same: the same meaning or thing (default); topic: the same kind of request",
+        choices=("same", "topic", "exact", "near"),
+        help="same: the same meaning or thing (default); topic: the same kind of request; "
+        "exact: equal but for case and spacing; near: small edits of one text",
     )
     add("--keep", choices=("all", "one"), help="one: write your table without its duplicates")
     add("--removed", metavar="FILE", help="with --keep one, list each removed row and the kept one")
@@ -105,7 +106,8 @@ def run(arguments: argparse.Namespace) -> None:
         outcome = f"{known:,} are in the bank"
     elif arguments.index:
         outcome += f" and {known:,} have one in the index"
-    logger.info(
-        "Of %s texts, %s, at a score of %.3f or more among %d candidates a text.",
-        *(f"{sizes.total():,}", outcome, found.min_score, found.candidates),
+    how = f", at a score of {found.min_score:.3f} or more" * (arguments.level != "exact")
+    how += f" among {found.candidates} candidates a text" * (
+        arguments.level not in ("exact", "near")
     )
+    logger.info("Of %s texts, %s%s.", f"{sizes.total():,}", outcome, how)

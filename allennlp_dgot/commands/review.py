@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--one-to-one", action="store_true", help="with a second table, as in match")
     add_column_arguments(parser)
     add("--min-score", type=float, metavar="X", help="the cut-off to start from")
-    add("--level", choices=("same", "topic"), help="for a list, as in dedupe")
+    add("--level", choices=("same", "topic", "exact", "near"), help="for a list, as in dedupe")
     add("--candidates", type=int, metavar="N", help="for a list, as in dedupe")
     add("--scores", choices=("list", "model"), help="for a list, as in dedupe")
     add("--rereads", type=float, metavar="N", help="for a list, as in dedupe")

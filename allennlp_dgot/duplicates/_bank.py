@@ -28,6 +28,8 @@ class BankDuplicates(Duplicates):
 
     @cached_property
     def capped(self) -> int:
+        if self._graph.is_chained:
+            return 0
         size = len(self._list.texts)
         tried = np.bincount(self._graph.pairs[:, 0], minlength=size)
         is_full = self._graph.floors[:size] >= self.min_score

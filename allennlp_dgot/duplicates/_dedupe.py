@@ -57,8 +57,9 @@ def dedupe(
     Each is a file, a list whose indices are the ids, a mapping from ids, a frame or a Series.
     `on` names the columns to compare, as in ["title", "price:number"], and a list then holds
     mappings. Only rows that agree in the columns of `block` are compared.
-    `level` is "same" by default, or "topic". `corrections` is a file, or records with `text1`,
-    `text2` and `label`. The other arguments are `dgot dedupe`'s flags: see docs/duplicates.md.
+    `level` is "same" by default, "topic", or "exact" or "near", which need no model.
+    `corrections` is a file, or records with `text1`, `text2` and `label`.
+    The other arguments are `dgot dedupe`'s flags: see docs/duplicates.md.
 
     >>> found = dedupe(["How do I pay?", "Where is the station?", "How can I pay?"])
     >>> [row["group"] for row in found.groups]
@@ -72,6 +73,10 @@ def dedupe(
     options = Options(level or "same", scores, candidates, rereads, min_score)
     if against is not None and options.level == "topic":
         raise InputError("--level topic groups one list; for topics that last, use --index")
+    if index is not None and options.compares_spelling:
+        raise InputError(
+            f"an index needs a model; with --level {level} give the earlier rows as --against"
+        )
     schema = Schema.parse(on, block)
     if index is not None and (settings := index_settings(index)):
         schema = schema_for_index(settings, schema, index)
@@ -82,7 +87,9 @@ def dedupe(
         (texts, columns),
         *([] if against is None else [(against, against_columns or columns)]),
     ]
-    lists, schema = read_lists(tables, schema, lines=lines, encoding=encoding)
+    lists, schema = read_lists(
+        tables, schema, lines=lines, encoding=encoding, longest=options.longest_text
+    )
     new, bank = lists[0], None if against is None else lists[1]
     answers = Corrections(corrections, *(each.numbers for each in lists))
     options = replace(options, schema=schema)

@@ -248,7 +248,7 @@ def _drop_related(
     ours: dict[str, _Word], theirs: dict[str, _Word], offers: list[_Offer]
 ) -> list[tuple[Relation, _Word, _Word]]:
     """Pair off words that may stand for one another. Opposites stay."""
-    related = []
+    related: list[tuple[Relation, _Word, _Word]] = []
     for found, spelling, twin in offers:
         if found is not Relation.OPPOSITE and spelling in ours and twin in theirs:
             related.append((found, ours.pop(spelling), theirs.pop(twin)))

@@ -22,6 +22,8 @@ class Graph:
     """The pairs that the paraphrase model has read. None if none needs to be."""
     is_contrast: Optional[np.ndarray] = None
     """The pairs that are alike but for one telling word, whatever the model says of them."""
+    is_chained: bool = False
+    """Whether one pair that reaches the cut-off joins two groups, unless another pair is apart."""
 
     def unchecked(self, places: np.ndarray) -> np.ndarray:
         """Those of some places of pairs that the paraphrase model has still to read."""
@@ -44,6 +46,8 @@ class Graph:
 
     def capped(self, threshold: float) -> int:
         """The number of texts with as many duplicates as candidates, which may have more."""
+        if self.is_chained:
+            return 0
         tried = np.bincount(self.pairs.ravel(), minlength=self.size)
         return int(((self.floors >= threshold) & (tried > 0) & (tried < self.size - 1)).sum())
 
@@ -58,6 +62,8 @@ class Graph:
         group, is_open = start, np.zeros(self.size, bool)
         is_open[group[self.pairs[self.scores >= threshold]]] = True
         kept = np.logical_and(*is_open[group][self.pairs.T])
+        if self.is_chained and self.is_apart is not None:
+            kept &= (self.scores >= threshold) | self.is_apart
         values = self.scores[kept]
         if self.is_apart is not None:
             values = np.where(self.is_apart[kept] & (values < threshold), -np.inf, values)
@@ -100,6 +106,8 @@ class Graph:
     def _linkage(
         self, group: np.ndarray, links: np.ndarray, values: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
+        if self.is_chained:
+            return values / counts
         sizes = np.bincount(group, minlength=self.size)[links]
         floors = (np.bincount(group, self.floors, self.size)[links] / sizes).min(axis=1)
         missing = (sizes.prod(axis=1) - counts).clip(min=0)

@@ -13,6 +13,7 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._schema import Schema
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import (
+    MAX_TEXT_CHARACTERS,
     BadRows,
     Choices,
     Text,
@@ -48,6 +49,7 @@ class TextList:
         columns: Optional[Choices] = None,
         allow_empty: bool = False,
         joined: Sequence[str] = (),
+        longest: int = MAX_TEXT_CHARACTERS,
         **how: Any,
     ) -> None:
         """If some columns are `joined`, their cells are a row's text."""
@@ -55,10 +57,12 @@ class TextList:
         self.name = shown_name(texts) if isinstance(texts, (str, os.PathLike)) else None
         self.rows: list[Union[Text, BadRow]]
         if isinstance(texts, (str, os.PathLike)):
-            scanned = scan_texts(texts, columns=columns, joined=joined, **how)
+            scanned = scan_texts(texts, columns=columns, joined=joined, longest=longest, **how)
             self.rows = list(BadRows(texts).noted(scanned))
         elif self.frame is not None:
-            self.rows = list(BadRows("the frame").noted(frame_texts(texts, columns, joined)))
+            self.rows = list(
+                BadRows("the frame").noted(frame_texts(texts, columns, joined, longest))
+            )
         elif isinstance(texts, ReadRows):
             self.name, self.rows = texts.name, texts.rows
         elif not isinstance(texts, Iterable):
@@ -66,11 +70,11 @@ class TextList:
         else:
             items = list(texts.items() if isinstance(texts, Mapping) else enumerate(texts))
             if joined or (items and isinstance(items[0][1], Mapping)):
-                records = record_texts(items, columns, joined, "the list")
+                records = record_texts(items, columns, joined, "the list", longest)
                 self.rows = list(BadRows("the list").noted(records))
             else:
                 self.rows = [
-                    Text(str(key), as_pair((text, text), place).text1)
+                    Text(str(key), _checked(text, place, longest))
                     for place, (key, text) in enumerate(items, 1)
                 ]
         self._number_texts()
@@ -227,6 +231,12 @@ def read_lists(
         if not isinstance(table, ReadRows):
             each.standardise(seen)
     return lists, seen
+
+
+def _checked(text: Any, place: int, longest: int) -> str:
+    if isinstance(text, str) and MAX_TEXT_CHARACTERS < len(text) <= longest:
+        return text
+    return as_pair((text, text), place).text1
 
 
 def _tidied(text: str) -> str:

@@ -8,8 +8,11 @@ from typing import Optional
 from allennlp_dgot.duplicates._schema import BLOCK, Schema
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import CalibrationLike, ModelLike, Scorer, list_traits, load
+from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS
+from allennlp_dgot.tables import MAX_LINE_CHARACTERS
 
 _LONG_LIST, _LONG_TABLE = 200_000, 20_000
+LEVELS = ("same", "topic", "exact", "near")
 
 
 def checked_score(min_score: Optional[float]) -> None:
@@ -31,8 +34,8 @@ class Options:
 
     def __post_init__(self) -> None:
         checked_score(self.min_score)
-        if self.level not in ("same", "topic"):
-            raise InputError(f"--level is same or topic, not {self.level!r}")
+        if self.level not in LEVELS:
+            raise InputError(f"--level is same, topic, exact or near, not {self.level!r}")
         if self.scores not in (None, "list", "model"):
             raise InputError(f"--scores is list or model, not {self.scores!r}")
         if self.candidates is not None and self.candidates < 1:
@@ -44,10 +47,24 @@ class Options:
                 "topics come from the list alone; with --level topic leave out --rereads, "
                 "--scores and --calibration"
             )
+        if self.compares_spelling and {self.scores, self.candidates, self.rereads} != {None}:
+            raise InputError(
+                f"--level {self.level} runs no model; leave out --scores, --calibration, "
+                "--candidates and --rereads"
+            )
         if self.schema and self.schema.places_of(BLOCK) and not self.compares_columns:
             raise InputError(
-                "--block does not go with --level topic, --scores model or --calibration"
+                "--block does not go with another --level, --scores model or --calibration"
             )
+
+    @property
+    def compares_spelling(self) -> bool:
+        """Whether copies are found by their letters alone, with no model."""
+        return self.level in ("exact", "near")
+
+    @property
+    def longest_text(self) -> int:
+        return MAX_LINE_CHARACTERS if self.compares_spelling else MAX_TEXT_CHARACTERS
 
     @property
     def compares_columns(self) -> bool:
@@ -76,7 +93,9 @@ def scorer_for(
 ) -> Callable[[], Scorer]:
     """A function that gives the job's model. A table without prose need never load the default."""
     scorer = cache(partial(load, model, calibration=calibration, device=device))
-    if model is not None or not options.compares_columns:
+    if model is not None and options.compares_spelling:
+        raise InputError(f"--level {options.level} runs no model; leave out --model")
+    if model is not None or not (options.compares_columns or options.compares_spelling):
         # A mistake in its name should show before the work starts.
         scorer()
     return scorer

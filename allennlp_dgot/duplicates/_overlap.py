@@ -1,9 +1,12 @@
 """Features that are cheap enough for every candidate pair: shared spelling, and neighbours."""
 
+from functools import partial
+
 import numpy as np
 
 from allennlp_dgot.duplicates._neighbours import cosines
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary, spans
+from allennlp_dgot.runtime import in_threads
 from allennlp_dgot.text import Kind
 
 Features = dict[str, np.ndarray]
@@ -47,8 +50,8 @@ def neighbour_features(size: int, pairs: np.ndarray, features: Features) -> Feat
     found = {}
     nearness = (features["cosine"] + features["spelling"]) / 2
     measures = {"cosine": features["cosine"], "spelling": features["spelling"], "both": nearness}
-    for name, values in measures.items():
-        best = _best_values(size, pairs, values)
+    ranked = in_threads(partial(_best_values, size, pairs), measures.values())
+    for (name, values), best in zip(measures.items(), ranked, strict=True):
         leads = _leads(pairs, values, best)
         found[f"{name}_lead"] = leads.min(axis=1)
         found[f"{name}_best_lead"] = leads.max(axis=1)

@@ -24,6 +24,7 @@ from allennlp_dgot.duplicates._blocking import (
     nearest_candidates,
     sharing_a_rare_word,
 )
+from allennlp_dgot.duplicates._copies import CopyScores, Spelled
 from allennlp_dgot.duplicates._corrections import Answer
 from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.duplicates._neighbours import distinct_pairs, places_of
@@ -164,6 +165,10 @@ class Pipeline:
         if options.level == "topic":
             found = _blocked(work, options, job)
             self._estimates = TopicScores(work, found, options.candidates_for(found.new))
+        elif options.compares_spelling:
+            spelled = Spelled.of([*job.texts, *job.old.texts], options.level == "near")
+            found = _blocked_by_spelling(job, spelled)
+            self._estimates = CopyScores(work, found, spelled)
         elif options.compares_columns:
             self._estimates = blocked_rows(work, options, job)
             found = self._estimates.candidates
@@ -253,6 +258,13 @@ def blocked_rows(work: Work, options: Options, job: Job) -> Rows:
         first, second = np.unique(np.array(blocks, object), return_inverse=True)[1][found.pairs.T]
         found = replace(found, pairs=found.pairs[first == second])
     return Rows(schema, found, values, vocabulary, statistics.frequencies)
+
+
+def _blocked_by_spelling(job: Job, spelled: Spelled) -> Candidates:
+    texts, new = [*job.texts, *job.old.texts], len(job.texts)
+    no_vectors, no_pairs = np.empty((len(texts), 0)), np.empty((0, 2), np.int64)
+    found = Candidates(texts, no_vectors, new, np.arange(len(texts) - new), no_pairs, job.is_within)
+    return _with_pairs(job, found, spelled.candidate_pairs(new, job.is_within))
 
 
 def _labels(answers: Sequence[Answer], candidates: Candidates) -> np.ndarray:

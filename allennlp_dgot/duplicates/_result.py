@@ -24,8 +24,9 @@ from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._options import Options, checked_score
 from allennlp_dgot.duplicates._pipeline import Comparison
-from allennlp_dgot.inputs import Text, with_cells
+from allennlp_dgot.inputs import LongText, Text, with_cells
 from allennlp_dgot.tables import BadRow
+from allennlp_dgot.text import copy_key
 
 logger = logging.getLogger(__name__)
 
@@ -152,7 +153,7 @@ class Duplicates:
         """Each row that `kept` leaves out: `id`, `text`, `kept_id`, `kept_text` and `score`.
 
         At level "same" a row goes only if it scores 0.9 with a row that stays, or if the user's
-        yes joins them. At level "topic", or if `min_score` was given, one row of each group stays.
+        yes joins them. At other levels, or if `min_score` was given, one row of each group stays.
         `differs_in` names the other columns in which the two rows differ. Such a column has the
         removed row's value, and the kept row's stands under `kept_` and its name.
         """
@@ -164,7 +165,7 @@ class Duplicates:
         """The number of rows that have a duplicate, but stay since they score under 0.9 with it."""
         if self._sure is None:
             return 0
-        return len(self._removed_with(sure=None)) - len(self._removed_rows)
+        return len(self._removed_with(sure=None) | self._long_copies) - len(self._removed_rows)
 
     @property
     def headers(self) -> list[str]:
@@ -259,7 +260,19 @@ class Duplicates:
 
     @cached_property
     def _removed_rows(self) -> dict[int, Kept]:
-        return self._removed_with(self._sure)
+        return self._removed_with(self._sure) | self._long_copies
+
+    @cached_property
+    def _long_copies(self) -> dict[int, Kept]:
+        """A text that is too long for the model is in no group, but its exact copies go."""
+        firsts, copies = dict[str, Any](), {}
+        for place, row in enumerate(self._list.rows):
+            if (
+                isinstance(row, LongText)
+                and firsts.setdefault(key := copy_key(row.text), row) is not row
+            ):
+                copies[place] = Kept(firsts[key], 1.0)
+        return copies
 
     def _removed_with(self, sure: Optional[float]) -> dict[int, Kept]:
         """At the place of each row that goes, the row that stays for it."""

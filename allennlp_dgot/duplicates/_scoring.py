@@ -25,6 +25,7 @@ from allennlp_dgot.duplicates._topics import topic_graph
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import list_traits
+from allennlp_dgot.runtime import in_threads
 from allennlp_dgot.statistics import sigmoid
 
 # Only an exact copy scores 1, and so comes first.
@@ -211,10 +212,10 @@ class ListFeatures:
         self._pairs = candidates.pairs
         self._differences = Differences(candidates.texts, vocabulary, frequencies)
         size, context = len(candidates.texts), candidates.with_context()
-        parts = [
-            pair_features(some, candidates.vectors, vocabulary, frequencies)
-            for some in in_parts(context, _PAIRS_AT_A_TIME)
-        ]
+        parts = in_threads(
+            lambda some: pair_features(some, candidates.vectors, vocabulary, frequencies),
+            in_parts(context, _PAIRS_AT_A_TIME),
+        )
         features = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         features |= neighbour_features(size, context, features)
         if len(context) > len(self._pairs):

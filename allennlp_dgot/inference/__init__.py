@@ -6,6 +6,7 @@ from typing import Any
 from allennlp_dgot.inference._adapted import ADAPTED, BASE, AdaptedBackend, Learned, features_of
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._calibration import Calibration
+from allennlp_dgot.inference._domain import DOMAIN, Domain
 from allennlp_dgot.inference._domain_profile import PROFILE, Profile
 from allennlp_dgot.inference._explain import (
     as_text,
@@ -28,6 +29,7 @@ from allennlp_dgot.inference._scorer import Scorer
 __all__ = [
     "ADAPTED",
     "BASE",
+    "DOMAIN",
     "PROFILE",
     "READY_MODELS",
     "VECTOR_PRIORS",
@@ -35,6 +37,7 @@ __all__ = [
     "Backend",
     "Calibration",
     "CalibrationLike",
+    "Domain",
     "Explanation",
     "Learned",
     "ModelLike",

@@ -12,9 +12,23 @@ from allennlp_dgot.inputs._pair import (
 )
 from allennlp_dgot.inputs._records import pair_from_record, stated_id
 from allennlp_dgot.inputs._rows import BadRows, as_pair, as_pairs, with_cells
-from allennlp_dgot.inputs._scan import Cells, read_pairs, scan_pairs, scan_with_cells, usable_pairs
+from allennlp_dgot.inputs._scan import (
+    Cells,
+    holds_pairs,
+    read_pairs,
+    scan_pairs,
+    scan_with_cells,
+    usable_pairs,
+)
 from allennlp_dgot.inputs._tasks import ENTAILMENT, SIMILARITY, Task
-from allennlp_dgot.inputs._texts import Text, frame_records, frame_texts, record_texts, scan_texts
+from allennlp_dgot.inputs._texts import (
+    LongText,
+    Text,
+    frame_records,
+    frame_texts,
+    record_texts,
+    scan_texts,
+)
 from allennlp_dgot.tables import BadRow
 
 __all__ = [
@@ -27,6 +41,7 @@ __all__ = [
     "BadRows",
     "Cells",
     "Choices",
+    "LongText",
     "Pair",
     "Task",
     "Text",
@@ -35,6 +50,7 @@ __all__ = [
     "as_pairs",
     "frame_records",
     "frame_texts",
+    "holds_pairs",
     "joined_cells",
     "no_such_column",
     "pair_from_record",

@@ -93,14 +93,13 @@ def as_id(value: Any, column: str) -> str:
     return "" if _is_error(value) else as_text(value, column)
 
 
-def checked_text(value: Any, name: str) -> str:
+def checked_text(value: Any, name: str, longest: int = MAX_TEXT_CHARACTERS) -> str:
     if _is_error(value):
         raise InputError(f"{name} is the error {abridged(value)}; mend its formula")
     text = as_text(value, name)
-    if len(text) > MAX_TEXT_CHARACTERS:
+    if len(text) > longest:
         raise InputError(
-            f"{name} has {len(text):,} characters and the limit is {MAX_TEXT_CHARACTERS:,}; "
-            "shorten it"
+            f"{name} has {len(text):,} characters and the limit is {longest:,}; shorten it"
         )
     return text
 

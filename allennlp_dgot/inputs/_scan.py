@@ -4,9 +4,10 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Optional, Union
 
@@ -31,6 +32,7 @@ from allennlp_dgot.tables import BadRow, Header, NoHeaderError, Row, read_table,
 logger = logging.getLogger(__name__)
 
 Cells = Mapping[str, Any]
+_ROWS_SEEN = 20
 
 
 def scan_pairs(
@@ -65,6 +67,16 @@ def scan_with_cells(
     """`scan_pairs`, with all the cells of each row that could be split into them."""
     for scanned, cells in _scan(path, corpus, columns, encoding):
         yield scanned.row if isinstance(scanned, Skippable) else scanned, without_margin(cells)
+
+
+def holds_pairs(path: PathLike, columns: Optional[Choices], encoding: Optional[str]) -> bool:
+    """Whether a file that may also be a list of texts is a table of pairs."""
+    if columns and {"text", "text1", "text2"} & set(columns):
+        return "text" not in columns
+    with suppress(InputError):
+        start = islice(scan_with_cells(path, None, None, encoding=encoding), _ROWS_SEEN)
+        return not any({"text", "group"} <= set(cells) for _, cells in start)
+    return False
 
 
 def read_pairs(

@@ -23,7 +23,7 @@ from allennlp_dgot.inputs._columns import (
     simplified,
 )
 from allennlp_dgot.inputs._joined import joined_cells
-from allennlp_dgot.inputs._pair import as_id, checked_text, is_empty
+from allennlp_dgot.inputs._pair import MAX_TEXT_CHARACTERS, as_id, checked_text, is_empty
 from allennlp_dgot.inputs._survey import leading_columns, with_spare_ids, without_margin
 from allennlp_dgot.tables import (
     BadRow,
@@ -66,6 +66,13 @@ class Text:
         return {k: v for k, v in self.all_cells.items() if k in self.cells or k not in _KEYS}
 
 
+@dataclass(frozen=True)
+class LongText(BadRow):
+    """A row whose text is too long for a model. Its exact copies can still be told."""
+
+    text: str = ""
+
+
 def scan_texts(
     path: PathLike,
     *,
@@ -73,11 +80,12 @@ def scan_texts(
     lines: bool = False,
     encoding: Optional[str] = None,
     joined: Sequence[str] = (),
+    longest: int = MAX_TEXT_CHARACTERS,
 ) -> Iterator[Union[Text, BadRow]]:
     """Stream every row as a `Text` or a `BadRow`. `lines` takes each line as it stands.
 
     `columns` maps text and id to a column's name or number. If some columns are `joined`, a row's
-    text is made of their cells by `joined_cells`.
+    text is made of their cells by `joined_cells`. A text of over `longest` characters is a bad row.
     """
     choices = _choices(columns, joined)
     if lines and choices:
@@ -91,7 +99,7 @@ def scan_texts(
             if lines
             else _rows(file, choices, is_table, encoding, joined)
         )
-        yield from _texts(rows, choices, shown_name(path), joined)
+        yield from _texts(rows, choices, shown_name(path), joined, longest)
 
 
 def _choices(columns: Optional[Choices], joined: Sequence[str]) -> dict[str, str]:
@@ -111,16 +119,23 @@ def frame_records(frame: Any) -> list[dict[str, Any]]:
 
 
 def frame_texts(
-    frame: Any, columns: Optional[Choices] = None, joined: Sequence[str] = ()
+    frame: Any,
+    columns: Optional[Choices] = None,
+    joined: Sequence[str] = (),
+    longest: int = MAX_TEXT_CHARACTERS,
 ) -> Iterator[Union[Text, BadRow]]:
     """`scan_texts` for a frame or a Series. Without a column of ids, its index gives them."""
     records = frame_records(frame.to_frame("text") if hasattr(frame, "to_frame") else frame)
     index = getattr(frame, "index", range(len(records)))
-    return record_texts(zip(index, records, strict=True), columns, joined, "the frame")
+    return record_texts(zip(index, records, strict=True), columns, joined, "the frame", longest)
 
 
 def record_texts(
-    records: Iterable[tuple[Any, Any]], columns: Optional[Choices], joined: Sequence[str], name: str
+    records: Iterable[tuple[Any, Any]],
+    columns: Optional[Choices],
+    joined: Sequence[str],
+    name: str,
+    longest: int = MAX_TEXT_CHARACTERS,
 ) -> Iterator[Union[Text, BadRow]]:
     """`scan_texts` for mappings from headers to cells, each after its default id."""
 
@@ -131,7 +146,7 @@ def record_texts(
                 raise InputError(cause, line=line)
             yield Row(line, key, {str(header): cell for header, cell in cells.items()})
 
-    return _texts(rows(), _choices(columns, joined), name, joined)
+    return _texts(rows(), _choices(columns, joined), name, joined, longest)
 
 
 def _rows(
@@ -243,7 +258,11 @@ def _file_columns(
 
 
 def _texts(
-    rows: Iterator[RowOrBad], choices: Mapping[str, str], name: PathLike, joined: Sequence[str]
+    rows: Iterator[RowOrBad],
+    choices: Mapping[str, str],
+    name: PathLike,
+    joined: Sequence[str],
+    longest: int,
 ) -> Iterator[Union[Text, BadRow]]:
     column_sets, rows = leading_columns(rows)
     try:
@@ -263,13 +282,13 @@ def _texts(
 
     def text_of(row: Row, columns: list[str]) -> str:
         if joined:
-            cells = [checked_text(row.cells[own], own) if own else "" for own in columns]
+            cells = [checked_text(row.cells[own], own, longest) if own else "" for own in columns]
             if all(map(is_empty, cells)):
                 raise InputError("the compared cells are empty; fill one in or remove the row")
-            return checked_text(joined_cells(cells), "the row")
+            return checked_text(joined_cells(cells), "the row", longest)
         if not columns[0]:
             raise InputError(f"the row has no {chosen[1]!r}; fill it in or remove the row")
-        if is_empty(text := checked_text(row.cells[columns[0]], "the text")):
+        if is_empty(text := checked_text(row.cells[columns[0]], "the text", longest)):
             raise InputError("the text is empty; fill it in or remove the row")
         return text
 
@@ -289,6 +308,11 @@ def _texts(
             identifier = id_of(row) or identifier
             text = text_of(row, ours[1:])
         except InputError as error:
-            yield BadRow(identifier, row.line, error.cause, others, cells)
+            cell = None if joined else row.cells.get(ours[1])
+            if isinstance(cell, str) and len(cell) > longest:
+                cause = f"{error.cause}, or use dedupe --level near"
+                yield LongText(identifier, row.line, cause, others, cells, text=cell)
+            else:
+                yield BadRow(identifier, row.line, error.cause, others, cells)
         else:
             yield Text(identifier, text, row.line, others or _NO_CELLS, cells)

@@ -17,6 +17,7 @@ from allennlp_dgot.runtime._judges import Judging, are_close, cosines, shorter_f
 from allennlp_dgot.runtime._network import (
     OnnxNetwork,
     equal_length_batches,
+    in_threads,
     pretrained_config,
     pretrained_graph,
     pretrained_tokenizer,
@@ -60,6 +61,7 @@ __all__ = [
     "from_hub",
     "hub_file",
     "in_order",
+    "in_threads",
     "is_convertible",
     "key_of",
     "pinned_revision",

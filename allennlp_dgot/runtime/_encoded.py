@@ -62,6 +62,11 @@ class EncodedTexts:
         """One float32 vector for each text, for a nearest-neighbour index."""
         return self._by_text["summary"]
 
+    @property
+    def tokens(self) -> Arrays:
+        """The arrays that have a row for each token of all the texts, in no particular order."""
+        return self._by_token
+
     def padded(self, indices: np.ndarray) -> Arrays:
         """The arrays of those texts as one batch, with its `mask`. Padding is zero."""
         lengths = self.lengths[indices][:, None]

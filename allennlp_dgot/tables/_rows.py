@@ -6,7 +6,7 @@ from typing import Any, Optional, Union
 
 from allennlp_dgot.errors import InputError
 
-MAX_LINE_CHARACTERS = 1_000_000
+MAX_LINE_CHARACTERS = 5_000_000
 MAX_NESTING = 32
 # The header must be among this many rows that are not empty.
 HEADER_SEARCH_ROWS = 50

@@ -1,6 +1,6 @@
 """The normaliser: how a text is read as words, numbers, units and signs."""
 
-from allennlp_dgot.text._forms import plain_form, tidy
+from allennlp_dgot.text._forms import copy_key, plain_form, tidy
 from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
 from allennlp_dgot.text._lexicon import CLASSES, EDITIONS, GIVEN_NAMES
 from allennlp_dgot.text._values import date_readings, number_readings
@@ -12,6 +12,7 @@ __all__ = [
     "GIVEN_NAMES",
     "Kind",
     "Relation",
+    "copy_key",
     "date_readings",
     "is_placeholder",
     "kind_of",

@@ -1,6 +1,11 @@
 """Forms of a text that differ from it only in white space and in how Unicode spells it."""
 
+import re
 import unicodedata
+
+# NFKC would make 10² the same as 102, and 1½ as 11⁄2.
+_RAISED_OR_FRACTION = re.compile("([²³¹¼-¾\u2070-\u209f\u2150-\u215f])")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def tidy(text: str) -> str:
@@ -11,3 +16,16 @@ def tidy(text: str) -> str:
 def plain_form(text: str) -> str:
     """With full-width letters, ligatures and the like as the plain characters they stand for."""
     return tidy(unicodedata.normalize("NFKC", text)) or text
+
+
+def copy_key(text: str) -> str:
+    """The same for two texts that differ only in case, spacing and Unicode form.
+
+    >>> copy_key(" Ｃafé  ﬁne") == copy_key("CAFÉ fine"), copy_key("10²") == copy_key("102")
+    (True, False)
+    """
+    if not text.isascii():
+        parts = _RAISED_OR_FRACTION.split(text.translate(_INVISIBLE))
+        parts[::2] = (unicodedata.normalize("NFKC", part) for part in parts[::2])
+        text = "".join(parts)
+    return tidy(text.casefold())

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
+from itertools import takewhile
 
 from anyascii import anyascii
 
@@ -67,10 +68,27 @@ def words_of(text: str) -> list[str]:
     ['2', 'dose', '1.5', 'g', 'at', '-5']
     """
     words: list[str] = []
-    for token in _TOKEN.findall(_NOT.sub(" not", _folded(text))):
-        for word in _split(token):
-            _append(words, word, is_fraction=bool("/" in token and _FRACTION.match(token)))
+    for piece in _folded(text).split():
+        plain, others = _read(piece)
+        words += plain
+        for word, is_fraction in others:
+            _append(words, word, is_fraction)
     return words or [text]
+
+
+@lru_cache(maxsize=1 << 17)
+def _read(piece: str) -> tuple[tuple[str, ...], tuple[tuple[str, bool], ...]]:
+    """The words between two spaces, of which most have been seen before.
+
+    First come those before any unit or fraction, and then the rest, which may change a number.
+    """
+    found = [
+        (word, bool("/" in token and _FRACTION.match(token)))
+        for token in _TOKEN.findall(_NOT.sub(" not", piece))
+        for word in _split(token)
+    ]
+    plain = tuple(word for word, _ in takewhile(lambda w: not (w[0] in UNITS or w[1]), found))
+    return plain, tuple(found[len(plain) :])
 
 
 def is_placeholder(text: str) -> bool:
@@ -103,7 +121,6 @@ def _append(words: list[str], word: str, is_fraction: bool) -> None:
         words.append(word)
 
 
-@lru_cache(maxsize=1 << 16)
 def _split(token: str) -> tuple[str, ...]:
     """The words of a run of letters, digits and joining marks."""
     token = token.replace("'", "")

@@ -2,7 +2,6 @@
 
 import logging
 from contextlib import suppress
-from itertools import islice
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
@@ -14,7 +13,7 @@ from allennlp_dgot.duplicates.revising import (
     open_revision,
 )
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import BadRows, Choices, scan_with_cells
+from allennlp_dgot.inputs import BadRows, Choices, holds_pairs, scan_with_cells
 from allennlp_dgot.tables import rereadable
 from allennlp_dgot.web._list_source import ListSource
 from allennlp_dgot.web._match_source import MatchSource
@@ -23,7 +22,6 @@ from allennlp_dgot.web._source import Source
 
 logger = logging.getLogger(__name__)
 
-_ROWS_SEEN = 20
 _SCORED = {"text1": "score", "text2": "paraphrase"}
 
 
@@ -86,12 +84,9 @@ def _revised(
 
 
 def _has_pairs(path: PathLike, columns: Optional[Choices], encoding: Optional[str]) -> bool:
-    if columns and {"text", "text1", "text2"} & set(columns):
-        return "text" not in columns
-    with suppress(InputError):
-        start = islice(scan_with_cells(path, None, None, encoding=encoding), _ROWS_SEEN)
-        return not any({"text", "group"} <= set(cells) for _, cells in start)
+    if holds_pairs(path, columns, encoding):
+        return True
     with suppress(InputError):
         # The output of `score` has pairs, whatever their columns are called.
-        return bool(next(scan_with_cells(path, None, _SCORED, encoding=encoding)))
+        return not columns and bool(next(scan_with_cells(path, None, _SCORED, encoding=encoding)))
     return False

@@ -240,7 +240,17 @@ def test_keep_one_keeps_the_content_of_a_malformed_row(dgot, name, content, kept
 
 
 def test_keep_one_refuses_a_row_that_it_cannot_copy(dgot):
-    Path("in.csv").write_text(f"id,text\n1,Hello\n2,{'x' * 1_000_001}\n")
+    Path("in.csv").write_text(f"id,text\n1,Hello\n2,{'x' * 5_000_001}\n")
     status, _, error = dgot("dedupe", "in.csv", "--keep", "one", "-o", "out.csv")
     assert status == 1 and "line 3: the row cannot be copied" in error
     assert not Path("out.csv").exists()
+
+
+def test_copies_of_a_text_that_is_too_long_for_the_model_are_removed(dgot):
+    long = "word " * 4200
+    Path("in.csv").write_text(f"id,text\n1,{long}\n2,Hello\n3,{long.upper()}\n4,{long}more\n")
+    assert (
+        dgot("dedupe", "in.csv", "--keep", "one", "-o", "out.csv", "--removed", "gone.csv")[0] == 0
+    )
+    assert [line[0] for line in Path("out.csv").read_text().splitlines()] == list("i124")
+    assert Path("gone.csv").read_text().splitlines()[1].startswith("3,WORD")

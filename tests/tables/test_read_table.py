@@ -249,7 +249,7 @@ def test_an_endless_line_is_refused_before_its_end(monkeypatch):
     endless = types.SimpleNamespace(read=lambda size: starts.pop() if starts else b"x" * size)
     monkeypatch.setattr("sys.stdin", types.SimpleNamespace(buffer=endless))
     row = next(read_table("-"))
-    assert row.line == 2 and "longer than 1,000,000" in row.error
+    assert row.line == 2 and "longer than 5,000,000" in row.error
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,7 @@ def edit_partners(session, chance, one_to_one):
         ("dedupe list.csv", "out.csv", "labels.xlsx"),
         ("dedupe list.csv --min-score 0.2", "out.jsonl", "labels.jsonl"),
         ("dedupe list.csv --level topic", "out.xlsx", "labels.csv"),
+        ("dedupe list.csv --level near", "out.csv", "labels.csv"),
         (f"dedupe customers.csv {COLUMNS}", "out.csv", "labels.csv"),
         ("dedupe a.csv --index index", "out.csv", "labels.csv"),
         ("dedupe a.csv --against b.csv", "out.csv", "labels.csv"),

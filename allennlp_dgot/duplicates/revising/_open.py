@@ -44,12 +44,14 @@ def open_revision(
         raise InputError("--one-to-one is for the output of match, or goes with --against", path)
     if calibration is not None:
         chosen.setdefault("scores", "model")
-    output = Output.read(path, command, file_encoding) if command else None
+    options = Options(**chosen)
+    reading = {"lines": lines, "encoding": encoding, "longest": options.longest_text}
+    output = Output.read(path, command, file_encoding, options.longest_text) if command else None
     tables: list[Any] = [(path, columns) if output is None else (output.rows, None)]
     if against is not None:
         tables.append((against, against_columns or columns))
-    lists, schema = read_lists(tables, Schema.parse(on, block), lines=lines, encoding=encoding)
-    options = replace(Options(**chosen), schema=schema)
+    lists, schema = read_lists(tables, Schema.parse(on, block), **reading)
+    options = replace(options, schema=schema)
     setup = Setup(options, work, calibration is not None, corrections)
     fields = None if output is None else output.fields
     if output and command == "index":

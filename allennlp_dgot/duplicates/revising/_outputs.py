@@ -40,8 +40,10 @@ class Output:
     """For each row, what the command added."""
 
     @classmethod
-    def read(cls, path: PathLike, command: str, encoding: Optional[str]) -> "Output":
-        scanned = BadRows(path).noted(scan_texts(path, columns=_COLUMNS, encoding=encoding))
+    def read(cls, path: PathLike, command: str, encoding: Optional[str], longest: int) -> "Output":
+        scanned = BadRows(path).noted(
+            scan_texts(path, columns=_COLUMNS, encoding=encoding, longest=longest)
+        )
         rows, fields = [], []
         is_escaped = not str(shown_name(path)).lower().removesuffix(".gz").endswith(_NEVER_ESCAPED)
         for row in scanned:
