@@ -6,6 +6,7 @@ they need inside `run`, so that `dgot --help` answers at once.
 """
 
 import argparse
+import gc
 import importlib
 import logging
 import os
@@ -97,4 +98,7 @@ def _console() -> int:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Unwinding on SIGTERM lets half-written outputs be removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A long table is millions of objects that stay, and Python would search them all for cycles
+    # again and again.
+    gc.set_threshold(200_000)
     return main()

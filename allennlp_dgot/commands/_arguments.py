@@ -6,7 +6,9 @@ from typing import Any
 
 from allennlp_dgot.errors import InputError
 
-OTHER_MODELS = "accurate, multilingual, a model folder, a hub name, or an archive that you trust"
+OTHER_MODELS = (
+    "accurate, multilingual, tiny, a model folder, a hub name, or an archive that you trust"
+)
 
 
 def names(text: str) -> list[str]:
@@ -116,9 +118,11 @@ def list_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def check_list_files(arguments: argparse.Namespace, others: list[Any], inputs: list[Any]) -> None:
     """`others` are the outputs beside --out."""
     from allennlp_dgot._files import check_outputs
+    from allennlp_dgot.inputs import files_in
     from allennlp_dgot.tables import format_of
 
     outputs = [arguments.out or "-", *filter(None, others)]
+    inputs = [file for path in filter(None, inputs) for file in files_in(path)]
     inputs = [*inputs, arguments.corrections, arguments.model, arguments.calibration]
     check_outputs(outputs, inputs)
     if max(outputs.count("-"), inputs.count("-")) > 1:

@@ -7,6 +7,7 @@ import argparse
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from allennlp_dgot.commands._arguments import (
@@ -25,7 +26,12 @@ _REMOVED_COLUMNS = ("id", "text", "kept_id", "kept_text", "score", "differs_in")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a table or plain lines of texts; - is standard input")
+    add(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help="tables, plain lines of texts or folders of those, read as one; - is standard input",
+    )
     add("-o", "--out", metavar="GROUPS", help="default: standard output")
     add(
         "--level",
@@ -58,11 +64,12 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.removed and arguments.keep != "one":
         raise InputError("--removed lists the rows that --keep one deletes; give that too")
     outputs = [arguments.pairs, arguments.summary, arguments.removed]
-    check_list_files(arguments, outputs, [arguments.file, arguments.against])
+    check_list_files(arguments, outputs, [*arguments.files, arguments.against])
     bank_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
     options = list_options(arguments) | {"level": arguments.level, "against": arguments.against}
     options["against_columns"] = bank_columns
-    found = dedupe(arguments.file, index=arguments.index, **options)
+    texts = list(map(Path, arguments.files)) if arguments.files[1:] else arguments.files[0]
+    found = dedupe(texts, index=arguments.index, **options)
     if arguments.pairs:
         pairs = (pair | {"label": None} for pair in found.iter_pairs())
         write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)

@@ -54,7 +54,8 @@ def dedupe(
 ) -> Duplicates:
     """Duplicates among `texts`, or between them and the bank `against` or the folder `index`.
 
-    Each is a file, a list whose indices are the ids, a mapping from ids, a frame or a Series.
+    Each is a file, a folder, a list of `Path`s, a list of texts whose indices are the ids, a
+    mapping from ids, a frame, a Series or a Hugging Face `Dataset`.
     `on` names the columns to compare, as in ["title", "price:number"], and a list then holds
     mappings. Only rows that agree in the columns of `block` are compared.
     `level` is "same" by default, "topic", or "exact" or "near", which need no model.

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Optional, Union
+from typing import Any, Optional, Union, cast
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from allennlp_dgot.inputs import (
     Text,
     as_pair,
     frame_texts,
+    is_dataset,
+    named_paths,
+    read_as_one,
     record_texts,
-    scan_texts,
     with_cells,
 )
 from allennlp_dgot.tables import BadRow, shown_name
@@ -53,12 +55,12 @@ class TextList:
         **how: Any,
     ) -> None:
         """If some columns are `joined`, their cells are a row's text."""
-        self.frame = texts if hasattr(texts, "columns") or hasattr(texts, "to_frame") else None
+        is_frame = hasattr(texts, "columns") or hasattr(texts, "to_frame") or is_dataset(texts)
+        self.frame = texts if is_frame else None
         self.name = shown_name(texts) if isinstance(texts, (str, os.PathLike)) else None
         self.rows: list[Union[Text, BadRow]]
-        if isinstance(texts, (str, os.PathLike)):
-            scanned = scan_texts(texts, columns=columns, joined=joined, longest=longest, **how)
-            self.rows = list(BadRows(texts).noted(scanned))
+        if paths := named_paths(texts):
+            self.rows = read_as_one(paths, columns=columns, joined=joined, longest=longest, **how)
         elif self.frame is not None:
             self.rows = list(
                 BadRows("the frame").noted(frame_texts(texts, columns, joined, longest))
@@ -195,6 +197,10 @@ class TextList:
 
     def as_frame(self, records: Sequence[Record], places: Optional[Sequence[int]] = None) -> Any:
         """A frame of the library that the texts came in, else of pandas, with their index."""
+        if is_dataset(self.frame):
+            names = dict.fromkeys(name for record in records for name in record)
+            columns = {name: [record.get(name) for record in records] for name in names}
+            return cast(Any, type(self.frame)).from_dict(columns)
         if hasattr(self.frame, "lazy") or hasattr(self.frame, "rechunk"):
             import polars
 

@@ -24,7 +24,7 @@ from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._options import Options, checked_score
 from allennlp_dgot.duplicates._pipeline import Comparison
-from allennlp_dgot.inputs import LongText, Text, with_cells
+from allennlp_dgot.inputs import LongText, Text, is_dataset, with_cells
 from allennlp_dgot.tables import BadRow
 from allennlp_dgot.text import copy_key
 
@@ -140,10 +140,12 @@ class Duplicates:
     def kept(self) -> Any:
         """The user's rows as they came, without those that `removed` lists.
 
-        A frame or a Series gives one of the same kind. Bad rows are kept, since they are no copies.
+        A frame, a Series or a `Dataset` gives one of its kind. Bad rows stay.
         """
         places = [place for place in range(len(self._list.rows)) if place not in self._removed_rows]
-        frame = self._list.frame
+        frame: Any = self._list.frame
+        if is_dataset(frame):
+            return frame.select(places)
         if frame is not None:
             return frame.iloc[places] if hasattr(frame, "iloc") else frame[places]
         return [self._list.original(place) for place in places]

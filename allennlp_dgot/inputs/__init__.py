@@ -2,6 +2,7 @@
 
 from allennlp_dgot.inputs._columns import Choices, no_such_column, respelled
 from allennlp_dgot.inputs._joined import joined_cells, split_cells
+from allennlp_dgot.inputs._many import files_in, named_paths, read_as_one
 from allennlp_dgot.inputs._pair import (
     DOMAIN_LETTERS,
     MAX_TEXT_CHARACTERS,
@@ -26,6 +27,7 @@ from allennlp_dgot.inputs._texts import (
     Text,
     frame_records,
     frame_texts,
+    is_dataset,
     record_texts,
     scan_texts,
 )
@@ -48,12 +50,16 @@ __all__ = [
     "abridged",
     "as_pair",
     "as_pairs",
+    "files_in",
     "frame_records",
     "frame_texts",
     "holds_pairs",
+    "is_dataset",
     "joined_cells",
+    "named_paths",
     "no_such_column",
     "pair_from_record",
+    "read_as_one",
     "read_pairs",
     "record_texts",
     "respelled",

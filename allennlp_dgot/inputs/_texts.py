@@ -23,6 +23,7 @@ from allennlp_dgot.inputs._columns import (
     simplified,
 )
 from allennlp_dgot.inputs._joined import joined_cells
+from allennlp_dgot.inputs._nested import FieldPath, with_nested_fields
 from allennlp_dgot.inputs._pair import MAX_TEXT_CHARACTERS, as_id, checked_text, is_empty
 from allennlp_dgot.inputs._survey import leading_columns, with_spare_ids, without_margin
 from allennlp_dgot.tables import (
@@ -110,8 +111,15 @@ def _choices(columns: Optional[Choices], joined: Sequence[str]) -> dict[str, str
     return choices | ({"text": joined[0]} if joined else {})
 
 
+def is_dataset(table: Any) -> bool:
+    """Whether it is a Hugging Face `Dataset`, which is told without importing that library."""
+    return hasattr(table, "features") and hasattr(table, "from_list")
+
+
 def frame_records(frame: Any) -> list[dict[str, Any]]:
-    """The rows of a frame of pandas or Polars. Iterating over one would give its columns."""
+    """The rows of a frame of pandas or Polars, or of a Hugging Face `Dataset`."""
+    if is_dataset(frame):
+        return frame.to_list()
     if hasattr(frame, "to_dicts"):
         return frame.to_dicts()
     rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
@@ -264,7 +272,7 @@ def _texts(
     joined: Sequence[str],
     longest: int,
 ) -> Iterator[Union[Text, BadRow]]:
-    column_sets, rows = leading_columns(rows)
+    column_sets, rows = leading_columns(with_nested_fields(rows, [*choices.values(), *joined]))
     try:
         chosen = _file_columns(list(column_sets), choices, joined) if column_sets else ["", "text"]
     except InputError as error:
@@ -292,6 +300,7 @@ def _texts(
             raise InputError("the text is empty; fill it in or remove the row")
         return text
 
+    has_paths = any(isinstance(name, FieldPath) for name in chosen)
     for row, identifier in with_spare_ids(rows, id_of if chosen[0] else None):
         if isinstance(row, BadRow):
             # A row that has no cells, such as broken JSON, stands whole in the text's column.
@@ -299,6 +308,8 @@ def _texts(
             yield replace(row, id=identifier, own_cells=without_margin(row.own_cells) or whole)
             continue
         ours, cells = columns_of(tuple(row.cells)), without_margin(row.cells)
+        if has_paths:
+            cells = {name: cell for name, cell in cells.items() if not isinstance(name, FieldPath)}
         # Cells that are joined stay among the row's own too, where they can be read.
         taken = ours[:1] if joined else ours
         others = {

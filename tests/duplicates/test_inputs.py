@@ -1,0 +1,75 @@
+"""Data as it comes: several files, nested fields, and a Hugging Face Dataset."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from allennlp_dgot import dedupe
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables import write_table
+
+PAY, PARCEL = "How do I pay?", "Where is my parcel?"
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "parts").joinpath("later").mkdir(parents=True)
+    write_table(folder / "a.csv", [{"text": PAY, "team": "x"}, {"text": PARCEL, "team": "y"}])
+    write_table(folder / "later/b.jsonl.gz", [{"Text": "new"}, {"Text": PAY.upper()}])
+    (folder / ".DS_Store").write_bytes(b"\0")
+    (folder / "logo.png").write_bytes(b"\0")
+    return folder
+
+
+def test_a_folder_and_its_files_are_one_table(dgot, folder, caplog):
+    rows = lines(dgot("dedupe", folder, "--level", "exact")[1])
+    assert [row["group"] for row in rows] == [1, 2, 3, 1]
+    assert [rows[0]["id"], rows[3]["id"]] == ["a.csv:2", "later/b.jsonl.gz:2"]
+    assert "logo.png" in caplog.text and ".DS_Store" not in caplog.text
+    files = folder / "a.csv", folder / "later/b.jsonl.gz"
+    assert lines(dgot("dedupe", *files, files[0], "--level", "exact")[1]) == rows
+    assert dedupe(list(files), level="exact").groups == rows
+    assert "overwrite" in dgot("dedupe", folder, "-o", folder / "a.csv")[2]
+
+
+def test_ids_that_differ_between_files_stay_as_they_are(tmp_path):
+    for name in "ab":
+        write_table(tmp_path / f"{name}.csv", [{"id": f"{name}1", "text": PAY}])
+    assert [row["id"] for row in dedupe(tmp_path, level="exact").groups] == ["a1", "b1"]
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(InputError, match="this folder has no file"):
+        dedupe(tmp_path / "empty", level="exact")
+
+
+@pytest.mark.parametrize("ending", ["jsonl", "parquet"])
+def test_a_nested_field_is_named_by_its_path(dgot, ending):
+    rows = [
+        {"meta": {"key": f"k{n}"}, "messages": [{"content": text} for text in texts]}
+        for n, texts in enumerate([[PAY, "By card."], [PAY.lower(), "In cash."], [], [PARCEL]])
+    ]
+    write_table(file := f"chats.{ending}", rows)
+    flags = "--column", "text=messages[0].content", "--column", "id=meta.key", "--level", "exact"
+    found = lines(dgot("dedupe", file, *flags)[1])
+    assert [(row["id"], row.get("group")) for row in found] == [
+        ("k0", 1),
+        ("k1", 1),
+        ("k2", None),
+        ("k3", 2),
+    ]
+    assert "messages[0].content" in found[2]["error"]
+    assert dgot("dedupe", file, *flags, "--keep", "one", "-o", "kept.jsonl")[0] == 0
+    assert lines(Path("kept.jsonl").read_text()) == [rows[0], *rows[2:]]
+    assert "meta.title" in dgot("dedupe", file, "--column", "text=meta.title")[2]
+
+
+def test_a_dataset_gives_a_dataset():
+    datasets = pytest.importorskip("datasets")
+    given = datasets.Dataset.from_dict({"text": [PAY, "", PAY.lower(), PARCEL], "n": [0, 1, 2, 3]})
+    found = dedupe(given, level="exact")
+    assert found.kept.features == given.features and list(found.kept["n"]) == [0, 1, 3]
+    assert list(found.to_frame()["group"]) == [1, None, 1, 2]
