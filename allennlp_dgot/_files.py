@@ -7,7 +7,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any, Optional, TypeVar, Union
 
@@ -72,12 +72,19 @@ def write_json(path: PathLike, value: Any) -> None:
 
 def json_text(value: Any, indent: Optional[int] = None) -> str:
     """Valid JSON that UTF-8 can encode. NaN and infinity become null, and a date a string."""
-    dump = partial(json.dumps, indent=indent, ensure_ascii=False, default=_for_json)
     try:
-        text = dump(value, allow_nan=False)
+        text = _encoder(indent, False).encode(value)
     except ValueError:
-        text = dump(json.loads(dump(value), parse_constant=lambda _: None))
+        loose = _encoder(indent, True).encode(value)
+        text = _encoder(indent, False).encode(json.loads(loose, parse_constant=lambda _: None))
     return text.encode(errors="backslashreplace").decode()
+
+
+@cache
+def _encoder(indent: Optional[int], allow_nan: bool) -> json.JSONEncoder:
+    return json.JSONEncoder(
+        indent=indent, ensure_ascii=False, default=_for_json, allow_nan=allow_nan
+    )
 
 
 def _for_json(value: Any) -> Any:

@@ -9,7 +9,19 @@ import sys
 import warnings
 from pathlib import Path
 
-PARTS = ("sinkhorn", "bimpm", "decatt", "vectors", "startup", "scaling", "ready", "long_texts")
+PARTS = (
+    "sinkhorn",
+    "bimpm",
+    "decatt",
+    "vectors",
+    "startup",
+    "scaling",
+    "ready",
+    "long_texts",
+    "long_lists",
+    "serve",
+    "review",
+)
 
 
 def main() -> None:

@@ -42,9 +42,9 @@ def question_texts(corpus: Path, size: int) -> list[str]:
             texts[" ".join(one[: len(one) // 2] + other[len(other) // 2 :])] = None
 
 
-def measured_process(*arguments) -> tuple[dict[str, float], str]:
+def measured_process(*arguments, python: str = sys.executable) -> tuple[dict[str, float], str]:
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE) as child:
+    with subprocess.Popen([python, *map(str, arguments)], stdout=subprocess.PIPE) as child:
         output = child.stdout.read().decode()
         _, status, usage = os.wait4(child.pid, 0)
     if status:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from allennlp_dgot.text import Kind, kind_of, words_of
 
 # A full stop after a short word or a capital may end an abbreviation, and so parts nothing.
-_BOUNDARY = re.compile(r"(?:(?<=[a-z\d]{3}[.:])|(?<=[!?])) | (?:-{2,}|—|_{2,}|\|) ")
+_BOUNDARY = re.compile(r" (?:(?<=[a-z\d]{3}[.:] )|(?<=[!?] )|(?:-{2,}|—|_{2,}|\|) )")
 _FEWEST_TEXTS = 3
 # A footer must stand in this share of a list. An opening sentence is often the message itself, so
 # it must be far commoner.

@@ -8,6 +8,8 @@ from itertools import count
 from typing import Optional
 
 import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cpdist
 
 from allennlp_dgot.duplicates._blocking import Candidates
 from allennlp_dgot.duplicates._groups import Graph
@@ -18,6 +20,9 @@ from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.text import Kind, copy_key, kind_of, words_of
 
 _TELLING_KINDS = (Kind.NUMBER, Kind.CODE, Kind.LETTER, Kind.NEGATION)
+# Texts with fewer letters in common, in their order, hardly ever reach the cut-off. The test takes
+# quadratic time, and so long texts pass without it.
+_SHARED_LETTERS, _LONGEST_BY_LETTERS = 0.82, 2000
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,8 @@ class Spelled:
         # Only texts with the same numbers, codes and negations meet. Since that holds along any
         # chain of near copies too, no group ever has two texts that differ in one.
         blocks = _numbered(tuple(filter(_is_telling, text.split())) for text in self.words)
-        return np.concatenate([copies, similar_pairs(self.words, blocks, new, is_within)])
+        similar = similar_pairs(self.words, blocks, new, is_within)
+        return np.concatenate([copies, similar[_share_most_letters(self.words, similar)]])
 
 
 class CopyScores(PairScores):
@@ -70,6 +76,14 @@ class CopyScores(PairScores):
 
     def _checked_scores(self, places: np.ndarray) -> np.ndarray:
         return self._scores[places]
+
+
+def _share_most_letters(texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:
+    """A quick test in compiled code, which spares most pairs the count of their word edits."""
+    short = np.array([text if len(text) <= _LONGEST_BY_LETTERS else "" for text in texts], object)
+    first, second = short[pairs.T]
+    alike = cpdist(first, second, scorer=Indel.normalized_similarity, score_cutoff=_SHARED_LETTERS)
+    return (alike > 0) | (first == "") | (second == "")
 
 
 def _numbered(keys: Iterable[Hashable]) -> np.ndarray:

@@ -199,7 +199,7 @@ class Index:
         if min_score is None and settings["is_chosen"] and settings["level"] == "same":
             min_score = settings["min_score"]
         count = max(k, _SEARCH_CANDIDATES) + 1
-        options = Options("same", settings["scores"], count, None, min_score, self._schema)
+        options = Options("same", settings["scores"], count, count, min_score, self._schema)
         with self._store.reading() as mirror:
             search = Search(self._work, options, mirror, _as_old(mirror, options, settings), where)
             found = [

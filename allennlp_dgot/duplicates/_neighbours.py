@@ -11,7 +11,10 @@ from allennlp_dgot.inference import progress
 
 # Exact search takes quadratic time, and passes the inverted file's at about this many vectors.
 _MOST_FOR_EXACT_SEARCH = 20_000
+_MOST_FOR_FINE_SEARCH = 200_000
 _CELLS_SEARCHED = 12
+# So many times the wanted neighbours are taken from the coarse codes.
+_REFINED = 3
 _AT_A_TIME = 4096
 _COSINES_AT_A_TIME = 1 << 22
 # Multiples of `count`, to which a text is searched in turn while its neighbours stay near.
@@ -149,12 +152,17 @@ def _searcher(is_exact: bool, vectors: np.ndarray) -> Callable[[np.ndarray, int]
     import faiss
 
     # Unlike a graph that threads build, an inverted file comes out the same each time.
-    cells = max(1, min(int(2 * len(vectors) ** 0.5), len(vectors) // 40))
-    index: Any = faiss.index_factory(
-        vectors.shape[1], f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT
-    )
-    index.cp.max_points_per_centroid, index.cp.min_points_per_centroid = 40, 1
-    index.nprobe, index.by_residual = _CELLS_SEARCHED, False
+    size, width = vectors.shape
+    cells = max(1, min(int(2 * size**0.5), size // 40))
+    # On a very long list, codes of 4 bits are scanned first, and only the best are compared well.
+    is_coarse = size > _MOST_FOR_FINE_SEARCH and width % 4 == 0
+    codes = f"PQ{width // 4}x4fs,Refine(SQ8)" if is_coarse else "SQ8"
+    index: Any = faiss.index_factory(width, f"IVF{cells},{codes}", faiss.METRIC_INNER_PRODUCT)
+    inverted: Any = faiss.downcast_index(faiss.extract_index_ivf(index))
+    inverted.cp.max_points_per_centroid, inverted.cp.min_points_per_centroid = 40, 1
+    inverted.nprobe, inverted.by_residual = _CELLS_SEARCHED, False
+    if is_coarse:
+        index.k_factor = _REFINED
     index.train(vectors)
     for some in in_parts(vectors, 1 << 16):
         index.add(some)

@@ -1,7 +1,7 @@
 """The options that every job on a list shares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Optional
 
@@ -77,6 +77,10 @@ class Options:
             # Rows that agree in two columns are paired besides.
             return self.candidates or 2
         return self.candidates or (20 if size <= _LONG_LIST else 10)
+
+    def in_a_hurry(self, size: int) -> "Options":
+        """With fewer candidates for a long list, unless the user chose their number."""
+        return self if self.candidates or size <= _LONG_LIST else replace(self, candidates=5)
 
     def threshold_or(self, default: float) -> float:
         return default if self.min_score is None else self.min_score

@@ -49,6 +49,7 @@ from allennlp_dgot.duplicates._scoring import (
 from allennlp_dgot.duplicates._statistics import ListStatistics
 from allennlp_dgot.duplicates._vocabulary import Vocabulary
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.inference import list_traits
 from allennlp_dgot.text import is_placeholder
 
 logger = logging.getLogger(__name__)
@@ -189,6 +190,8 @@ class Pipeline:
         if options.rereads is not None:
             allowed = ceil(options.rereads * len(candidates.texts))
         checking = Checking(scores, found, allowed)
+        if options.rereads is None and not scores.checks_by_default:
+            return Checking(scores, replace(found, graph=replace(found.graph, is_checked=None)), 0)
         if found.graph.is_checked is not None:
             hopeful = links(replace(found, threshold=found.threshold * _FIRST_ROUND_SHARE))
             first = np.concatenate([found.graph.best_first(hopeful), scores.promising()])
@@ -215,13 +218,19 @@ def blocked_for_list_model(
     work: Work, options: Options, job: Job
 ) -> tuple[Candidates, Vocabulary, ListStatistics]:
     """Candidates without their boilerplate, with the pairs that share a rare word among them."""
+    texts, vocabulary = [*job.texts], None
     if job.old.statistics is None:
-        statistics = ListStatistics().including([*job.texts, *job.old.texts])
+        texts += job.old.texts
+        statistics, vocabulary = ListStatistics(), Vocabulary(texts)
+        statistics.update(texts, words=vocabulary)
     else:
         unseen = [text for text in job.texts if text not in job.old.numbers]
         statistics = job.old.statistics.including(unseen)
+    if list_traits(work.scorer).is_static:
+        options = options.in_a_hurry(len(job.texts))
     candidates = _blocked(work, options, job, statistics)
-    vocabulary = Vocabulary(candidates.texts)
+    if vocabulary is None or candidates.texts != texts:
+        vocabulary = Vocabulary(candidates.texts)
     coded = sharing_a_rare_word(vocabulary, statistics.frequencies)
     return _with_pairs(job, candidates, coded), vocabulary, statistics
 

@@ -68,8 +68,8 @@ class RowScores(PairScores):
     def _checked_scores(self, places: np.ndarray) -> np.ndarray:
         assert self._features is not None and self._sentence is not None
         _, pairs = self._sentence.unequal_values(places)
-        read = self._work.scores(self._sentence.values.cells, pairs)
-        model_odds = logit(read) - logit(list_traits(self._work.scorer).threshold)
+        read = self._work.scores(self._sentence.values.cells, pairs, self._work.checker)
+        model_odds = logit(read) - logit(list_traits(self._work.checker).threshold)
         is_refused = self._sentence.check(places, model_odds)
         self._is_apart[places] |= is_refused
         features = self._features.at(places)

@@ -24,7 +24,7 @@ from allennlp_dgot.duplicates._overlap import (
 from allennlp_dgot.duplicates._topics import topic_graph
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
-from allennlp_dgot.inference import list_traits
+from allennlp_dgot.inference import Scorer, list_traits
 from allennlp_dgot.runtime import in_threads
 from allennlp_dgot.statistics import sigmoid
 
@@ -36,10 +36,13 @@ _SCREEN_ODDS, _LOWEST_ODDS, _FREE_ALIGNMENTS_A_TEXT, _FREE_ALIGNMENTS = -4.5, -7
 # A long list aligns at most its best pairs. Among 100,000 questions, these hold 99.8% of the pairs
 # that alignment would give a score of 0.5.
 _MOST_ALIGNMENTS_A_TEXT, _ALWAYS_ALLOWED_ALIGNMENTS = 4, 200_000
+# A static model is chosen for its speed, and aligning would take most of its time.
+_ALIGNMENTS_A_TEXT_IN_A_HURRY = 0.5
 # The cross-encoder can lift a pair over the threshold from about this estimate.
 _PROMISING = 0.03
+_MOST_IF_IN_CONFLICT = 0.25
 # So many pairs are read in some seconds, and so are read whether or not a group needs them.
-_FREE_CHECKS, _FREE_CHECKS_A_TEXT = 2000, 5
+_FREE_CHECKS, _FREE_CHECKS_A_TEXT, _FREE_CHARACTERS = 2000, 5, 500_000
 _PAIRS_AT_A_TIME = 1 << 18
 # A text counts as a duplicate, for the list's share of them, from these log-odds.
 _SURE_ODDS = 1.0
@@ -77,6 +80,8 @@ class PairScores(ABC):
     """The current score of each candidate pair."""
 
     threshold: float
+    checks_by_default = True
+    """Whether the paraphrase model reads the links unless `rereads` says otherwise."""
     _is_complete_link = False
 
     def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
@@ -123,11 +128,17 @@ class PairScores(ABC):
     def _checked_scores(self, places: np.ndarray) -> np.ndarray: ...
 
     def _best_estimates(self) -> np.ndarray:
-        best = np.argsort(-self._scores, kind="stable")[: self._free_checks]
+        best = self._best_for_free()
         return best[self._scores[best] >= _PROMISING]
 
-    def _read(self, places: np.ndarray) -> np.ndarray:
-        return self._work.scores(self._candidates.texts, self._candidates.pairs[places])
+    def _best_for_free(self) -> np.ndarray:
+        best = np.argsort(-self._scores, kind="stable")[: self._free_checks]
+        texts, pairs = self._candidates.texts, self._candidates.pairs[best].tolist()
+        characters = np.cumsum([len(texts[one]) + len(texts[other]) for one, other in pairs])
+        return best[characters <= _FREE_CHARACTERS]
+
+    def _read(self, places: np.ndarray, scorer: Optional[Scorer] = None) -> np.ndarray:
+        return self._work.scores(self._candidates.texts, self._candidates.pairs[places], scorer)
 
 
 class ListScores(PairScores):
@@ -149,19 +160,30 @@ class ListScores(PairScores):
             return
         self._traits = list_traits(work.scorer)
         self._model = ListModel.load(self._traits.list_model)
-        self._estimates = Estimates(self._model, candidates, vocabulary, frequencies)
+        self.checks_by_default = not self._traits.is_static
+        self._estimates = Estimates(
+            self._model, candidates, vocabulary, frequencies, self._traits.is_static
+        )
         odds = self._estimates.odds
         odds[is_copy] = logit(1)
         self._is_contrast = self._estimates.cases["contrast"]
         self._is_apart = self._is_contrast.copy()
         self._context = list_context(candidates, odds, earlier)
         self._scores = self._model.align.probabilities(odds, self._context | self._estimates.cases)
+        if self._traits.is_static:
+            # No model may ever read these pairs, so their words alone must keep them apart.
+            self._scores = np.where(
+                self._estimates.may_conflict,
+                self._scores.clip(max=_MOST_IF_IN_CONFLICT),
+                self._scores,
+            )
 
     def promising(self) -> np.ndarray:
         return self._best_estimates()
 
     def _checked_scores(self, places: np.ndarray) -> np.ndarray:
-        model_odds = logit(self._read(places)) - logit(self._traits.threshold)
+        checker = self._work.checker
+        model_odds = logit(self._read(places, checker)) - logit(list_traits(checker).threshold)
         odds, features = self._estimates.checked(places, model_odds)
         features |= {name: values[places] for name, values in self._context.items()}
         scores = self._model.check.probabilities(odds, features)
@@ -186,16 +208,21 @@ class Estimates:
         candidates: Candidates,
         vocabulary: Vocabulary,
         frequencies: Frequencies,
+        is_hurried: bool = False,
     ) -> None:
         self._model = model
         self.features = ListFeatures(candidates, vocabulary, frequencies)
         self.odds = model.screen.odds(self.features.cheap)
         self.cases = {name: np.zeros(len(self.odds), bool) for name in PLAIN_CASES}
-        for places in in_parts(screened(self.odds, candidates.new), _PAIRS_AT_A_TIME):
+        self.may_conflict = np.ones(len(self.odds), bool)
+        """The pairs that differ in a number, a negation or the like, or that were not aligned."""
+        for places in in_parts(screened(self.odds, candidates.new, is_hurried), _PAIRS_AT_A_TIME):
             features = self.features.aligned(places)
             self.odds[places] = model.align.trees.odds(features)
             for name, values in self.cases.items():
                 values[places] = features[name]
+            conflicts = (features[name] for name in ("contrast", "negated", "less_numbers"))
+            self.may_conflict[places] = sum(conflicts) > 0
 
     def checked(self, places: np.ndarray, model_odds: np.ndarray) -> tuple[np.ndarray, Features]:
         """The log-odds and features of some pairs that the paraphrase model has read."""
@@ -246,12 +273,13 @@ class ListFeatures:
         return features | {"same_words": features["same_words"] & is_accepted}
 
 
-def screened(odds: np.ndarray, new: int) -> np.ndarray:
+def screened(odds: np.ndarray, new: int, is_hurried: bool = False) -> np.ndarray:
     """The places of the pairs whose words are worth aligning, by the log-odds of the screen."""
     free = min(_FREE_ALIGNMENTS, _FREE_ALIGNMENTS_A_TEXT * new, len(odds))
     reached = np.partition(odds, -free)[-free] if free else _SCREEN_ODDS
     lowest = np.clip(reached, _LOWEST_ODDS, _SCREEN_ODDS)
-    most = max(_ALWAYS_ALLOWED_ALIGNMENTS, _MOST_ALIGNMENTS_A_TEXT * new)
+    each = _ALIGNMENTS_A_TEXT_IN_A_HURRY if is_hurried else _MOST_ALIGNMENTS_A_TEXT
+    most = max(_ALWAYS_ALLOWED_ALIGNMENTS, round(each * new))
     if len(odds) > most:
         lowest = max(lowest, np.partition(odds, -most)[-most])
     return np.flatnonzero(odds >= lowest)
@@ -297,7 +325,7 @@ class ModelScores(PairScores):
         candidates = self._candidates
         if not self._has_estimates:
             return np.argsort(-cosines(candidates.vectors, candidates.pairs), kind="stable")
-        return np.argsort(-self._scores, kind="stable")[: self._free_checks]
+        return self._best_for_free()
 
     def _checked_scores(self, places: np.ndarray) -> np.ndarray:
         if self._work.scorer.is_separable and not self._has_estimates:

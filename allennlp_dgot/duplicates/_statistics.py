@@ -1,6 +1,7 @@
 """What a whole list says about its texts."""
 
 from collections.abc import Sequence
+from typing import Optional
 
 from allennlp_dgot.duplicates._boilerplate import Boilerplate
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
@@ -12,10 +13,12 @@ class ListStatistics:
     def __init__(self) -> None:
         self.frequencies, self.boilerplate = Frequencies(), Boilerplate()
 
-    def update(self, texts: Sequence[str], sign: int = 1) -> None:
-        """Count more distinct texts, or with a `sign` of -1 fewer."""
+    def update(
+        self, texts: Sequence[str], sign: int = 1, words: Optional[Vocabulary] = None
+    ) -> None:
+        """Count more distinct texts, or with a `sign` of -1 fewer. `words` may be known already."""
         if texts:
-            self.frequencies.update(Vocabulary(texts), sign)
+            self.frequencies.update(words or Vocabulary(texts), sign)
             self.boilerplate.update(texts, sign)
 
     def including(self, texts: Sequence[str]) -> "ListStatistics":

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
@@ -19,11 +20,14 @@ from allennlp_dgot._files import PathLike, check_writable
 from allennlp_dgot._parallel import Workers, open_workers
 from allennlp_dgot.duplicates._neighbours import in_parts, unit
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import READY_MODELS, Scorer, load, progress
+from allennlp_dgot.inference import READY_MODELS, Scorer, list_traits, load, progress
 
 logger = logging.getLogger(__name__)
 
 _TEXTS_AT_A_TIME, _PAIRS_AT_A_TIME, _CHARACTERS_AT_A_TIME = 2048, 1024, 300_000
+_CHARACTERS_FOR_A_BAR = 10_000
+# On 100,000 of Quora's questions, the whole run takes this many times as long as their encoding.
+_WHOLE_OVER_ENCODING, _MINUTES_WORTH_SAYING = 2.7, 2
 _FEWEST_TO_KEEP = 20_000
 # It is named with its version, since indexes store its vectors.
 _STAND_IN = "fast@2"
@@ -59,25 +63,40 @@ class Work:
             logger.warning(cause, self.scorer.name, name)
         return load(name)
 
+    @cached_property
+    def checker(self) -> Scorer:
+        """The model that checks the links of the list model."""
+        return load(_STAND_IN) if list_traits(self.scorer).is_static else self.scorer
+
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Of unit length."""
         if not self.workers.is_here:
             self.encoder.warn_of_scripts(texts)
         chunks = constrained_batches(texts, _CHARACTERS_AT_A_TIME, _TEXTS_AT_A_TIME, strict=False)
         vectors, done = np.empty((len(texts), 0), np.float32), 0
-        for part in self._each(_vectors, self.encoder, chunks, "Encoding", "texts", len(texts)):
+        is_slow = sum(map(len, texts)) > _CHARACTERS_FOR_A_BAR
+        bar, start = ("Encoding", "texts", len(texts)) if is_slow else None, time.monotonic()
+        for part in self._each(_vectors, self.encoder, chunks, bar):
+            if not done and self.workers.is_here and not list_traits(self.encoder).is_static:
+                _foretell(time.monotonic() - start, texts, len(part))
             vectors = vectors if done else np.empty((len(texts), part.shape[1]), np.float32)
             vectors[done : done + len(part)] = part
             done += len(part)
         return vectors
 
-    def scores(self, texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:
-        """The model's own, of pairs of numbers in `texts`."""
+    def scores(
+        self, texts: Sequence[str], pairs: np.ndarray, scorer: Optional[Scorer] = None
+    ) -> np.ndarray:
+        """Those of `scorer`, or else of the job's own model, for pairs of numbers in `texts`."""
         asked = [(texts[one], texts[other]) for one, other in pairs.tolist()]
         known = {} if self._known is None else self._known
         missing = [pair for pair in asked if pair not in known]
-        chunks = chunked(missing, _PAIRS_AT_A_TIME)
-        parts = self._each(_scores, self.scorer, chunks, "Rereading", "pairs", len(missing))
+        chunks = constrained_batches(
+            missing, _CHARACTERS_AT_A_TIME, _PAIRS_AT_A_TIME, _characters, strict=False
+        )
+        is_slow = sum(map(_characters, missing)) > _CHARACTERS_FOR_A_BAR
+        bar = ("Rereading", "pairs", len(missing)) if is_slow else None
+        parts = self._each(_scores, scorer or self.scorer, chunks, bar)
         known.update(zip(missing, chain.from_iterable(parts), strict=True))
         return np.array([known[pair] for pair in asked], float)
 
@@ -97,12 +116,14 @@ class Work:
         shares = in_parts(pairs, max(1, -(-len(pairs) // self.workers.slots)))
         return np.concatenate([np.empty(0), *self.workers.map(_compared, map(task, shares))])
 
-    def _each(self, task: Callable, scorer: Scorer, chunks: Any, *bar: Any) -> Iterator[np.ndarray]:
+    def _each(
+        self, task: Callable, scorer: Scorer, chunks: Any, bar: Optional[tuple[str, str, int]]
+    ) -> Iterator[np.ndarray]:
         def compute(some: Sequence[Any]) -> list[np.ndarray]:
             return list(self.workers.map(partial(task, scorer), some))
 
         name = f"{task.__name__} {scorer.fingerprint}"
-        with progress(*bar) if bar[-1] > 100 else nullcontext() as count:
+        with progress(*bar) if bar else nullcontext() as count:
             for some in chunked(chunks, 1 if self.workers.is_here else 8 * self.workers.slots):
                 for part in self._kept(name, some, compute) if self._cache else compute(some):
                     yield part
@@ -124,8 +145,23 @@ def encoder_name(scorer: Scorer) -> Optional[str]:
     return None if scorer.is_separable else READY_MODELS.get(scorer.name, _STAND_IN)
 
 
+def _foretell(seconds: float, texts: Sequence[str], done: int) -> None:
+    """From the time of the first texts, say how long a long list will take."""
+    characters = sum(map(len, texts)) / sum(map(len, texts[:done]))
+    if (minutes := _WHOLE_OVER_ENCODING * seconds * characters / 60) >= _MINUTES_WORTH_SAYING:
+        logger.info(
+            "This may take about %.0f minutes. --model tiny is several times as quick and finds "
+            "light rewordings; --level near and --level exact are quicker still, and find copies.",
+            minutes,
+        )
+
+
+def _characters(pair: tuple[str, str]) -> int:
+    return len(pair[0]) + len(pair[1])
+
+
 def _vectors(scorer: Scorer, texts: Sequence[str]) -> np.ndarray:
-    return unit(scorer.encode(texts).summaries).astype(np.float16)
+    return unit(scorer.summaries(texts)).astype(np.float16)
 
 
 def _scores(scorer: Scorer, pairs: Sequence[tuple[str, str]]) -> np.ndarray:

@@ -98,6 +98,7 @@ class AdaptedBackend:
         self.base, self.learned = base, learned
         self._changes_scores = learned.correction is not None or learned.domain is not None
         self.threshold, self.rereads, self.english = learned.threshold, base.rereads, base.english
+        self.is_static = getattr(base, "is_static", False)
         self.is_thread_safe = getattr(base, "is_thread_safe", False)
         self.fingerprints: list[str] = base.fingerprints
         if learned.correction is not None:

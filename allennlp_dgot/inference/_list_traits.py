@@ -15,6 +15,8 @@ class ListTraits:
     list_model: Path
     threshold: float
     """The score from which the model accepts a pair that the list model asks about."""
+    is_static: bool = False
+    """Whether it sees no context, and so cannot check a link itself."""
 
 
 def list_traits(scorer: Scorer) -> ListTraits:
@@ -27,4 +29,5 @@ def list_traits(scorer: Scorer) -> ListTraits:
         suits_list_model=suits and not is_calibrated,
         list_model=getattr(backend, "list_model", DEFAULT_LIST_MODEL),
         threshold=scorer.threshold if is_calibrated else own_threshold,
+        is_static=getattr(backend, "is_static", False),
     )

@@ -18,9 +18,11 @@ READY_MODELS = {
     "fast": "fast@2",
     "accurate": "accurate@2",
     "multilingual": "multilingual@1",
+    "tiny": "tiny@1",
     "fast@2": "fast@2",
     "accurate@2": "accurate@2",
     "multilingual@1": "multilingual@1",
+    "tiny@1": "tiny@1",
     "fast@1": "fast@1",
     "accurate@1": "accurate@1",
 }

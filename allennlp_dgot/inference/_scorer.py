@@ -13,7 +13,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._progress import counted
-from allennlp_dgot.inputs import Pair, as_pairs
+from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS, Pair, as_pairs
 from allennlp_dgot.runtime import EncodedTexts, batches_by_length, in_order
 from allennlp_dgot.text.format1 import FOREIGN_CHARACTER
 
@@ -107,6 +107,17 @@ class Scorer:
         batches = self._batches(checked, show_progress, "Encoding", "texts")
         encodings = ((at, self.backend.encode([p.text1 for p in some])) for at, some in batches)
         return EncodedTexts([pair.text1 for pair in checked], encodings)
+
+    def summaries(self, texts: Sequence[str], show_progress: bool = False) -> np.ndarray:
+        """One vector for each text. They are those of `encode`, in less time and memory."""
+        quick = getattr(self.backend, "summaries", None)
+        is_plain = all(isinstance(t, str) and 0 < len(t) <= MAX_TEXT_CHARACTERS for t in texts)
+        if quick is None or isinstance(texts, str) or not (len(texts) and is_plain):
+            return self.encode(texts, show_progress).summaries
+        self.warn_of_scripts(texts)
+        batches = batches_by_length(map(len, texts), _AT_A_TIME, _CHARACTERS)
+        shown = counted(batches, show_progress, "Encoding", "texts", len(texts))
+        return in_order([(at, {"all": quick([texts[i] for i in at])}) for at in shown])["all"]
 
     def score_encoded(
         self,

@@ -6,6 +6,7 @@ from allennlp_dgot.runtime._checksums import write_checksums
 from allennlp_dgot.runtime._convert import convert, deberta_buckets, is_convertible
 from allennlp_dgot.runtime._description import DESCRIPTION, ENCODER, HEAD, RECIPE, Description, Part
 from allennlp_dgot.runtime._encoded import Arrays, EncodedTexts, Encoding, batches_by_length
+from allennlp_dgot.runtime._graph import static_graph
 from allennlp_dgot.runtime._hub import (
     PACKAGED,
     READY_DIRECTORY,
@@ -71,6 +72,7 @@ __all__ = [
     "pretrained_tokenizer",
     "shorter_first",
     "spelled",
+    "static_graph",
     "write_checksums",
     "write_network",
     "write_notices",

@@ -65,6 +65,8 @@ class FolderBackend:
                     SubwordTokenizer(tokenizer, part.max_subwords, part.whole_texts),
                     OnnxNetwork(self._self_contained(graph, source)),
                 )
+        self.is_static = pretrained_config(self._source(ENCODER)).get("num_hidden_layers") == 0
+        """Whether the encoder is a table of subwords, which sees no context."""
         with _whole(head := folder / HEAD):
             self._head = open_session(self._self_contained(head.read_bytes(), head))
         # The export leaves out inputs that the head does not read.
@@ -107,16 +109,29 @@ class FolderBackend:
     def encode(self, texts: Sequence[str]) -> Encoding:
         return self._read(list(map(self.prepared, texts)))[0]
 
+    def summaries(self, texts: Sequence[str]) -> np.ndarray:
+        """Those of `encode`, without the work of finding the words."""
+        tokenizer, network = self.networks[ENCODER]
+        encodings, states = tokenizer.read(list(map(self.prepared, texts)), network)
+        self._warn_if_cut(encodings)
+        return np.stack([each.mean(axis=0) for each in states])
+
+    def _warn_if_cut(self, encodings: Sequence[Any]) -> None:
+        tokenizer, _ = self.networks[ENCODER]
+        if not (self._has_warned or tokenizer.whole_texts) and any(
+            e.overflowing for e in encodings
+        ):
+            self._has_warned = True
+            limit = tokenizer.max_subwords
+            logger.warning("Some texts are long; only their first %d subwords count.", limit)
+
     def _read(self, texts: list[str]) -> tuple[Encoding, list[Words]]:
         """A word's state is the sum of its subwords' states, and the summary is their mean."""
         tokenizer, network = self.networks[ENCODER]
         encodings, states = tokenizer.read(texts, network)
         as_words = partial(Words.of, split_unspaced=self.description.split_unspaced)
         words = list(map(as_words, texts, encodings))
-        if not self._has_warned and any(each.truncated for each in words):
-            self._has_warned = True
-            limit = tokenizer.max_subwords
-            logger.warning("Some texts are long; only their first %d subwords count.", limit)
+        self._warn_if_cut(encodings)
         by_token = {
             "vectors": np.concatenate(list(map(Words.summed, words, states))),
             "spelling": np.array([word for each in words for word in spelled(each.words)]),

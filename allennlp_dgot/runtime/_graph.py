@@ -79,3 +79,10 @@ class Graph:
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+
+
+def static_graph(table: np.ndarray) -> bytes:
+    """A network with no layers, in which a subword's state is its row of `table`, in 8 bits."""
+    graph = Graph(int8=True)
+    axes = ["texts", "subwords"]
+    return graph.serialized({"ids": axes, "types": axes}, graph.look_up(table, "ids"))

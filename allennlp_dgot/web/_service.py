@@ -56,9 +56,10 @@ def create_app(
     )
     app.add_middleware(Guard, access=access)
     # One long pair takes seconds, so short requests run beside the others where the model allows.
-    short = long = of_index = Batcher(_BATCH_OF_PAIRS)
+    short = long = small_searches = of_index = Batcher(_BATCH_OF_PAIRS)
     if getattr(scorer.backend, "is_thread_safe", False):
-        long, of_index = Batcher(_BATCH_OF_PAIRS), Batcher(_BATCH_OF_AN_INDEX)
+        long = Batcher(_BATCH_OF_PAIRS)
+        small_searches, of_index = Batcher(_BATCH_OF_AN_INDEX), Batcher(_BATCH_OF_AN_INDEX)
 
     async def of_pairs(request: Request, work: Work, given: Sequence[Any]) -> Sequence[Any]:
         pairs = _pairs(map(vars, given))
@@ -92,7 +93,7 @@ def create_app(
         )
 
     if index is not None:
-        _add_index_routes(app, index, of_index)
+        _add_index_routes(app, index, of_index, small_searches)
     else:
         for route in ("/search", "/lookup", "/add", "/remove"):
             app.add_route(route, _no_index, ["POST"])
@@ -101,7 +102,9 @@ def create_app(
     return app
 
 
-def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
+def _add_index_routes(
+    app: FastAPI, index: Index, batcher: Batcher, small_searches: Batcher
+) -> None:
     # Requests share a batch if their work is the same function.
     @lru_cache(maxsize=256)
     def searching(method: Callable[..., Any], options: str) -> Work:
@@ -111,7 +114,9 @@ def _add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
         request: Request, method: Callable[..., Any], body: schemas.LookupRequest
     ) -> Any:
         work = searching(method, body.model_dump_json(exclude={"texts"}))
-        results = batcher.run(work, _items(index, body.texts))
+        items = _items(index, body.texts)
+        is_small = characters_of(items) * getattr(body, "k", 1) <= _LONGEST_SHORT_REQUEST
+        results = (small_searches if is_small else batcher).run(work, items)
         return {"results": await _while_connected(request, results)}
 
     def add_unnamed(items: list[tuple[Any, Any]]) -> Sequence[Any]:

@@ -172,6 +172,16 @@ local large_models = {
     shipped(student.model.backbone, student.model.head.terms)
     + from(student, 'multilingual_student', '^head(?!.terms.signs)'),
 
+  // Static vectors see neither a negation nor which number stands where, so exact checks do.
+  tiny:: shipped({ backbone: frozen('allennlp_dgot/static'), judges: {} }, english {
+    cosine+: { weight: 6 },
+    transport+: { weight: 4 },
+    digits+: { weight: 3 },
+    word_order+: { weight: 4 },
+    numbers: { type: 'numbers', weight: 9, reach: 4 },
+    negation: { type: 'negation', weight: 16, reach: 4 },
+  }) + { model+: { head+: { terms+: { signs+: { weight: 9 } } } }, trainer+: { penalty: 0.2 } },
+
   // The encoder itself is taught, and reads each text alone.
   encoding(pairs=null):: taught(config({
     backbone: { type: 'transformer', model_name: 'sentence-transformers/all-MiniLM-L6-v2', tuning: 'layers' },

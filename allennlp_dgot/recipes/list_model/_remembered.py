@@ -1,11 +1,13 @@
 """A model's vectors and scores, computed once for all the lists that share a text."""
 
 from collections.abc import Sequence
+from typing import Optional
 
 import numpy as np
 
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.inference import Scorer
 
 
 class RememberingWork(Work):
@@ -16,7 +18,9 @@ class RememberingWork(Work):
         encode = super().vectors
         return np.stack(through_cache(name, texts, lambda missing: list(encode(missing))))
 
-    def scores(self, texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:
-        name = f"score {self.scorer.fingerprint}"
+    def scores(
+        self, texts: Sequence[str], pairs: np.ndarray, scorer: Optional[Scorer] = None
+    ) -> np.ndarray:
+        scorer = scorer or self.scorer
         read = [tuple(sorted((texts[one], texts[other]))) for one, other in pairs.tolist()]
-        return np.array(through_cache(name, read, self.scorer.score), float)
+        return np.array(through_cache(f"score {scorer.fingerprint}", read, scorer.score), float)
