@@ -60,7 +60,11 @@ class Keeping:
     def _links(self) -> dict[int, dict[int, tuple[float, int]]]:
         """For each text the others of its group, best first, with each pair's score and place."""
         first, second = self.group[self.graph.pairs.T]
-        places = self.graph.best_first(np.flatnonzero(first == second))
+        may_count = first == second
+        if self.sure is not None:
+            one, other = self.confirmed[self.graph.pairs.T]
+            may_count &= (self.graph.scores >= self.sure) | (one == other)
+        places = self.graph.best_first(np.flatnonzero(may_count))
         pairs, scores = self.graph.pairs[places].tolist(), self.graph.scores[places].tolist()
         links: dict[int, dict[int, tuple[float, int]]] = defaultdict(dict)
         for (one, other), score, place in zip(pairs, scores, places.tolist(), strict=True):

@@ -18,6 +18,7 @@ import numpy as np
 from allennlp_dgot._files import read_versioned, write_text
 from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._overlap import Features
+from allennlp_dgot.runtime import in_threads
 from allennlp_dgot.statistics import sigmoid
 
 _FORMAT_VERSION = 1
@@ -50,7 +51,9 @@ class Trees:
     def odds(self, features: Features) -> np.ndarray:
         """The log-odds of each pair, which is the sum of the leaves that it reaches."""
         table = np.stack([features[name] for name in self.features], axis=1, dtype=np.float32)
-        return np.concatenate([np.empty(0), *map(self._odds, in_parts(table, _ROWS_AT_A_TIME))])
+        return np.concatenate(
+            [np.empty(0), *in_threads(self._odds, in_parts(table, _ROWS_AT_A_TIME))]
+        )
 
     def _odds(self, table: np.ndarray) -> np.ndarray:
         trees, inner = self.columns.shape
