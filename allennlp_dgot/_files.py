@@ -7,6 +7,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, Optional, TypeVar, Union
@@ -17,6 +18,7 @@ PathLike = Union[str, os.PathLike]
 Built = TypeVar("Built")
 
 _MAX_DESCRIPTION_BYTES = 10_000_000
+_waiting_files: ContextVar[Optional[list[Path]]] = ContextVar("waiting_files", default=None)
 
 
 @contextmanager
@@ -129,7 +131,17 @@ def check_outputs(outputs: Iterable[Optional[PathLike]], inputs: Iterable[Any]) 
             raise InputError("this would overwrite the input or another output; rename it", output)
         if not _is_stream(output):
             check_writable(Path(output).resolve().parent, output)
+            _check_unlocked(output)
         taken.append(output)
+
+
+def _check_unlocked(output: PathLike) -> None:
+    """On Windows a file that Excel has open cannot be replaced, whatever its permissions say."""
+    if os.access(output, os.W_OK):
+        try:
+            open(output, "ab").close()
+        except PermissionError:
+            raise InputError("another program has this file open; close it there", output) from None
 
 
 def check_writable(folder: PathLike, output: Optional[PathLike] = None) -> None:
@@ -154,3 +166,24 @@ def _is_same_file(output: PathLike, other: PathLike) -> bool:
     except OSError:
         return False
     return os.path.isfile(output) and os.path.samestat(os.stat(output), status)
+
+
+@contextmanager
+def deleting_at_the_end() -> Iterator[None]:
+    """Files given to `delete_when_done` in this block go only once all of it has succeeded."""
+    waiting: list[Path] = []
+    token = _waiting_files.set(waiting)
+    try:
+        yield
+    finally:
+        _waiting_files.reset(token)
+    for path in waiting:
+        path.unlink(missing_ok=True)
+
+
+def delete_when_done(path: Path) -> None:
+    """For saved work, which is still needed if the result cannot be written."""
+    if (waiting := _waiting_files.get()) is None:
+        path.unlink(missing_ok=True)
+    else:
+        waiting.append(path)

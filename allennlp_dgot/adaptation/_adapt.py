@@ -107,7 +107,8 @@ def adapt(
                 np.arange(len(given.pairs)), report.changed == "encoder"
             )
         fingerprint = _with_encoder(base, graph) if graph else base.fingerprints[0]
-        Learned(report.threshold, correction, fingerprint, asdict(report)).save(staged)
+        stored = asdict(report) | {"seen": sorted(set(given.digests))}
+        Learned(report.threshold, correction, fingerprint, stored).save(staged)
     return report
 
 

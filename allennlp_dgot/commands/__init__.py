@@ -17,6 +17,7 @@ from collections.abc import Sequence
 from typing import Optional
 
 from allennlp_dgot import __version__
+from allennlp_dgot._files import deleting_at_the_end
 from allennlp_dgot.errors import InputError, needing_full_install
 
 
@@ -75,7 +76,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
     """Run one subcommand and return its exit status."""
     arguments = _build_parser().parse_args(argv)
     try:
-        with needing_full_install():
+        with needing_full_install(), deleting_at_the_end():
             _import_packages(arguments.include_package)
             return arguments._run(arguments) or 0
     except InputError as error:

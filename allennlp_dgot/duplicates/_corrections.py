@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 CorrectionsLike = Union[PathLike, Iterable[Union[Mapping[str, Any], "Answer", Edit]], None]
 
 
-_STEPS_NAMED = 10
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,17 @@ class Corrections:
     def warn_of_unused_edits(self, is_used: Callable[[Edit], bool]) -> None:
         if steps := [str(edit.step) for edit in self.edits if not is_used(edit)]:
             cause = "%s: %d edits name a row that is not here, or suit another command (step %s)."
-            logger.warning(cause, self.name, len(steps), ", ".join(steps[:_STEPS_NAMED]))
+            logger.warning(cause, self.name, len(steps), ", ".join(steps[:_MOST_NAMED]))
 
     def warn_of_absent_texts(self, *lists: Container[str]) -> None:
-        count = sum(
-            not all(any(text in each for each in lists) for text in (answer.text1, answer.text2))
+        lines = [
+            str(answer.line)
             for answer in self.answers
-        )
-        if count:
-            logger.warning("%s: %d answers name a text that is not here.", self.name, count)
+            if not all(any(text in each for each in lists) for text in (answer.text1, answer.text2))
+        ]
+        if lines:
+            cause = "%s: %d answers name a text that is not here (line %s)."
+            logger.warning(cause, self.name, len(lines), ", ".join(lines[:_MOST_NAMED]))
 
     def confirmed(
         self, size: int, numbers: Mapping[str, int], old: Optional[np.ndarray] = None
@@ -148,14 +150,26 @@ def _read(given: Any) -> Iterator[Union[Answer, Edit]]:
         yield from _of_records(given)
         return
     name, is_empty = shown_name(given), True
-    for pair, cells in scan_with_cells(given, None, None):
+    for pair, cells in _rows_if_any(given):
         if isinstance(pair, BadRow):
-            raise InputError(pair.error, name, pair.line)
-        if found := _of_row(pair, cells, name, pair.line or 0):
+            # A row that lacks a text, such as a total, holds no answer that could be lost.
+            if " is empty; " not in pair.error:
+                raise InputError(pair.error, name, pair.line)
+            logger.warning("%s", InputError(pair.error, name, pair.line))
+        elif found := _of_row(pair, cells, name, pair.line or 0):
             is_empty = False
             yield found
     if is_empty:
         logger.warning("%s has no answers; write 1 or 0 under label.", name)
+
+
+def _rows_if_any(path: PathLike) -> Iterator[Any]:
+    """`--pairs` writes only a header where there are no duplicates."""
+    try:
+        yield from scan_with_cells(path, None, None)
+    except InputError as error:
+        if "has no rows" not in error.cause:
+            raise
 
 
 def _of_records(given: Any) -> Iterator[Union[Answer, Edit]]:

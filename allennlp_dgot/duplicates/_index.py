@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count
+from itertools import count, filterfalse, islice
 from pathlib import Path
 from typing import Any, Optional
 
@@ -17,6 +17,7 @@ from allennlp_dgot.duplicates._addition import Addition, Placing
 from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
 from allennlp_dgot.duplicates._metadata import Metadata, Where, read_metadata, stored_metadata
+from allennlp_dgot.duplicates._names import names_of_lines, own_names, storable
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Job, Old, compare
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
@@ -246,7 +247,8 @@ class Index:
     ) -> Addition:
         corrections, cells = corrections or Corrections(), _with_metadata(new, metadata)
         with self._store.writing() as mirror:
-            settings, names = self._store.settings, _names(new.good, mirror, ids)
+            settings = self._store.settings
+            names, changed = self._names(new, mirror, ids)
             options = _as_built(options or Options(), settings)
             placing = partial(Placing, new, mirror, corrections, options)
             old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
@@ -264,13 +266,13 @@ class Index:
             moved = {row.id: row for row, group in held if row and row.group != group}
             numbers = new.of_row[new.of_row >= 0].tolist()
             stored = [
-                (name, _storable(row.text), group, vectors[number], own)
+                (name, storable(row.text), group, vectors[number], own)
                 for name, row, group, number, own in zip(
                     names, new.good, groups, numbers, cells, strict=True
                 )
                 if name not in mirror.by_id or name in moved
             ]
-            changed = {"groups": max(settings["groups"], *groups)}
+            changed["groups"] = max(settings["groups"], *groups)
             if keys := placed.keys_of_corrections():
                 changed["corrections"] = sorted({*applied, *keys})
             if compared.evidence is not None and len(stored) > len(moved):
@@ -280,6 +282,15 @@ class Index:
                 )
             self._store.insert(stored, list(moved.values()), **changed)
             return placed.addition(names)
+
+    def _names(self, new: TextList, mirror: Mirror, ids: str) -> tuple[list[str], dict[str, Any]]:
+        """The id in the index of each good row, and the settings that must change with those."""
+        if ids == "fresh":
+            unused = map(str, count(self._store.last_number))
+            return list(islice(filterfalse(mirror.by_id.get, unused), len(new.good))), {}
+        if ids == "own" and not (new.has_ids or new.shares_ids):
+            return names_of_lines(new.good, mirror, self._store.settings)
+        return own_names(new.good, mirror, is_strict=ids == "strict"), {}
 
 
 def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:
@@ -335,26 +346,3 @@ def _restored(scorer: Scorer, settings: dict[str, Any], rows: list[Any]) -> Inde
     store = Store(None, settings)
     store.insert(rows)
     return Index(scorer, store)
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _names(rows: Sequence[Text], mirror: Mirror, ids: str) -> list[str]:
-    """An id that another text has gets #2, #3 and so on; line numbers recur in each week's file."""
-    if ids == "fresh":
-        unused = (name for name in map(str, count(mirror.last)) if name not in mirror.by_id)
-        return [next(unused) for _ in rows]
-    names, tried, renamed = dict[str, None](), dict[str, int](), 0
-    for row in rows:
-        own = name = _storable(row.id)
-        while name in names or (name in mirror.by_id and mirror.by_id[name].text != row.text):
-            if ids == "strict":
-                raise InputError(f"the id {own!r} has another text; remove it first")
-            tried[own] = tried.get(own, 1) + 1
-            name = f"{own}#{tried[own]}"
-        names[name], renamed = None, renamed + (name != own)
-    if renamed:
-        logger.warning("%d ids were taken in the index; those rows have # and a number.", renamed)
-    return list(names)

@@ -108,13 +108,27 @@ class IndexedDuplicates(Duplicates):
         return super()._fields() | {*_FIELDS, *self._returned_columns}
 
     @cached_property
+    def _ages(self) -> dict[int, int]:
+        """For each text of the list, the number in the index of its first row."""
+        numbers = self._list.of_row[self._list.of_row >= 0].tolist()
+        return {
+            text: row.number
+            for text, row in reversed(list(zip(numbers, self._added.rows, strict=True)))
+        }
+
+    def _older(self, text: int, row: Optional[Row]) -> Optional[Row]:
+        """When an old file is run again, the index also holds rows that came after it."""
+        return row if row and row.number < self._ages.get(text, 0) else None
+
+    @cached_property
     def _best_earlier(self) -> dict[tuple[int, int], tuple[Row, float]]:
         """For a text and a group, the earlier row of that group that is most like the text."""
         earlier = self._added.earlier
-        best = {(number, row.group): (row, 1.0) for number, row in enumerate(earlier) if row}
+        own_rows = ((number, self._older(number, row)) for number, row in enumerate(earlier))
+        best = {(number, row.group): (row, 1.0) for number, row in own_rows if row}
         for one, other, place in self._ranked(None):
             for own, row in ((one, earlier[other]), (other, earlier[one])):
-                if row:
+                if row and self._older(own, row):
                     best.setdefault((own, row.group), (row, float(self._graph.scores[place])))
         return best
 
@@ -140,7 +154,7 @@ class IndexedDuplicates(Duplicates):
                 "group": entry.group,
                 "group_size": size,
                 "representative": oldest.id,
-                "exact_copy": is_copy or self._added.earlier[number] is not None,
+                "exact_copy": is_copy or bool(self._older(number, self._added.earlier[number])),
                 **dict(zip(_FIELDS, found, strict=True)),
                 **{field: metadata.get(name) for field, name in self._returned_columns.items()},
             }

@@ -80,6 +80,9 @@ class TextList:
                     for place, (key, text) in enumerate(items, 1)
                 ]
         self._number_texts()
+        is_named = self.frame is not None or isinstance(texts, Mapping)
+        self.has_ids = is_named or any(map(_states_its_id, self.good))
+        """False if the ids are only line numbers, or places in a list."""
         if not self.texts and not allow_empty:
             raise InputError("give at least one text")
         self.shares_ids = len({row.id for row in self.good}) < len(self.good)
@@ -239,10 +242,14 @@ def read_lists(
     return lists, seen
 
 
+def _states_its_id(row: Text) -> bool:
+    return any(str(v).strip() == row.id for k, v in row.all_cells.items() if k not in row.cells)
+
+
 def _checked(text: Any, place: int, longest: int) -> str:
     if isinstance(text, str) and MAX_TEXT_CHARACTERS < len(text) <= longest:
         return text
-    return as_pair((text, text), place).text1
+    return as_pair({"text1": text, "text2": text}, place).text1
 
 
 def _tidied(text: str) -> str:

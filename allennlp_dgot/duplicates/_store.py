@@ -1,6 +1,8 @@
 """An index's rows in SQLite, and their mirror in memory."""
 
+import errno
 import json
+import os
 import sqlite3
 import threading
 from collections import Counter, defaultdict
@@ -130,11 +132,22 @@ class Store:
             with self._lock:
                 yield
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            if "disk is full" in str(error):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder)) from None
             cause = f"the index cannot be used ({error}); check the disk, or restore a copy"
             raise InputError(cause, self.folder) from None
 
     def _stored_settings(self) -> dict[str, Any]:
-        return json.loads(self._database.execute("SELECT max(json) FROM settings").fetchone()[0])
+        [stored] = self._database.execute("SELECT max(json) FROM settings").fetchone()
+        if stored is None:
+            raise sqlite3.DatabaseError("its settings are missing")
+        return json.loads(stored)
+
+    @property
+    def last_number(self) -> int:
+        """That of the latest row, even if that row has been removed."""
+        with self._guarded():
+            return self._database.execute("SELECT max(seq) FROM sqlite_sequence").fetchone()[0] or 0
 
     @contextmanager
     def reading(self) -> Iterator[Mirror]:

@@ -16,7 +16,7 @@ import numpy as np
 from more_itertools import chunked, constrained_batches
 
 from allennlp_dgot._cache import cached_outputs, through_cache
-from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot._files import PathLike, check_writable, delete_when_done
 from allennlp_dgot._parallel import Workers, open_workers
 from allennlp_dgot.duplicates._neighbours import in_parts, unit
 from allennlp_dgot.errors import InputError
@@ -26,8 +26,9 @@ logger = logging.getLogger(__name__)
 
 _TEXTS_AT_A_TIME, _PAIRS_AT_A_TIME, _CHARACTERS_AT_A_TIME = 2048, 1024, 300_000
 _CHARACTERS_FOR_A_BAR = 10_000
-# On 100,000 of Quora's questions, the whole run takes this many times as long as their encoding.
-_WHOLE_OVER_ENCODING, _MINUTES_WORTH_SAYING = 2.7, 2
+# On 100,000 of Quora's questions, the whole run takes this many times as long as encoding them all
+# would at the pace of the first ones.
+_WHOLE_OVER_ENCODING, _MINUTES_WORTH_SAYING = 1.8, 2
 _FEWEST_TO_KEEP = 20_000
 # It is named with its version, since indexes store its vectors.
 _STAND_IN = "fast@2"
@@ -191,7 +192,7 @@ def working(
         yield (work := Work(scorer, workers, cache))
     if cache and folder is None:
         work._cache = None
-        cache.unlink(missing_ok=True)
+        delete_when_done(cache)
 
 
 def _file_for(texts: Sequence[str]) -> Optional[Path]:

@@ -1,5 +1,6 @@
 """Comparing models on labelled pairs or groups."""
 
+import logging
 import os
 import time
 from collections.abc import Mapping, Sequence
@@ -12,10 +13,12 @@ from allennlp_dgot._cache import through_cache
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.evaluation._evaluation import Evaluation, Result, SetResults
 from allennlp_dgot.evaluation._labels import Labels, LabelsLike, read_labels
-from allennlp_dgot.inference import CalibrationLike, ModelLike, Scorer, load
+from allennlp_dgot.inference import AdaptedBackend, CalibrationLike, ModelLike, Scorer, load
 from allennlp_dgot.inputs import Choices
 from allennlp_dgot.statistics import Resampled, precision_recall
 from allennlp_dgot.tables import shown_name
+
+logger = logging.getLogger(__name__)
 
 _CURVE_POINTS = 500
 
@@ -62,6 +65,7 @@ def evaluate(
     for model, scorer in zip(chosen, scorers, strict=True):
         draws, seconds = [], []
         for seed, (name, given) in enumerate(sets.items()):
+            _warn_if_seen(model, scorer, name, given)
             scores, taken = _timed_scores(scorer, given)
             draws.append(Resampled.of(given.sample, scores, scorer.threshold, seed))
             seconds.append(taken)
@@ -112,6 +116,14 @@ def _named(given: Any, otherwise: str) -> dict[str, Any]:
         if len(set(tried)) == len(tried):
             return dict(zip(tried, given, strict=True))
     raise InputError(f"{max(names, key=names.count)} is given twice; give each once")
+
+
+def _warn_if_seen(model: str, scorer: Scorer, name: str, given: Labels) -> None:
+    if isinstance(scorer.backend, AdaptedBackend):
+        seen = set(scorer.backend.learned.report.get("seen", ()))
+        if count := sum(digest in seen for digest in given.digests):
+            cause = "%s learned from %d of the %d pairs of %s, which flatters it; use other labels."
+            logger.warning(cause, model, count, len(given.pairs), name)
 
 
 def _timed_scores(scorer: Scorer, given: Labels) -> tuple[np.ndarray, float]:

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from itertools import chain
 from typing import Any, Optional, Union
 
@@ -30,6 +31,7 @@ from allennlp_dgot.inputs import (
 )
 from allennlp_dgot.statistics import Sample
 from allennlp_dgot.tables import BadRow, rereadable, shown_name
+from allennlp_dgot.text import tidy
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +63,12 @@ class Labels:
     @property
     def sample(self) -> Sample:
         return Sample(self.labels, self.weights, self.clusters)
+
+    @property
+    def digests(self) -> list[str]:
+        """One for each pair, by which an adapted model knows its labels without their texts."""
+        texts = (sorted((tidy(pair.text1), tidy(pair.text2))) for pair in self.pairs)
+        return [sha256(ascii(both).encode()).hexdigest()[:10] for both in texts]
 
     def random(self) -> "Labels":
         """Those that estimates may rest on."""

@@ -110,7 +110,9 @@ def score_file(
             "English texts. Label some pairs, and run `dgot calibrate`.",
             100 * share,
         )
-    metrics = classification_metrics(scores, labels, scorer.threshold)
+    # With one class, accepting or refusing everything would look perfect.
+    has_both = len(set(labels)) > 1
+    metrics = classification_metrics(scores, labels, scorer.threshold) if has_both else {}
     return ScoreSummary(bad.rows, bad.count, len(labels), scorer.threshold, metrics, share)
 
 

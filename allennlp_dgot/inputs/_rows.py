@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from numbers import Integral
 from typing import Any, TypeVar
 
 from allennlp_dgot._files import PathLike
@@ -27,6 +28,8 @@ def as_pair(pair: Any, place: int) -> Pair:
         if isinstance(pair, str) or not hasattr(pair, "__len__") or len(pair) not in (2, 3):
             raise InputError("give a list of pairs, such as [(text1, text2)]", line=place)
         pair = dict(zip(("text1", "text2", "label"), pair, strict=False))
+        if any(isinstance(pair[key], Integral) for key in ("text1", "text2")):
+            raise InputError("a pair starts with two texts, and this has a number", line=place)
     return pair_from_record(pair, place)
 
 

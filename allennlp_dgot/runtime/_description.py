@@ -57,7 +57,7 @@ class Description:
         path = folder / DESCRIPTION
 
         def build(parts: dict[str, Any], **fields: Any) -> "Description":
-            if ENCODER not in parts or not 0 <= fields["threshold"] <= 1:
+            if not (ENCODER in parts and fields["fingerprints"] and 0 <= fields["threshold"] <= 1):
                 raise ValueError
             return cls(parts={name: _part(name, **part) for name, part in parts.items()}, **fields)
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
-ID_COLUMN = re.compile(r"(?:.*_)?id\d?|duplicate_of", re.IGNORECASE)
+ID_COLUMN = re.compile(r"(?:.*_)?id\d?|duplicate_of|representative", re.IGNORECASE)
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:\d*[.,])?\d+(?:[eE][-+]?\d+)?")
 # Such as @home or -x7: with no bracket, bar or exclamation mark, nothing can be called.

@@ -27,12 +27,20 @@ def read_parquet(file: IO[bytes], name: PathLike) -> Iterator[Row]:
     try:
         for batch in pyarrow.parquet.ParquetFile(file).iter_batches(_ROWS_AT_A_TIME):
             names = column_names(batch.schema.names)
-            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+            for values in zip(*map(_values, batch.columns), strict=True):
                 number += 1
                 yield Row(number, number, dict(zip(names, values, strict=True)))
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         cause = f"the Parquet file cannot be read ({' '.join(str(error).split())[:100]})"
         raise InputError(f"{cause}; copy or save it again", name) from error
+
+
+def _values(column: Any) -> list[Any]:
+    try:
+        return column.to_pylist()
+    except ValueError:
+        # Without pandas, Python has no type for nanoseconds, and a text keeps them all.
+        return column.cast("string").to_pylist()
 
 
 def write_parquet(

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import mimetypes
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -144,6 +145,9 @@ def create_review_app(
         _add_matching_routes(routes, page, review.source)
     app = create_app(scorer, access=access)
     app.include_router(routes, include_in_schema=False)
+    # Windows may have other types on record, and a browser then refuses the page's files.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
