@@ -207,7 +207,7 @@ def test_a_run_goes_on_where_it_was_stopped(fast, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr("allennlp_dgot.duplicates._work._FEWEST_TO_KEEP", 1)
     monkeypatch.setattr("allennlp_dgot.duplicates._work._TEXTS_AT_A_TIME", 2)
-    stock, seen = fast.encode, []
+    stock, seen = fast.summaries, []
 
     def encode(texts):
         seen.append(texts)
@@ -215,7 +215,7 @@ def test_a_run_goes_on_where_it_was_stopped(fast, monkeypatch, tmp_path):
             raise KeyboardInterrupt
         return stock(texts)
 
-    monkeypatch.setattr(fast, "encode", encode)
+    monkeypatch.setattr(fast, "summaries", encode)
     with pytest.raises(KeyboardInterrupt):
         dedupe(TEXTS, fast)
     assert numbers(dedupe(TEXTS, fast)) == GROUPS

@@ -193,7 +193,7 @@ def test_a_mistake_gives_one_line(dgot, arguments, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda stored: stored.update(format_version=2), "needs a newer"),
+        (lambda stored: stored.update(format_version=3), "needs a newer"),
         (lambda stored: stored.update(base_fingerprint="x"), "holds another model"),
         (lambda stored: stored["correction"].update(bias=None), "not a whole adapted model"),
         (lambda stored: stored["correction"]["of_measures"].pop(), "damaged"),

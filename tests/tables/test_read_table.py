@@ -165,9 +165,9 @@ def test_a_fault_elsewhere_does_not_split_a_quoted_cell(read):
 
 def test_the_lines_of_a_cell_past_the_limit_do_not_become_rows(read):
     with pytest.raises(InputError, match="line 2: the row is longer than"):
-        read('id,a\n1,"' + ("x" * 999 + "\n") * 1100 + '"\n')
-    rows = read('id,a\n1,"open\n' + ("2," + "x" * 999 + "\n") * 1100)
-    assert len(rows) == 1101 and "not closed" in rows[0].error
+        read('id,a\n1,"' + ("x" * 999 + "\n") * 5100 + '"\n')
+    rows = read('id,a\n1,"open\n' + ("2," + "x" * 999 + "\n") * 5100)
+    assert len(rows) == 5101 and "not closed" in rows[0].error
 
 
 def test_rows_that_are_passed_over_are_counted(read, caplog):
@@ -257,7 +257,7 @@ def test_an_endless_line_is_refused_before_its_end(monkeypatch):
 )
 def test_memory_does_not_grow_with_the_file(tmp_path, start, row, end):
     path = tmp_path / "large"
-    path.write_text(start + row % ("x" * 10_000) * 2000 + end)
+    path.write_text(start + row % ("x" * 30_000) * 2000 + end)
     tracemalloc.start()
     try:
         assert sum(not isinstance(row, BadRow) for row in read_table(path)) >= 2000
