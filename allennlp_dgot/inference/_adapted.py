@@ -113,6 +113,11 @@ class AdaptedBackend:
         self.list_threshold = base.threshold if self.suits_list_model else self.threshold
         self.list_model = getattr(base, "list_model", DEFAULT_LIST_MODEL)
 
+    @property
+    def for_lists(self) -> Any:
+        """The backend whose scale a list's scores are on."""
+        return self.base if self.suits_list_model else self
+
     @classmethod
     def open(cls, folder: Path) -> "AdaptedBackend":
         learned = Learned.load(folder)
