@@ -113,8 +113,8 @@ def run(arguments: argparse.Namespace) -> None:
         outcome = f"{known:,} are in the bank"
     elif arguments.index:
         outcome += f" and {known:,} have one in the index"
-    how = f", at a score of {found.min_score:.3f} or more" * (arguments.level != "exact")
-    how += f" among {found.candidates} candidates a text" * (
-        arguments.level not in ("exact", "near")
-    )
-    logger.info("Of %s texts, %s%s.", f"{sizes.total():,}", outcome, how)
+    if arguments.level != "exact":
+        outcome += f", at a score of {found.min_score:.3f} or more"
+    if arguments.level not in ("exact", "near"):
+        outcome += f" among {found.candidates} candidates a text"
+    logger.info("Of %s texts, %s.", f"{sizes.total():,}", outcome)

@@ -150,7 +150,7 @@ def _read(given: Any) -> Iterator[Union[Answer, Edit]]:
         yield from _of_records(given)
         return
     name, is_empty = shown_name(given), True
-    for pair, cells in _rows_if_any(given):
+    for pair, cells in correction_rows(given):
         if isinstance(pair, BadRow):
             # A row that lacks a text, such as a total, holds no answer that could be lost.
             if " is empty; " not in pair.error:
@@ -163,8 +163,8 @@ def _read(given: Any) -> Iterator[Union[Answer, Edit]]:
         logger.warning("%s has no answers; write 1 or 0 under label.", name)
 
 
-def _rows_if_any(path: PathLike) -> Iterator[Any]:
-    """`--pairs` writes only a header where there are no duplicates."""
+def correction_rows(path: PathLike) -> Iterator[Any]:
+    """Each row with its cells. There may be none, as where `--pairs` found no duplicates."""
     try:
         yield from scan_with_cells(path, None, None)
     except InputError as error:

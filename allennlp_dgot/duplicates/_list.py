@@ -80,9 +80,7 @@ class TextList:
                     for place, (key, text) in enumerate(items, 1)
                 ]
         self._number_texts()
-        is_named = self.frame is not None or isinstance(texts, Mapping)
-        self.has_ids = is_named or any(map(_states_its_id, self.good))
-        """False if the ids are only line numbers, or places in a list."""
+        self._is_keyed = self.frame is not None or isinstance(texts, Mapping)
         if not self.texts and not allow_empty:
             raise InputError("give at least one text")
         self.shares_ids = len({row.id for row in self.good}) < len(self.good)
@@ -98,6 +96,11 @@ class TextList:
         self.good = [row for row in self.rows if isinstance(row, Text)]
         self.is_placeholder = np.array([is_placeholder(text) for text in self.texts], bool)
         """For each text, whether it only stands for a missing value."""
+
+    @property
+    def has_ids(self) -> bool:
+        """False if the ids are only line numbers, or places in a list."""
+        return self._is_keyed or any(map(_states_its_id, self.good))
 
     def standardise(self, schema: Schema) -> None:
         """Write the joined cells of each row as `schema` reads them."""

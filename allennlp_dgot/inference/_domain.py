@@ -15,7 +15,7 @@ from zlib import crc32
 
 import numpy as np
 
-from allennlp_dgot.runtime import Arrays, EncodedTexts, in_order
+from allennlp_dgot.runtime import Arrays, EncodedTexts, cosines, in_order
 from allennlp_dgot.statistics import logit, sigmoid
 
 DOMAIN = "domain.npz"
@@ -109,8 +109,7 @@ class Domain:
     def scores(self, own: np.ndarray, texts: EncodedTexts, pairs: np.ndarray) -> np.ndarray:
         """From the model's `own` scores of these pairs to the domain's."""
         shift = self.strength * (self.gaps(texts, pairs) @ self.weights + _OFFSET)
-        first, second = _unit(texts.summaries[pairs.T])
-        is_close = (first * second).sum(axis=1) > _CLOSE_COSINE
+        is_close = cosines(*texts.summaries[pairs.T]) > _CLOSE_COSINE
         shift[is_close] = shift[is_close].clip(max=0)
         # Identical texts stay certain.
         return np.where(own >= 1, 1.0, sigmoid(logit(own) + shift))

@@ -11,9 +11,9 @@ from typing import Any, Optional
 
 from allennlp_dgot._files import replacing
 from allennlp_dgot.duplicates import Edit
-from allennlp_dgot.duplicates.revising import EDIT_COLUMNS
+from allennlp_dgot.duplicates.revising import EDIT_COLUMNS, correction_rows
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import respelled, scan_with_cells
+from allennlp_dgot.inputs import respelled
 from allennlp_dgot.tables import BadRow, EditedSheet, format_of, write_table
 
 COLUMNS = ("id1", "id2", "text1", "text2", "label", "score", "weight")
@@ -49,13 +49,7 @@ class Label:
 
 def read_labels(path: Path) -> Iterator[Label]:
     """All of the file is written again later, so a row that cannot be read is an error."""
-    try:
-        rows = list(scan_with_cells(path, None, None)) if path.exists() else []
-    except InputError as error:
-        if "has no rows" in error.cause:
-            return
-        raise
-    for pair, given in rows:
+    for pair, given in list(correction_rows(path)) if path.exists() else ():
         cells = respelled(given, _ALL_COLUMNS)
         if isinstance(pair, BadRow):
             raise InputError(pair.error, path, pair.line)

@@ -4,7 +4,7 @@ This is the pipeline's side of `dgot review`. It serves the commands and the pag
 interface.
 """
 
-from allennlp_dgot.duplicates._corrections import Corrections
+from allennlp_dgot.duplicates._corrections import Corrections, correction_rows
 from allennlp_dgot.duplicates._edits import (
     EDIT_COLUMNS,
     MERGE,
@@ -44,6 +44,7 @@ __all__ = [
     "ScoredPairs",
     "TextList",
     "command_of",
+    "correction_rows",
     "edited_groups",
     "open_revision",
     "settings_of",
