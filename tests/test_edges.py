@@ -5,6 +5,7 @@ import errno
 import json
 import mimetypes
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 from fastapi.testclient import TestClient
 
-from allennlp_dgot import Index, adapt, evaluate, load, score_file, tables
+from allennlp_dgot import Index, adapt, dedupe, evaluate, load, score_file, tables
 from allennlp_dgot.duplicates import _work
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.runtime import READY_DIRECTORY, Description
@@ -149,3 +150,54 @@ def test_evaluate_warns_of_labels_that_a_model_learned_from(fast, tmp_path, capl
     adapt(labels, tmp_path / "mine", fast)
     evaluate([*labels[:3], (PAY, GAME, 0)], load(tmp_path / "mine"))
     assert "learned from 3 of the 4 pairs" in caplog.text
+
+
+def test_an_error_about_the_header_names_the_headers_line(dgot):
+    Path("list.csv").write_text("id,title,body\n1,a,b\n")
+    Path("pairs.csv").write_text("A title\ntext1,sentence1,text2\na,b,c\n")
+    assert "list.csv, line 1: any of the columns" in dgot("dedupe", "list.csv")[2]
+    assert "pairs.csv, line 2: any of the columns" in dgot("score", "pairs.csv")[2]
+
+
+@pytest.mark.parametrize("command", ["score", "dedupe"])
+def test_a_capital_id_and_a_trailing_separator_add_no_column(dgot, command):
+    names = "text1;text2" if command == "score" else "text;note"
+    Path("clean.csv").write_text(f"id;{names}\n7;{PAY};{GAME}\n")
+    Path("saved.csv").write_text(f"ID;{names};\n7;{PAY};{GAME};\n")
+    assert dgot(command, "saved.csv")[1] == dgot(command, "clean.csv")[1] != ""
+    Path("used.csv").write_text(f"id;{names};\n7;{PAY};{GAME};kept\n")
+    assert rows_of(dgot(command, "used.csv")[1])[0]["[column 4]"] == "kept"
+
+
+def test_colour_codes_change_no_score(fast):
+    coloured = "\x1b[1;31mHow\x1b[0m can I \x1b[32mpay\x1b[m?"
+    assert fast.score([(PAY, coloured)]) == fast.score([(PAY, "How can I pay?")])
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv"])
+def test_texts_come_back_from_an_output_as_they_went_in(dgot, ending):
+    texts = ["=1+1 is two", "'=1+1 is two", "-v fails", "'+' is a sign", "@ann hi", "''@ann hi"]
+    write("in.jsonl", *texts)
+    dgot("dedupe", "in.jsonl", "--level", "exact", "-o", f"out.{ending}")
+    assert [row.cells["text"] for row in tables.read_table(f"out.{ending}")] == texts
+    # A table that no command wrote keeps its apostrophes.
+    Path("own.csv").write_text("id,text\n1,'+' is a sign\n")
+    assert next(tables.read_table("own.csv")).cells["text"] == "'+' is a sign"
+
+
+def test_copies_in_other_capitals_need_no_model(fast, monkeypatch):
+    texts = ["Größe ändern", "GRÖSSE ÄNDERN", "ＯＫ then", "ok then"]
+    monkeypatch.setattr(_work, "_scores", lambda _, pairs: [0.0] * len(pairs))
+    found = dedupe(texts, fast)
+    assert [row["group"] for row in found.groups] == [1, 1, 2, 2]
+    assert len(found.kept) == 2 and not any(row["exact_copy"] for row in found.groups)
+
+
+def test_a_search_does_not_wait_for_another_but_a_change_does(fast):
+    index = Index.build([PAY, PARCEL], fast)
+    with ThreadPoolExecutor(2) as others:
+        with index._store.reading():
+            assert others.submit(index.search, [PAY], 1).result(60)[0][0].text == PAY
+            removal = others.submit(index.remove, ["0"])
+            assert not wait([removal], 0.05).done
+        assert removal.result(60) == 1

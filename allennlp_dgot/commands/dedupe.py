@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
     add_list_arguments,
     assignments,
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--out", metavar="GROUPS", help="default: standard output")
     add(
         "--level",
-        choices=("same", "topic", "exact", "near"),
+        choices=LEVELS,
         help="same: the same meaning or thing (default); topic: the same kind of request; "
         "exact: equal but for case and spacing; near: small edits of one text",
     )

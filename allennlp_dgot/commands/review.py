@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
     add_column_arguments,
     add_model_arguments,
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--one-to-one", action="store_true", help="with a second table, as in match")
     add_column_arguments(parser)
     add("--min-score", type=float, metavar="X", help="the cut-off to start from")
-    add("--level", choices=("same", "topic", "exact", "near"), help="for a list, as in dedupe")
+    add("--level", choices=LEVELS, help="for a list, as in dedupe")
     add("--candidates", type=int, metavar="N", help="for a list, as in dedupe")
     add("--scores", choices=("list", "model"), help="for a list, as in dedupe")
     add("--rereads", type=float, metavar="N", help="for a list, as in dedupe")

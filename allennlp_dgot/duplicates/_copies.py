@@ -63,6 +63,7 @@ class CopyScores(PairScores):
     def __init__(self, work: Work, candidates: Candidates, spelled: Spelled) -> None:
         first, second = spelled.keys[candidates.pairs.T]
         super().__init__(work, candidates, first == second)
+        self._scores_of_copies[:] = 1
         words = spelled.words or []
         for place in np.flatnonzero(first != second).tolist():
             one, other = (words[text].split() for text in candidates.pairs[place].tolist())

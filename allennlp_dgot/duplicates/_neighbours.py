@@ -23,10 +23,6 @@ _SAMPLE = 500
 _NEAR_COPY_COSINE, _MOST_NEAR_COPIES, _MOST_FOR_NEAR_COPIES = 0.85, 100, 5000
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
-
-
 def cosines(vectors: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     parts = (np.einsum("ij,ij->i", *vectors[some.T]) for some in in_parts(pairs, 512))
     return np.concatenate([np.empty(0, np.float32), *parts])

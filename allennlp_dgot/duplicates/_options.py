@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Optional
 
+from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.duplicates._schema import BLOCK, Schema
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import CalibrationLike, ModelLike, Scorer, list_traits, load
@@ -12,7 +13,6 @@ from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS
 from allennlp_dgot.tables import MAX_LINE_CHARACTERS
 
 _LONG_LIST, _LONG_TABLE = 200_000, 20_000
-LEVELS = ("same", "topic", "exact", "near")
 
 
 def checked_score(min_score: Optional[float]) -> None:

@@ -290,10 +290,15 @@ def _labels(answers: Sequence[Answer], candidates: Candidates) -> np.ndarray:
 
 
 def copies(job: Job, candidates: Candidates) -> np.ndarray:
-    """For each pair, whether it is a new text and the same old one."""
-    twins = np.array([job.old.numbers.get(text, -1) for text in job.texts])
-    old_places = np.concatenate([np.full(candidates.new, -2), candidates.old])
-    return twins[candidates.pairs[:, 0]] == old_places[candidates.pairs[:, 1]]
+    """For each pair, whether its texts differ at most in case, spacing and Unicode form."""
+    first, second = _as_given(job, candidates).keys[candidates.pairs.T]
+    return first == second
+
+
+def _as_given(job: Job, candidates: Candidates) -> Spelled:
+    """The candidates' texts with their boilerplate, which is part of an exact copy."""
+    old = [job.old.texts[place] for place in candidates.old.tolist()]
+    return Spelled.of([*job.texts, *old], is_near=False)
 
 
 def _blocked(
@@ -321,7 +326,7 @@ def _blocked(
 
 
 def _nearest(options: Options, job: Job, new: Side, old_texts: Sequence[str]) -> Candidates:
-    """The nearest pairs by the texts' vectors, and each new text with the same old one."""
+    """The nearest pairs by the texts' vectors, and each new text with an exact copy."""
     assert job.old.vectors is not None
     twins = {
         number: place
@@ -339,7 +344,10 @@ def _nearest(options: Options, job: Job, new: Side, old_texts: Sequence[str]) ->
         skipped=list(job.old.skipped),
     )
     twin_numbers = found.new + np.searchsorted(found.old, list(twins.values()))
-    return _with_pairs(job, found, np.stack([np.array(list(twins), int), twin_numbers], axis=1))
+    pairs = [np.stack([np.array(list(twins), int), twin_numbers], axis=1)]
+    if options.level == "same":
+        pairs.append(_as_given(job, found).candidate_pairs(found.new, job.is_within))
+    return _with_pairs(job, found, np.concatenate(pairs))
 
 
 def _with_pairs(job: Job, candidates: Candidates, more: np.ndarray) -> Candidates:

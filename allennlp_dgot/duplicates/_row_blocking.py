@@ -6,11 +6,12 @@ from zlib import crc32
 
 import numpy as np
 
-from allennlp_dgot.duplicates._neighbours import in_parts, unit
+from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.duplicates._schema import BLOCK, KINDS, Schema
 from allennlp_dgot.duplicates._similarities import Values, opening
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.runtime import unit
 
 _SPELLING_WIDTH, _BLOCK_WIDTH = 256, 64
 # Nearly all of a vector's length is its block's, so that its nearest rows are in that block.

@@ -12,13 +12,14 @@ import numpy as np
 from allennlp_dgot.duplicates._blocking import Candidates
 from allennlp_dgot.duplicates._column_weights import Agreement, ColumnWeights
 from allennlp_dgot.duplicates._list_model import ListModel, logit
-from allennlp_dgot.duplicates._neighbours import cosines, in_parts, unit
+from allennlp_dgot.duplicates._neighbours import cosines, in_parts
 from allennlp_dgot.duplicates._overlap import Features, neighbour_features, spelling_features
 from allennlp_dgot.duplicates._row_blocking import prose_vectors, spelling_vectors
 from allennlp_dgot.duplicates._schema import KINDS, Schema
 from allennlp_dgot.duplicates._scoring import LONG_ENOUGH, Estimates, refused_contrasts
 from allennlp_dgot.duplicates._similarities import MOST_IF_UNEQUAL, Values
 from allennlp_dgot.duplicates._vocabulary import Frequencies, Vocabulary
+from allennlp_dgot.runtime import unit
 from allennlp_dgot.statistics import sigmoid
 
 # The list model was fitted on titles and sentences, and so reads columns of about their length.

@@ -28,7 +28,7 @@ from allennlp_dgot.inference import Scorer, list_traits
 from allennlp_dgot.runtime import in_threads
 from allennlp_dgot.statistics import sigmoid
 
-# Only an exact copy scores 1, and so comes first.
+# Only the very same text scores 1, and so comes before a copy in other capitals.
 BEST_OF_OTHERS = 0.9999
 # A pair is aligned if the screen gives it these log-odds. In a table of unusual rows even the best
 # pair may fall short, so a short job aligns more.
@@ -87,13 +87,17 @@ class PairScores(ABC):
     def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
         self._work, self._candidates, self._is_copy = work, candidates, is_copy
         self._scores = np.zeros(len(candidates.pairs))
+        texts, copied = candidates.texts, candidates.pairs[is_copy].tolist()
+        are_equal = [texts[one] == texts[other] for one, other in copied]
+        self._scores_of_copies = np.where(are_equal, 1, BEST_OF_OTHERS)
         self._is_checked = is_copy.copy()
         self._is_apart = np.zeros(len(candidates.pairs), bool)
         self._is_contrast = self._is_apart.copy()
         self._free_checks = min(_FREE_CHECKS, _FREE_CHECKS_A_TEXT * candidates.new)
 
     def graph(self) -> Graph:
-        scores = np.where(self._is_copy, 1, self._scores.clip(0, BEST_OF_OTHERS))
+        scores = self._scores.clip(0, BEST_OF_OTHERS)
+        scores[self._is_copy] = self._scores_of_copies
         return Graph(
             size=len(self._candidates.texts),
             pairs=self._candidates.pairs,

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Optional
 import numpy as np
 from filelock import FileLock
 
+from allennlp_dgot.duplicates._readers import Readers
 from allennlp_dgot.duplicates._statistics import ListStatistics
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.text import tidy
@@ -110,6 +111,7 @@ class Store:
     def __init__(self, folder: Optional[Path], settings: Optional[dict[str, Any]] = None) -> None:
         self.folder, self.mirror, self.settings = folder, Mirror(), settings or {}
         self._lock, self._writer, self._version = threading.RLock(), threading.RLock(), None
+        self._readers = Readers()
         with self._guarded():
             file = folder / FILE if folder else ":memory:"
             self._database = sqlite3.connect(file, timeout=600, check_same_thread=False)
@@ -151,15 +153,21 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Mirror]:
-        """The mirror, up to date, and still until the block ends."""
-        with self._guarded():
-            [version] = self._database.execute("PRAGMA data_version").fetchone()
-            if version != self._version:
+        """The mirror, up to date, and still until the block ends. Readers do not wait in turn."""
+        if self._data_version() != self._version:
+            with self._readers.kept_out(), self._guarded():
+                version = self._data_version()
                 with self._database:
                     self._database.execute("BEGIN")
                     self._catch_up(others_wrote=True)
                 self._version = version
+        with self._readers.joined():
             yield self.mirror
+
+    def _data_version(self) -> int:
+        """It changes when another connection writes."""
+        with self._guarded():
+            return self._database.execute("PRAGMA data_version").fetchone()[0]
 
     def _catch_up(self, others_wrote: bool) -> None:
         settings, run = self._stored_settings(), self._database.execute
@@ -184,7 +192,7 @@ class Store:
             yield mirror
 
     def insert(self, rows: Sequence[NewRow], replaced: Sequence[Row] = (), **settings: Any) -> None:
-        with self._guarded():
+        with self._readers.kept_out(), self._guarded():
             with self._database as database:
                 database.execute("BEGIN IMMEDIATE")
                 if database.execute("PRAGMA user_version").fetchone() == (1,):
@@ -202,7 +210,7 @@ class Store:
             self._catch_up(others_wrote=False)
 
     def delete(self, rows: Sequence[Row]) -> None:
-        with self._guarded():
+        with self._readers.kept_out(), self._guarded():
             with self._database as database:
                 database.executemany(_DELETE, [row[:1] for row in rows])
             self.mirror.remove(rows)

@@ -8,8 +8,8 @@ from allennlp_dgot.duplicates._neighbours import (
     distinct_pairs,
     exact_nearest,
     in_parts,
-    unit,
 )
+from allennlp_dgot.runtime import unit
 
 # The topics of a longer list are those of a sample, and so do not get finer as the list grows.
 MOST_LANDMARKS = 5000

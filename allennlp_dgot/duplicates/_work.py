@@ -18,9 +18,10 @@ from more_itertools import chunked, constrained_batches
 from allennlp_dgot._cache import cached_outputs, through_cache
 from allennlp_dgot._files import PathLike, check_writable, delete_when_done
 from allennlp_dgot._parallel import Workers, open_workers
-from allennlp_dgot.duplicates._neighbours import in_parts, unit
+from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import READY_MODELS, Scorer, list_traits, load, progress
+from allennlp_dgot.runtime import unit
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from zlib import crc32
 
 import numpy as np
 
-from allennlp_dgot.runtime import Arrays, EncodedTexts, cosines, in_order
+from allennlp_dgot.runtime import Arrays, EncodedTexts, cosines, in_order, unit
 from allennlp_dgot.statistics import logit, sigmoid
 
 DOMAIN = "domain.npz"
@@ -49,7 +49,7 @@ class _Whitening(NamedTuple):
         return cls(vectors.mean(axis=0), (axes / scales).astype(np.float32))
 
     def applied(self, vectors: np.ndarray) -> np.ndarray:
-        return _unit((vectors - self.centre) @ self.axes)
+        return unit((vectors - self.centre) @ self.axes)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Domain:
 
     @classmethod
     def fit(cls, texts: EncodedTexts) -> "Domain":
-        summaries, words = _unit(texts.summaries), texts.tokens
+        summaries, words = unit(texts.summaries), texts.tokens
         buckets = words["spelling"][:, 0] % _BUCKETS
         word_counts = np.bincount(buckets, minlength=_BUCKETS).astype(np.int32)
         step = len(buckets) // _MOST_WORDS_WHITENED + 1
@@ -83,7 +83,7 @@ class Domain:
             np.array((summaries.mean(axis=0) ** 2).sum()),
             np.array(np.average(is_rare, weights=np.linalg.norm(vectors, axis=1))),
             *_Whitening.fit(summaries),
-            *_Whitening.fit(_unit(vectors)),
+            *_Whitening.fit(unit(vectors)),
             word_counts,
             np.bincount(grams, minlength=_BUCKETS).astype(np.int32),
             np.array(_WEIGHTS),
@@ -120,7 +120,7 @@ class Domain:
         The measures are the cosine of the texts' vectors, that of their runs of characters, and
         the cost of transport between their words.
         """
-        summaries = _unit(texts.summaries[pairs.T])
+        summaries = unit(texts.summaries[pairs.T])
         whitened = _Whitening(self.text_centre, self.text_axes).applied(summaries)
         of_vectors = whitened.prod(axis=0).sum(axis=1) - summaries.prod(axis=0).sum(axis=1)
         of_spelling = [
@@ -151,7 +151,7 @@ class Domain:
     def _transport_gap(self, one: Arrays, other: Arrays) -> np.ndarray:
         """The usual cost, less that between whitened words in which the rare ones weigh more."""
         sides, whitening = (one, other), _Whitening(self.word_centre, self.word_axes)
-        vectors = [_unit(side["vectors"]) for side in sides]
+        vectors = [unit(side["vectors"]) for side in sides]
         masses = [np.linalg.norm(side["vectors"], axis=2) for side in sides]
         rarities = [self._rarities(side["spelling"][..., 0]) for side in sides]
         is_real = one["mask"][:, :, None] & other["mask"][:, None]
@@ -176,10 +176,6 @@ def _relaxed_cost(
         for mass, axis in zip(masses, (2, 1), strict=True)
     )
     return np.cbrt(sum(means) / 2)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-8)
 
 
 def _grams(text: str) -> set[int]:

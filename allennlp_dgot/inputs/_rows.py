@@ -71,7 +71,7 @@ def with_cells(
     """The id, the user's columns, and the answer. A column named like one of `ours` is renamed."""
     record = {"id": answer["id"]}
     for name, value in cells.items():
-        is_the_id = name == "id" and str(value).strip() in (answer["id"], "")
+        is_the_id = name.lower() == "id" and str(value).strip() in (answer["id"], "")
         key = name
         while not is_the_id and (key in ours or key == "id" or (key != name and key in cells)):
             key = f"input_{key}"

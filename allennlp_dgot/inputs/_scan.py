@@ -219,7 +219,8 @@ def _scan_table(
             schema, domain = found
             scanned = schema.read(row, domain, spare_id)
         if isinstance(scanned, BadRow) and not schemas:
-            raise InputError(scanned.error, name, row.line)
+            header_line = row.header_line if isinstance(row, Row) else None
+            raise InputError(scanned.error, name, header_line or row.line)
         if isinstance(scanned, Pair):
             if corpus and scanned.domain != corpus:
                 other = "another table" if scanned.domain == DEFAULT_DOMAIN else scanned.domain

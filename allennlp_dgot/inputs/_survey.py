@@ -4,8 +4,10 @@ import re
 from array import array
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice
 from typing import Any, Optional
+
+from more_itertools import strip
 
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs._columns import is_unnamed
@@ -18,13 +20,13 @@ _COULD_BE_A_LINE = re.compile("[1-9][0-9]{0,11}")
 def leading_columns(
     rows: Iterator[RowOrBad],
 ) -> tuple[dict[tuple[str, ...], int], Iterator[RowOrBad]]:
-    """Each set of columns among the first rows with its first line, and all the rows."""
+    """Each set of columns among the first rows with the line that names it, and all the rows."""
 
     def column_sets(start: Iterator[RowOrBad]) -> dict[tuple[str, ...], int]:
         found: dict[tuple[str, ...], int] = {}
         for row in islice(start, _LEADING_ROWS):
             if isinstance(row, Row):
-                found.setdefault(tuple(row.cells), row.line)
+                found.setdefault(tuple(row.cells), row.header_line or row.line)
         return found
 
     return look_ahead(rows, column_sets)
@@ -61,7 +63,17 @@ def _number(row: RowOrBad) -> str:
 
 
 def without_margin(cells: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Without the empty columns to the left of a table that does not start in the first."""
-    if next(iter(cells.values()), None) != "":
-        return cells
-    return dict(dropwhile(lambda item: item[1] == "" and is_unnamed(item[0]), cells.items()))
+    """Without the empty cells that have no header, to the left and to the right of a table.
+
+    A table need not start in a sheet's first column, and some programs end each line with a
+    separator.
+    """
+    items = list(cells.items())
+    if items and (_is_margin(items[0]) or _is_margin(items[-1])):
+        return dict(strip(items, _is_margin))
+    return cells
+
+
+def _is_margin(item: tuple[str, Any]) -> bool:
+    name, cell = item
+    return isinstance(cell, str) and not cell and is_unnamed(name)

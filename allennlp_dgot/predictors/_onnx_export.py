@@ -77,9 +77,8 @@ def export_folder(
             config = network.config.to_dict()
             write_network(folder / name, config, tokenizer.description(), network.graph())
     _trace_head(model, folder / HEAD)
-    settings = {
-        key: getattr(backbone, key) for key in ("min_cosine", "otherwise", "nfkc") if is_judged
-    }
+    keys = ("min_cosine", "otherwise", "nfkc", "standard_values") if is_judged else ()
+    settings = {key: getattr(backbone, key) for key in keys}
     settings["split_unspaced"] = encoder.split_unspaced
     terms = list(model.head.terms)
     Description(model.threshold, fingerprints, parts, terms, english=english, **settings).save(

@@ -20,6 +20,7 @@ from allennlp_dgot.runtime import (
     pretrained_config,
     pretrained_tokenizer,
     static_graph,
+    unit,
     write_network,
 )
 
@@ -40,12 +41,12 @@ def write_static(pool: Path, ready: Path = READY_DIRECTORY) -> None:
     scorer, texts = load("fast@2"), _texts(pool)
     tokenizer, network = scorer.backend.networks[ENCODER]  # type: ignore[attr-defined]
     config = pretrained_config(_SOURCE)
-    targets = _unit(scorer.summaries(texts, show_progress=True))
+    targets = unit(scorer.summaries(texts, show_progress=True))
     counts = _counts([each.ids for each in tokenizer(texts)], config["vocab_size"])
 
     [[start, end]] = (each.ids for each in tokenizer([""]))
     alone = network.run([([start, n, end], [0, 0, 0]) for n in range(config["vocab_size"])])
-    vectors = _unit(np.stack([states.mean(axis=0) for states in alone]))
+    vectors = unit(np.stack([states.mean(axis=0) for states in alone]))
     frequencies = np.asarray((counts > 0).sum(axis=0)).ravel() / counts.nnz
     vectors = (vectors - vectors.mean(axis=0)) * (_COMMON / (_COMMON + frequencies))[:, None]
 
@@ -78,9 +79,7 @@ def _fitted(counts: sparse.csr_matrix, targets: np.ndarray, prior: np.ndarray) -
     prior = prior * ((sums * targets).sum() / (sums * sums).sum())
     train, residuals = counts[_HELD_OUT:], (targets - counts @ prior)[_HELD_OUT:]
     tables = [prior + _ridge(train, residuals, penalty) for penalty in _PENALTIES]
-    fits = [
-        (_unit(counts[:_HELD_OUT] @ t) * targets[:_HELD_OUT]).sum(axis=1).mean() for t in tables
-    ]
+    fits = [(unit(counts[:_HELD_OUT] @ t) * targets[:_HELD_OUT]).sum(axis=1).mean() for t in tables]
     logger.info("Mean cosines with the encoder on held-out texts: %s", np.round(fits, 4))
     return tables[int(np.argmax(fits))]
 
@@ -100,7 +99,3 @@ def _ridge(inputs: sparse.csr_matrix, targets: np.ndarray, penalty: float) -> np
         size, earlier = (residual**2 / diagonal).sum(axis=0), size
         direction = residual / diagonal + size / earlier * direction
     return solution
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -14,7 +14,7 @@ from allennlp_dgot.runtime._hub import (
     hub_file,
     pinned_revision,
 )
-from allennlp_dgot.runtime._judges import Judging, are_close, cosines, shorter_first
+from allennlp_dgot.runtime._judges import Judging, are_close, cosines, shorter_first, unit
 from allennlp_dgot.runtime._network import (
     OnnxNetwork,
     equal_length_batches,
@@ -73,6 +73,7 @@ __all__ = [
     "shorter_first",
     "spelled",
     "static_graph",
+    "unit",
     "write_checksums",
     "write_network",
     "write_notices",

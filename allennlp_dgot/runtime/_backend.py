@@ -32,6 +32,7 @@ from allennlp_dgot.runtime._session import has_external_tensors, open_session
 from allennlp_dgot.runtime._subwords import SubwordTokenizer, Words
 from allennlp_dgot.text import plain_form, tidy
 from allennlp_dgot.text.format1 import key_of, signs, spelled
+from allennlp_dgot.text.format2 import standard_values
 
 logger = logging.getLogger(__name__)
 
@@ -104,7 +105,8 @@ class FolderBackend:
         write_checksums(folder)
 
     def prepared(self, text: str) -> str:
-        return plain_form(text) if self.description.nfkc else tidy(text)
+        text = plain_form(text) if self.description.nfkc else tidy(text)
+        return standard_values(text) if self.description.standard_values else text
 
     def encode(self, texts: Sequence[str]) -> Encoding:
         return self._read(list(map(self.prepared, texts)))[0]
@@ -183,9 +185,9 @@ class FolderBackend:
 
     def _encoded(self, pairs: Sequence[Pair]) -> tuple[EncodedTexts, np.ndarray, list[Words]]:
         numbers: dict[str, int] = {}
-        both = (self.prepared(text) for pair in pairs for text in (pair.text1, pair.text2))
+        both = (text for pair in pairs for text in (pair.text1, pair.text2))
         indices = np.array([numbers.setdefault(text, len(numbers)) for text in both])
-        encoding, words = self._read(list(numbers))
+        encoding, words = self._read(list(map(self.prepared, numbers)))
         texts = EncodedTexts(list(numbers), [(np.arange(len(numbers)), encoding)], np.float32)
         return texts, indices.reshape(-1, 2), words
 
@@ -195,7 +197,8 @@ class FolderBackend:
 
     def _unread(self, size: int) -> Arrays:
         otherwise = self.description.otherwise
-        return {name: np.full(size, otherwise.get(name, 0), np.float32) for name in self._judges}
+        names = [name for judge, judging in self._judges.items() for name in judging.names(judge)]
+        return {name: np.full(size, otherwise.get(name, 0), np.float32) for name in names}
 
     def _judged(
         self, texts: EncodedTexts, pairs: np.ndarray, known: Optional[Arrays] = None
@@ -204,9 +207,11 @@ class FolderBackend:
         if judged and (close := self._are_close(texts, pairs)).any():
             plain = {i: self.prepared(texts.texts[i]) for i in np.unique(pairs[close]).tolist()}
             read = [(plain[one], plain[other]) for one, other in pairs[close].tolist()]
-            for name, judging in self._judges.items():
-                odds = known[name][close] if known else judging(*self.networks[name], read)
-                judged[name][close] = odds
+            for judge, judging in self._judges.items():
+                odds = known[judge][close] if known else judging(*self.networks[judge], read)
+                columns = odds.reshape(len(read), -1).T
+                for name, column in zip(judging.names(judge), columns, strict=True):
+                    judged[name][close] = column
         return judged
 
     def _batches(

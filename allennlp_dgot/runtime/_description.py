@@ -13,7 +13,8 @@ LIST_MODEL = "list_model.json"
 RECIPE = "recipe.json"
 """Beside a ready model: the config and the weights of the AllenNLP model that it came from."""
 
-_FORMAT_VERSION = 1
+# Version 2 added `standard_values`, and the `outputs` and `by_sentences` of a judge.
+_FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Description:
     split_unspaced: bool = False
     english: bool = False
     """Whether to warn of texts that are unlike short English ones."""
+    standard_values: bool = False
 
     def save(self, folder: Path) -> None:
         write_json(folder / DESCRIPTION, {"format_version": _FORMAT_VERSION, **asdict(self)})

@@ -21,6 +21,7 @@ _PINS = """
 FacebookAI/roberta-base e2da8e2f811d1448a5b465c236feacd80ffbac7b
 MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli 6f5cf0a2b59cabb106aca4c287eed12e357e90eb
 cross-encoder/nli-MiniLM2-L6-H768 b95119ce93d3e065de6214e38cd4a97b0f2f2c6d
+cross-encoder/nli-deberta-v3-base 6c749ce3425cd33b46d187e45b92bbf96ee12ec7
 cross-encoder/nli-deberta-v3-xsmall a150876415327c80daeff35ca6f68f5ed8cf5c24
 cross-encoder/stsb-roberta-base d576534b67143e2c70ee9966d7fdbf5835728d13
 facebook/bart-base aadd2ab0ae0c8268c7c9693540e9904811f36177
@@ -32,6 +33,7 @@ sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 e8f8c211226b894fcb81
 _REVISIONS = dict(map(str.split, _PINS.strip().splitlines()))
 # transformers raises the last where a model's config is in the cache and its weights are not.
 _NOT_FOUND = (OSError, ValueError, TypeError, AttributeError)
+_DAMAGE = ("SafetensorError", "JSONDecodeError", "UnicodeDecodeError")
 _CONNECT = f"connect to huggingface.co once, or set {_FOLDER_VARIABLE} to a folder that holds it"
 # By the name of an error's class or of its cause, since those classes move between versions.
 _CAUSES = {
@@ -92,14 +94,14 @@ def from_hub(name: str, load: Callable[..., Loaded]) -> Loaded:
             return load(str(folder))
         try:
             return load(source, local_files_only=True, **options)
-        except _NOT_FOUND:
+        except Exception as error:
+            if type(error).__name__ in _DAMAGE:
+                logger.warning("A cached file of %s is damaged; fetching it again.", name)
+                return load(source, force_download=True, **options)
+            if not isinstance(error, _NOT_FOUND):
+                raise
             _announce(source)
             return load(source, **options)
-        except Exception as error:
-            if type(error).__name__ != "SafetensorError":
-                raise
-            logger.warning("The cached weights of %s are damaged; fetching them again.", name)
-            return load(source, force_download=True, **options)
     except InputError:
         raise
     except Exception as error:  # The hub's libraries have no common class of errors.

@@ -1,13 +1,14 @@
 """Other models' log-odds that two texts are paraphrases, the same in either order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Optional
 
 import numpy as np
 
-from allennlp_dgot.runtime._passages import differences
+from allennlp_dgot.runtime._passages import Texts, differences
+from allennlp_dgot.runtime._sentences import sentence_groups
 from allennlp_dgot.runtime._subwords import SubwordTokenizer
 
 Run = Callable[[Sequence[Any]], Sequence[np.ndarray]]
@@ -24,6 +25,11 @@ def shorter_first(pair: tuple[str, str]) -> tuple[str, str]:
 
 def _log_odds(logits: np.ndarray, label: int) -> np.ndarray:
     return logits[..., label] - np.logaddexp.reduce(np.delete(logits, label, -1), axis=-1)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Each vector of the last axis, scaled to length 1. A zero vector stays zero."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
 
 
 def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -45,10 +51,18 @@ class Judging:
     against: Optional[int] = None
     both_ways: bool = False
     settled_below: Optional[float] = None
+    outputs: Sequence[str] = ()
+    """The names of the network's logits, where each is a judgement of its own."""
+    by_sentences: bool = False
+
+    def names(self, judge: str) -> list[str]:
+        """What the head calls the judgements of the judge of this name."""
+        return list(self.outputs) or [judge]
 
     def __call__(
         self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
     ) -> np.ndarray:
+        """Shape: (pairs,), or with `outputs` (pairs, outputs)"""
         if self.cross_encoder and tokenizer.whole_texts:
             return self._by_passages(tokenizer, run, pairs)
         if self.cross_encoder:
@@ -64,11 +78,16 @@ class Judging:
         self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
     ) -> np.ndarray:
         """A pair is as alike as its worst difference, and that is the mean of its passages."""
-        places = [differences(shorter_first(pair), tokenizer) for pair in pairs]
+        places = [list(self._places(pair, tokenizer)) for pair in pairs]
         passages = [passage for own in places for place in own for passage in place]
-        odds = iter(self.log_odds(self.logits(tokenizer, run, passages)).tolist())
-        worst = [min(sum(islice(odds, len(place))) / len(place) for place in own) for own in places]
-        return np.array(worst, np.float32)
+        odds = iter(self.log_odds(self.logits(tokenizer, run, passages)).astype(float))
+        means = [[sum(islice(odds, len(place))) / len(place) for place in own] for own in places]
+        return np.array([np.min(own, axis=0) for own in means], np.float32)
+
+    def _places(self, pair: Texts, tokenizer: SubwordTokenizer) -> Iterator[list[Texts]]:
+        pair = shorter_first(pair)
+        for group in sentence_groups(pair) if self.by_sentences else [pair]:
+            yield from differences(group, tokenizer)
 
     def logits(
         self, tokenizer: SubwordTokenizer, run: Run, pairs: Sequence[tuple[str, str]]
@@ -90,6 +109,8 @@ class Judging:
         return logits[..., 0] if self.label is None else _log_odds(logits, self.label)
 
     def log_odds(self, logits: np.ndarray) -> np.ndarray:
+        if self.outputs:
+            return logits.mean(axis=1)
         odds = self._odds(logits).mean(axis=1)
         if self.against is not None:
             odds -= _log_odds(logits, self.against).mean(axis=1).clip(min=_LEAST_ODDS_AGAINST)

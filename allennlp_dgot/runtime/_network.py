@@ -18,7 +18,7 @@ from allennlp_dgot._files import replacing, write_json, write_text
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.runtime._checksums import DAMAGED
 from allennlp_dgot.runtime._convert import convert
-from allennlp_dgot.runtime._hub import hub_file
+from allennlp_dgot.runtime._hub import PACKAGED, hub_file
 from allennlp_dgot.runtime._session import open_session
 
 # Enough for full-speed matrix products, and few enough to stay in the processor's cache.
@@ -96,7 +96,14 @@ def pretrained_config(name: str) -> dict[str, Any]:
 
 
 def pretrained_tokenizer(name: str) -> str:
-    return hub_file(name, "tokenizer.json", lambda file: file.read_text(encoding="utf-8"))
+    def read(file: Path) -> str:
+        text = file.read_text(encoding="utf-8")
+        # Parsing shows a download that was cut short. The package's own files are spared it.
+        if not name.startswith(PACKAGED):
+            json.loads(text)
+        return text
+
+    return hub_file(name, "tokenizer.json", read)
 
 
 def pretrained_graph(name: str, classifier: bool, int8: bool) -> bytes:
@@ -106,7 +113,7 @@ def pretrained_graph(name: str, classifier: bool, int8: bool) -> bytes:
     is_cached = folder.parent.name == "snapshots"
     kept = folder / (f"dgot{_GRAPH_VERSION}-{classifier:d}{int8:d}.onnx" if is_cached else _GRAPH)
     config = pretrained_config(name)
-    if kept.exists():
+    if kept.exists() and (not is_cached or _is_whole(kept)):
         graph = kept.read_bytes()
         if "checksum" in config and hashlib.sha256(graph).hexdigest() != config["checksum"]:
             raise InputError(DAMAGED.format(f"{kept.name} does not have its checksum"), folder)
@@ -117,7 +124,14 @@ def pretrained_graph(name: str, classifier: bool, int8: bool) -> bytes:
     if is_cached and os.access(folder, os.W_OK):
         with replacing(kept) as temporary:
             temporary.write_bytes(graph)
+        write_text(kept.with_suffix(".size"), str(len(graph)))
     return graph
+
+
+def _is_whole(graph: Path) -> bool:
+    """A crash or a full disk can leave a converted graph short, and it is then made again."""
+    size = graph.with_suffix(".size")
+    return size.exists() and size.read_text() == str(graph.stat().st_size)
 
 
 def write_network(folder: Path, config: Mapping[str, Any], tokenizer: str, graph: bytes) -> None:

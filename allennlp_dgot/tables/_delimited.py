@@ -10,7 +10,7 @@ from typing import Optional, Union
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables._formulas import ID_COLUMN, unescaped_id
+from allennlp_dgot.tables._formulas import unescapes
 from allennlp_dgot.tables._grid import Record, column_names, filled, locate_header, named_rows
 from allennlp_dgot.tables._rows import MAX_LINE_CHARACTERS, BadRow, FindHeader, RowOrBad, bad_line
 from allennlp_dgot.tables._spool import look_ahead
@@ -35,10 +35,12 @@ def read_delimited(
     skipped = found.line - 1 if header.is_data else found.last_line
     lines = islice(split_lines(chain([head], chunks)), skipped, None)
     records = _Records(lines, found.delimiter, column_names(header.names), literal, name)
-    ids = [column for column in filled(header.names) if ID_COLUMN.fullmatch(column)]
-    for row in named_rows(records, header, above, name):
-        for column in () if isinstance(row, BadRow) else ids:
-            row.cells[column] = unescaped_id(row.cells[column])  # type: ignore[index]
+    restoring = unescapes(column_names(header.names))
+    for row in named_rows(records, header, found.line, above, name):
+        if not isinstance(row, BadRow):
+            row.cells.update(
+                {name: restore(row.cells[name]) for name, restore in restoring.items()}
+            )
         yield row
 
 

@@ -82,9 +82,9 @@ def column_names(header: Iterable[str]) -> list[str]:
 
 
 def named_rows(
-    records: Iterable[Union[Record, BadRow]], header: Header, above: int, name: PathLike
+    records: Iterable[Union[Record, BadRow]], header: Header, line: int, above: int, name: PathLike
 ) -> Iterator[RowOrBad]:
-    """The rows under a header. Those that are passed over are counted in a warning."""
+    """The rows under the header on `line`. Those that are passed over are counted in a warning."""
     names = column_names(header.names)
     # Files joined end to end repeat their header; a header of one name could be a text.
     may_repeat = not header.is_data and len(filled(header.names)) > 1
@@ -101,7 +101,7 @@ def named_rows(
             if missing < 0:
                 names, missing = column_names(names + [""] * -missing), 0
             cells = dict(zip(names, record.cells + [""] * missing, strict=True))
-            yield Row(record.line, record.line, cells, missing)
+            yield Row(record.line, record.line, cells, missing, line)
     counts = [f"{n:,} row{'s' * (n > 1)} {why}" for why, n in passed.items() if n]
     if counts:
         logger.warning("%s: passed over %s", os.fspath(name), " and ".join(counts))

@@ -34,6 +34,8 @@ class Row:
     number: int
     cells: dict[str, Any]
     missing: int = 0
+    header_line: Optional[int] = field(default=None, compare=False, repr=False)
+    """Where the columns are named, if that is not in the row itself."""
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike, json_text, replacing
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables._formulas import FORMULA_START, ID_COLUMN, escaped_id, not_a_formula
+from allennlp_dgot.tables._formulas import FORMULA_START, escapes
 from allennlp_dgot.tables._parquet import import_pyarrow, write_parquet
 from allennlp_dgot.tables._rows import Cell
 from allennlp_dgot.tables._spool import look_ahead
@@ -79,7 +79,7 @@ def write_table(
             file.write("\n]\n")
         else:
             names, table = _with_columns(rows, header)
-            guards = [escaped_id if ID_COLUMN.fullmatch(str(n)) else not_a_formula for n in names]
+            guards = escapes(names)
             csv.writer(file, delimiter="," if kind == "csv" else "\t").writerows(
                 [guard(_as_text(cell)) for guard, cell in zip(guards, row, strict=True)]
                 for row in chain([names] if names else [], table)

@@ -61,7 +61,7 @@ def _rows(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[
         first = found.line + (not header.is_data)
         records = _records(sheet, noted, len(header.names))
         rows = dropwhile(lambda row, first=first: row.line < first, records)  # type: ignore[misc]
-        yield from named_rows(rows, header, above, name)
+        yield from named_rows(rows, header, found.line, above, name)
         return
     empty = InputError("the file is empty, or its only table is on a hidden sheet", name)
     raise next((error for error in errors if isinstance(error, NoHeaderError)), empty)

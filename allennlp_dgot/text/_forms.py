@@ -5,11 +5,14 @@ import unicodedata
 
 # NFKC would make 10² the same as 102, and 1½ as 11⁄2.
 _RAISED_OR_FRACTION = re.compile("([²³¹¼-¾\u2070-\u209f\u2150-\u215f])")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;:]*[mK]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def tidy(text: str) -> str:
-    """With uniform white space and Unicode composition."""
+    """With uniform white space and Unicode composition, and without a terminal's colour codes."""
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text).strip() or text
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 

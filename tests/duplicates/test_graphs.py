@@ -11,10 +11,11 @@ from scipy.spatial.distance import squareform
 from allennlp_dgot.duplicates._assignment import best_assignment
 from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._groups import Graph
-from allennlp_dgot.duplicates._neighbours import near_pairs, unit
+from allennlp_dgot.duplicates._neighbours import near_pairs
 from allennlp_dgot.duplicates._overlap import pair_features
 from allennlp_dgot.duplicates._statistics import ListStatistics
 from allennlp_dgot.duplicates._vocabulary import Vocabulary
+from allennlp_dgot.runtime import unit
 
 
 def vectors_of(size, width):

@@ -11,7 +11,12 @@ import pytest
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.modules._pretrained import load_pretrained
-from allennlp_dgot.runtime import pinned_revision, pretrained_config, pretrained_graph
+from allennlp_dgot.runtime import (
+    pinned_revision,
+    pretrained_config,
+    pretrained_graph,
+    pretrained_tokenizer,
+)
 
 NAME = "someone/roberta-base"
 
@@ -101,3 +106,15 @@ def test_cut_off_weights_are_fetched_again(requests, tmp_path):
 def test_a_refusal_gives_its_own_cause(requests, name, cause):
     with pytest.raises(InputError, match=cause):
         pretrained_config(name)
+
+
+@pytest.mark.parametrize("file", ["tokenizer.json", "config.json", "*.onnx"])
+@pytest.mark.parametrize("kept", [0, 100])
+def test_other_cut_files_are_fetched_or_made_again(requests, tmp_path, file, kept):
+    def loaded():
+        return pretrained_tokenizer(NAME), pretrained_graph(NAME, classifier=False, int8=True)
+
+    whole = loaded()
+    [cached] = tmp_path.glob(f"hub/*/snapshots/*/{file}")
+    cached.write_bytes(cached.read_bytes()[:kept])
+    assert loaded() == whole

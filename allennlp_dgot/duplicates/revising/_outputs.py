@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import dropwhile, islice
 from typing import Any, Optional, Union
 
@@ -10,13 +10,11 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._list import ReadRows, Record, TextList
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import BadRows, Text, scan_texts
-from allennlp_dgot.tables import BadRow, shown_name, unescaped_text
+from allennlp_dgot.tables import BadRow, shown_name
 
 _COLUMNS = {"text": "text", "id": "id"}
 _GROUP_FIELDS = {"group", "group_size", "representative"}
 _ROWS_SEEN = 200
-# Only CSV and TSV put an apostrophe before a text that starts like a formula.
-_NEVER_ESCAPED = (".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
 
 
 def command_of(path: PathLike, encoding: Optional[str]) -> Optional[str]:
@@ -45,9 +43,7 @@ class Output:
             scan_texts(path, columns=_COLUMNS, encoding=encoding, longest=longest)
         )
         rows, fields = [], []
-        is_escaped = not str(shown_name(path)).lower().removesuffix(".gz").endswith(_NEVER_ESCAPED)
         for row in scanned:
-            row = _unescaped(row) if is_escaped else row
             cells = dict(row.cells)
             fields.append({name: cells.pop(name) for name in _our_fields(cells, command)})
             rows.append(_as_it_was(row, cells, fields[-1]))
@@ -74,13 +70,6 @@ def _our_fields(cells: Mapping[str, Any], command: str) -> list[str]:
     return [
         name for name in cells if name in names or (name in right and name.startswith(prefixes))
     ]
-
-
-def _unescaped(row: Union[Text, BadRow]) -> Union[Text, BadRow]:
-    cells = {k: unescaped_text(v) if isinstance(v, str) else v for k, v in row.cells.items()}
-    if isinstance(row, Text):
-        return replace(row, text=unescaped_text(row.text), cells=cells)
-    return replace(row, cells=cells)
 
 
 def _as_it_was(row: Union[Text, BadRow], cells: Record, fields: Record) -> Union[Text, BadRow]:

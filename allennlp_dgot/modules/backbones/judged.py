@@ -11,14 +11,22 @@ from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
 from allennlp_dgot.runtime import Judging, are_close, shorter_first
 from allennlp_dgot.text import plain_form
+from allennlp_dgot.text.format2 import standard_values as in_standard_spelling
 
 
 class Judge(torch.nn.Module, Registrable):
     default_implementation = "cross_encoder"
 
     def forward(self, first: list[str], second: list[str]) -> torch.Tensor:
-        """Log-odds, higher for a paraphrase and the same in either order. Shape: (batch,)"""
+        """Log-odds, higher for a paraphrase and the same in either order. Shape: (batch,)
+
+        A judge with several `names` gives a column for each.
+        """
         raise NotImplementedError
+
+    def names(self, own_name: str) -> list[str]:
+        """What the head calls this judge's judgements."""
+        return [own_name]
 
 
 class _Pretrained(Judge):
@@ -28,6 +36,9 @@ class _Pretrained(Judge):
         super().__init__()
         self.tokenizer = load_tokenizer(model_name, max_pieces, whole_texts)
         self._network = Network(model_name, **network)
+
+    def names(self, own_name: str) -> list[str]:
+        return self.judging.names(own_name)
 
     def forward(self, first: list[str], second: list[str]) -> torch.Tensor:
         pairs, network = list(zip(first, second, strict=True)), self._network
@@ -56,7 +67,8 @@ class CrossEncoder(_Pretrained):
     It reads the shorter text first, or with `both_ways` each first, so the result is symmetric.
     Log-odds under `settled_below` with the longer text first spare it the other order. One that has
     a single logit and reads one way can be tuned. With `whole_texts` it reads a long pair in
-    passages, at the places where the texts differ.
+    passages, at the places where the texts differ; with `by_sentences` too, those places are
+    sentences. With `separate_outputs` each logit is a judgement, under the name of its label.
     """
 
     def __init__(
@@ -70,12 +82,19 @@ class CrossEncoder(_Pretrained):
         settled_below: Optional[float] = None,
         tuning: str = "frozen",
         whole_texts: bool = False,
+        by_sentences: bool = False,
+        separate_outputs: bool = False,
     ) -> None:
         super().__init__(
             model_name, max_pieces, whole_texts, int8=int8, classifier=True, tuning=tuning
         )
         labels = self._network.config.label2id
-        labels = labels if len(labels) > 1 else {}
+        outputs = sorted(labels, key=labels.get) if separate_outputs else []
+        if outputs and (label or tuning != "frozen"):
+            raise ConfigurationError("separate_outputs is for a frozen network, and takes no label")
+        if by_sentences and not whole_texts:
+            raise ConfigurationError("by_sentences has no effect without whole_texts")
+        labels = labels if len(labels) > 1 and not outputs else {}
         if (labels and label not in labels) or against not in (None, *labels):
             raise ConfigurationError(f"label must be one of {list(labels)} for {model_name}")
         if tuning != "frozen" and (labels or both_ways or whole_texts):
@@ -83,7 +102,7 @@ class CrossEncoder(_Pretrained):
         if settled_below is not None and not both_ways:
             raise ConfigurationError("settled_below has no effect without both_ways")
         chosen = labels.get(label), labels.get(against)
-        self.judging = Judging(True, *chosen, both_ways, settled_below)
+        self.judging = Judging(True, *chosen, both_ways, settled_below, outputs, by_sentences)
 
 
 @Backbone.register("judged")
@@ -92,6 +111,7 @@ class JudgedBackbone(Backbone):
 
     The judges read only pairs whose summaries have at least `min_cosine`; the others get each
     judge's log-odds in `otherwise`. With `nfkc` all parts read full-width letters as plain ones.
+    With `standard_values` they read each number, quantity, time and date in one spelling.
     """
 
     def __init__(
@@ -101,31 +121,39 @@ class JudgedBackbone(Backbone):
         min_cosine: Optional[float] = None,
         otherwise: Optional[dict[str, float]] = None,
         nfkc: bool = False,
+        standard_values: bool = False,
     ) -> None:
         super().__init__()
         self._backbone = backbone
         self._judges = torch.nn.ModuleDict(judges)
         self.min_cosine, self.otherwise, self.nfkc = min_cosine, otherwise or {}, nfkc
-        if self.otherwise.keys() != (set() if min_cosine is None else judges.keys()):
+        self.standard_values = standard_values
+        self._names = [name for own, judge in judges.items() for name in judge.names(own)]
+        if len(set(self._names)) < len(self._names):
+            raise ConfigurationError(f"two judgements have the same name: {self._names}")
+        if self.otherwise.keys() != set(() if min_cosine is None else self._names):
             raise ConfigurationError("min_cosine goes with log-odds for each judge in otherwise")
 
     def get_output_dim(self) -> int:
         return self._backbone.get_output_dim()
 
+    def _prepared(self, text: str) -> str:
+        text = plain_form(text) if self.nfkc else text
+        return in_standard_spelling(text) if self.standard_values else text
+
     def forward(self, first: Any, second: Any) -> tuple[TokenStates, TokenStates]:
-        texts = [
-            list(map(plain_form, side)) if self.nfkc else side
-            for side in (raw_texts(first), raw_texts(second))
-        ]
+        texts = [list(map(self._prepared, raw_texts(side))) for side in (first, second)]
         one, other = self._backbone(*texts)
         rows = list(range(len(first)))
         if self.min_cosine is not None:
             mean1, mean2 = (side.summary.detach().cpu().numpy() for side in (one, other))
             rows = are_close(mean1, mean2, self.min_cosine).nonzero()[0].tolist()
-        judgements = {}
-        for name, judge in self._judges.items():
-            odds = torch.full((len(first),), float(self.otherwise.get(name, 0)))
-            judgements[name] = odds.to(one.mask.device)
-            if rows:
-                judgements[name][rows] = judge(*([side[row] for row in rows] for side in texts))
+        judgements = {
+            name: torch.full((len(first),), float(self.otherwise.get(name, 0))).to(one.mask.device)
+            for name in self._names
+        }
+        for own_name, judge in self._judges.items() if rows else ():
+            odds = judge(*([side[row] for row in rows] for side in texts))
+            for name, column in zip(judge.names(own_name), odds.view(len(rows), -1).T, strict=True):
+                judgements[name][rows] = column
         return replace(one, judgements=judgements), replace(other, judgements=judgements)
