@@ -11,7 +11,7 @@ SEEDS ?= 3
 JOBS ?= 1
 OUT ?= runs/table3
 
-.PHONY: install lite demo test test-slow lint data table3 ready list-model tables bench
+.PHONY: install lite demo test test-slow lint docs data table3 ready list-model tables bench
 
 install: $(INSTALLED)
 
@@ -44,6 +44,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The manual as a site, in site/.
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build --strict
+
 data: $(INSTALLED)
 	$(BIN)/dgot prepare $(PREPARE)
 
@@ -53,19 +57,19 @@ data/manifest.json: | $(INSTALLED)
 table3: $(INSTALLED) data/manifest.json
 	$(BIN)/dgot benchmark --protocol dgot --models $(MODELS) --seeds $(SEEDS) --jobs $(JOBS) --out $(OUT)
 
-# make ready POOL=folder/of/pairs rewrites allennlp_dgot/ready/; see docs/ready.md.
+# make ready POOL=folder/of/pairs PARSER=en_core_web_lg makes fast and accurate; see docs/ready.md.
 ready: $(INSTALLED) data/manifest.json
-	$(BIN)/python -m allennlp_dgot.recipes "$(POOL)"
+	$(BIN)/python -m allennlp_dgot.recipes "$(POOL)" --parser "$(or $(PARSER),en_core_web_lg)"
 
 # make list-model DATA=folder/with/lists/and/pool fits the list and row models; see docs/lists.md.
 list-model: $(INSTALLED)
 	$(BIN)/python -m allennlp_dgot.recipes.list_model "$(DATA)"
 
-# The tables of the docs, from the records in results/, and the API reference.
+# The tables of the docs, from the records in results/.
 tables: $(INSTALLED)
-	$(BIN)/python docs/update_tables.py
+	$(BIN)/python -m benchmarks.update_docs
 	$(BIN)/python -m benchmarks.papers tables
-	$(BIN)/python docs/update_api.py
 
+# make bench PARTS="near tiny" DATA=folder SEMHASH=python; see docs/performance.md.
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks $(PARTS)
+	$(BIN)/python -m benchmarks $(PARTS) $(if $(DATA),--data "$(DATA)") $(if $(SEMHASH),--semhash "$(SEMHASH)")

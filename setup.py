@@ -1,37 +1,24 @@
 """With DGOT_LITE=1, as in `make lite`, the same source gets only the light dependencies."""
 
 import os
+from pathlib import Path
 
 from setuptools import find_packages, setup
 
-LITE = {
-    "name": "allennlp_dgot_lite",
-    "install_requires": [
-        "anyascii",
-        "chardet>=7.8",
-        "faiss-cpu",
-        "fastapi",
-        "filelock",
-        "huggingface_hub",
-        "lap",
-        "loky",
-        "matplotlib",
-        "more-itertools",
-        "numpy",
-        "onnx",
-        "onnxruntime",
-        "openpyxl",
-        "python-calamine",
-        "python-dateutil",
-        "rapidfuzz>=3",
-        "safetensors",
-        # 1.0 gives no offsets, which lead from subwords to words.
-        # 0.23.1 and 0.23.2 drop most of what overflows a window, and so cut long texts.
-        "tokenizers>=0.19,<1,!=0.23.1,!=0.23.2",
-        "tqdm",
-        "uvicorn",
-    ],
-}
+LITE_NAME = "allennlp_dgot_lite"
+
+
+def is_lite() -> bool:
+    """A source package remembers in its metadata which of the two it was built as."""
+    if (metadata := Path("PKG-INFO")).exists():
+        return f"\nName: {LITE_NAME}\n" in metadata.read_text(encoding="utf-8")
+    return bool(os.environ.get("DGOT_LITE"))
+
+
+def lite_settings() -> dict:
+    lines = Path("lite/requirements.txt").read_text(encoding="utf-8").splitlines()
+    return {"name": LITE_NAME, "install_requires": [line for line in lines if line[0] != "#"]}
+
 
 setup(
     # training_config lies outside the package, and is installed inside it.
@@ -40,5 +27,5 @@ setup(
         "allennlp_dgot": "allennlp_dgot",
         "allennlp_dgot.training_config": "training_config",
     },
-    **(LITE if os.environ.get("DGOT_LITE") else {}),
+    **(lite_settings() if is_lite() else {}),
 )

@@ -1,4 +1,4 @@
-"""Where the shipped configs are, and what a config says without AllenNLP reading it."""
+"""The shipped configs and examples, and what a config says without AllenNLP reading it."""
 
 import hashlib
 import json
@@ -32,11 +32,19 @@ def config_directory() -> Path:
 
 def write_configs(out: PathLike, overwrite: bool = False) -> int:
     """Copy the configs to `out` and return their number."""
-    root = config_directory()
-    targets = {path: Path(out, path.relative_to(root)) for path in sorted(root.rglob("*sonnet"))}
+    return _copy_files(config_directory(), "*sonnet", out, overwrite)
+
+
+def write_examples(out: PathLike, overwrite: bool = False) -> int:
+    """Copy the tutorials' files to `out` and return their number."""
+    return _copy_files(Path(__file__).with_name("examples"), "*.csv", out, overwrite)
+
+
+def _copy_files(root: Path, pattern: str, out: PathLike, overwrite: bool) -> int:
+    targets = {path: Path(out, path.relative_to(root)) for path in sorted(root.rglob(pattern))}
     for source, target in targets.items():
         if not overwrite and target.exists() and target.read_bytes() != source.read_bytes():
-            raise InputError("differs from the shipped config; --force overwrites it", target)
+            raise InputError("differs from the shipped file; --force overwrites it", target)
     for source, target in targets.items():
         with replacing(target) as temporary:
             shutil.copyfile(source, temporary)

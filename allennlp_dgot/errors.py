@@ -11,7 +11,14 @@ from typing import Optional, Union
 class InputError(ValueError):
     """A problem that the user can mend. `dgot` prints it as one line, without a traceback.
 
-    `cause` says what is wrong and what to do; the file and line are put in front of it.
+    Args:
+        cause: What is wrong, and what to do.
+        path: The file, which is put in front of the cause.
+        line: The line in that file.
+
+    Examples:
+        >>> print(InputError("the text is empty; fill it in", "list.csv", 3))
+        list.csv, line 3: the text is empty; fill it in
     """
 
     def __init__(

@@ -201,6 +201,16 @@ def _draws_table(out: Path) -> str:
     return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
 
 
+def _paper_table(out: Path) -> str:
+    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, PAPER_DECATT))}
+    if not whole:
+        return ""
+    tables = DrawsReport(whole, out, PAPER_DECATT).tables
+    titles = "Held-out accuracy", "Held-out accuracy: gain from DG-OT", "Held-out AUROC"
+    shown = "\n".join(f"{title}:\n\n{tables[title].markdown()}" for title in titles)
+    return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
+
+
 def _rivals_table(out: Path) -> str:
     records = _whole(load_records(out), RIVALS)
     return _shown(Report(records, out, RIVALS), "Means over the folds") if records else ""
@@ -248,6 +258,7 @@ def _mean(values: list[float]) -> str:
 
 
 _TABLES = {
+    "paper_decatt": _paper_table,
     "draws": _draws_table,
     "rivals": _rivals_table,
     "taps": _taps_table,

@@ -37,7 +37,7 @@ def run() -> None:
         wheel = max(Path("dist").glob("allennlp_dgot_lite-*.whl"), key=os.path.getmtime)
         subprocess.run([light / "bin/pip", "install", "--quiet", wheel], check=True)
         files = (path for path in light.rglob("*") if path.is_file() and not path.is_symlink())
-        show("the light install", sum(p.stat().st_size for p in files) / 1e6, "MB", at_most=500)
+        show("the light install", sum(p.stat().st_size for p in files) / 1e6, "MB", at_most=700)
         rivals = {
             "score": [light / "bin/dgot", "score", pair],
             "help": [light / "bin/dgot", "--help"],

@@ -73,12 +73,33 @@ def adapt(
     columns: Optional[Choices] = None,
     encoding: Optional[str] = None,
 ) -> Adaptation:
-    """Learn from labelled pairs or corrected groups, and write a model folder for `load` to `out`.
+    """Learn from labelled pairs or corrected groups, and write a model folder for `load`.
 
-    It learns a correction to the scores of `model`, and with `tune`, which needs the full install,
-    also tunes the encoder. Either is kept only if cross-validation shows a gain. The threshold is
-    fitted as by `calibrate`, but for weighted labels by F1. An earlier adapted model in `out` is
-    replaced.
+    It learns a correction to the scores, which is kept only if cross-validation shows a gain. The
+    threshold is fitted as by `calibrate`, but for weighted labels by F1.
+
+    Args:
+        labels: A file, a frame or records, of labelled pairs or of texts with their groups.
+        out: The folder. An earlier adapted model there is replaced.
+        model: Anything that `load` takes. The default is `fast`.
+        tune: Also tune the encoder, which needs the full install.
+        objective: The metric that the threshold maximises, `accuracy` or `f1`.
+        precision: Ask instead for the most recall at this precision.
+        prevalence: The share of paraphrases in use, if the labels have another.
+        group_pairs: The most pairs that are drawn from groups.
+        columns: The name or number of the column for any of `text1`, `text2`, `label` and `id`.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+
+    Returns:
+        A report of what changed, and of the metrics before and after.
+
+    Raises:
+        InputError: There are too few labels of one class, or `out` holds something else.
+
+    Examples:
+        >>> report = adapt("pairs.csv", "mine", "tiny")
+        >>> report.labels
+        20
     """
     goal = Goal.of(objective, precision, prevalence)
     check_folder(out)

@@ -31,12 +31,30 @@ def calibrate(
     device: int = -1,
     encoding: Optional[str] = None,
 ) -> Calibration:
-    """The threshold for a file of labelled pairs, or for `(text1, text2, label)` triples.
+    """Fit the threshold to labelled pairs.
 
-    `objective` is `accuracy` (the default) or `f1`; `precision` asks instead for the most recall at
-    that precision. `prevalence` is the share of paraphrases in use, if the labels have another.
-    A column `weight` says for how many pairs each label stands. Labels that cannot support a
-    threshold raise `InputError`.
+    Args:
+        pairs: A file, a frame, or `(text1, text2, label)` triples. A column `weight` says for how
+            many pairs each label stands.
+        model: Anything that `load` takes. The default is `fast`.
+        objective: The metric that the threshold maximises, `accuracy` or `f1`.
+        precision: Ask instead for the most recall at this precision.
+        prevalence: The share of paraphrases in use, if the labels have another.
+        columns: The name or number of the column for any of `text1`, `text2`, `label` and `id`.
+        device: The number of a GPU, or -1 for the CPU.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+
+    Returns:
+        The threshold, with estimates of the metrics at it.
+
+    Raises:
+        InputError: The labels cannot support a threshold, as when one class has fewer than five.
+
+    Examples:
+        >>> calibration = calibrate("pairs.csv")
+        >>> calibration.labels, calibration.paraphrases
+        (20, 10)
+        >>> calibration.save("calibration.json")
     """
     goal = Goal.of(objective, precision, prevalence)
     given = read_labels(pairs, columns, encoding).random()

@@ -83,11 +83,27 @@ def adapt_to_texts(
     encoding: Optional[str] = None,
     lines: bool = False,
 ) -> DomainAdaptation:
-    """Learn a domain from unlabelled texts, and write a model folder for `load` to `out`.
+    """Learn a domain from its unlabelled texts, and write a model folder for `load`.
 
-    `texts` is a file, a frame or a list, of texts or of pairs. It needs 100 distinct texts. With
-    pairs, `prevalence` is the share of them that match, and the threshold then accepts that share.
-    An earlier adapted model in `out` is replaced.
+    Args:
+        texts: A file, a frame or a list, of texts or of pairs.
+        out: The folder. An earlier adapted model there is replaced.
+        model: Anything that `load` takes. The default is `fast`.
+        prevalence: The share of the pairs that match. The threshold then accepts that share.
+        columns: The name or number of the column for `text`, or `text1` and `text2`.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+        lines: Take each line of a file as one text.
+
+    Returns:
+        A report of what was learned.
+
+    Raises:
+        InputError: There are fewer than 100 distinct texts, or `prevalence` comes without pairs.
+
+    Examples:
+        >>> texts = [f"Invoice {number} is overdue" for number in range(100)]
+        >>> adapt_to_texts(texts, "mine", "tiny").texts
+        100
     """
     Goal(prevalence=prevalence)
     check_folder(out)

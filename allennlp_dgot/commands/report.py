@@ -9,6 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("directory", metavar="DIR", help="a benchmark's --out")
     parser.add_argument("--models", type=names, default=[], metavar="A,B", help="default: all")
     parser.add_argument(
+        "--baseline", metavar="NAME", help="give each model's lead over this one, with an interval"
+    )
+    parser.add_argument(
         "--format",
         choices=("markdown", "latex", "csv"),
         default="markdown",
@@ -20,7 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot.experiments import Report
 
-    report = Report.load(arguments.directory, arguments.models)
+    models, baseline = arguments.models, arguments.baseline
+    report = Report.load(
+        arguments.directory, [*models, baseline] if models and baseline else models
+    )
+    if baseline:
+        report = report.against(baseline)
     if arguments.out:
         report.write(arguments.out)
     print(getattr(report, arguments.format)(), end="")

@@ -45,14 +45,30 @@ def prepare(
     columns: Optional[Choices] = None,
     encoding: Optional[str] = None,
 ) -> dict[str, Any]:
-    """Write each domain's splits, `vectors.npz` and `manifest.json` to `out`; return the manifest.
+    """Draw each domain's splits, and write them with the word vectors and a manifest.
 
-    `source` is a folder that holds the four corpora; without one they are downloaded. `sample`
-    scales the splits to the corpora's size, and makes the packaged sample the default source.
-    `vectors` is a GloVe or word2vec text file, a spaCy pipeline, an earlier `vectors.npz`, False
-    for none, or True for the default: GloVe 840B, or toy vectors with `sample`. With `disjoint`
-    no sentence is in two splits. `add` maps the names of more domains to tables of labelled
-    pairs, to which `columns` and `encoding` apply. GAPX's splits go to the subfolder `gapx`.
+    Args:
+        out: The folder. GAPX's splits go to its subfolder `gapx`.
+        source: A folder that holds the four corpora. Without one they are downloaded.
+        vectors: A GloVe or word2vec text file, a spaCy pipeline, an earlier `vectors.npz`, False
+            for none, or True for the default: GloVe 840B, or toy vectors with `sample`.
+        seed: The draw. 0 gives the standard splits.
+        sample: Scale the splits to the corpora's size, and make the packaged sample the default
+            source.
+        disjoint: Put no sentence in two splits.
+        add: More domains, as a mapping from names to tables of labelled pairs.
+        columns: The columns of the added tables.
+        encoding: The encoding of the added tables.
+
+    Returns:
+        The manifest.
+
+    Raises:
+        InputError: A corpus is missing or cannot be read, or `out` cannot be written.
+
+    Examples:
+        >>> sorted(prepare("data", sample=True)["corpora"])
+        ['mrpc', 'parade', 'pit2015', 'qqp']
     """
     tables = {name: Path(path) for name, path in (add or {}).items()}
     _check_names(tables)

@@ -52,19 +52,42 @@ def dedupe(
     scheduler: Optional[str] = None,
     work: Optional[PathLike] = None,
 ) -> Duplicates:
-    """Duplicates among `texts`, or between them and the bank `against` or the folder `index`.
+    """Find the duplicates in a list, or between it and a bank or an index.
 
-    Each is a file, a folder, a list of `Path`s, a list of texts whose indices are the ids, a
-    mapping from ids, a frame, a Series or a Hugging Face `Dataset`.
-    `on` names the columns to compare, as in ["title", "price:number"], and a list then holds
-    mappings. Only rows that agree in the columns of `block` are compared.
-    `level` is "same" by default, "topic", or "exact" or "near", which need no model.
-    `corrections` is a file, or records with `text1`, `text2` and `label`.
-    The other arguments are `dgot dedupe`'s flags: see docs/duplicates.md.
+    Args:
+        texts: A file, a folder, a list of `Path`s, a list of texts whose indices are the ids, a
+            mapping from ids to texts, a frame, a Series or a Hugging Face `Dataset`.
+        model: Anything that `load` takes. The default is `fast`.
+        on: The columns to compare, as in `["title", "price:number"]`. A list then holds a mapping
+            for each row.
+        block: Only rows that agree in these columns are compared.
+        level: `same` by default, `topic`, or `exact` or `near`, which need no model.
+        against: A bank of the same kinds as `texts`, which are then compared only with it.
+        index: The folder of an index. The texts are checked against it, and added to it.
+        columns: The name or number of the column for any of `text` and `id`.
+        against_columns: The same for the bank.
+        min_score: The threshold on a pair's score. The default is 0.5.
+        corrections: A file, or records with `text1`, `text2` and `label`, that overrule the scores.
+        scores: `list` scores a pair in the light of the other texts, and `model` by itself.
+        candidates: How many pairs each text gets, on average.
+        rereads: The most pairs for each text that the paraphrase model checks.
+        calibration: The result of `calibrate`, or its file. It replaces the threshold.
+        lines: Take each line of a file as one text.
+        device: The number of a GPU, or -1 for the CPU.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+        scheduler: The address of a Dask cluster that runs the model.
+        work: A folder that keeps the encodings, so that a stopped call can resume.
 
-    >>> found = dedupe(["How do I pay?", "Where is the station?", "How can I pay?"])
-    >>> [row["group"] for row in found.groups]
-    [1, 2, 1]
+    Returns:
+        The groups, the duplicate pairs, and the rows to keep.
+
+    Raises:
+        InputError: The table has no text column, or two options contradict each other.
+
+    Examples:
+        >>> found = dedupe(["How do I pay?", "Where is the station?", "How can I pay?"])
+        >>> [row["group"] for row in found.groups]
+        [1, 2, 1]
     """
     if against is not None and index is not None:
         raise InputError("give --against or --index, not both")

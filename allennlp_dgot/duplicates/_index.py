@@ -59,12 +59,15 @@ class Entry(dict[str, Any]):
 
 
 class Index:
-    """Texts in groups whose numbers stay. Threads and processes may share one.
+    """Texts in groups whose numbers stay, for searching and for checking new texts.
 
-    >>> index = Index.build({"a": "How do I pay?", "b": "Where is the station?"})
-    >>> [[best]] = index.search(["How can I pay?"], k=1)
-    >>> best.id, best.group
-    ('a', 1)
+    Make one with `build` or `load`. Threads and processes may share one.
+
+    Examples:
+        >>> index = Index.build({"a": "How do I pay?", "b": "Where is the station?"})
+        >>> [[best]] = index.search(["How can I pay?"], k=1)
+        >>> best.id, best.group
+        ('a', 1)
     """
 
     def __init__(self, scorer: Scorer, store: Store) -> None:
@@ -83,9 +86,22 @@ class Index:
         block: ColumnNames = None,
         metadata: Optional[Iterable[Metadata]] = None,
     ) -> "Index":
-        """In memory, with the groups that `dedupe` gives. `texts` may be empty.
+        """Make an index in memory, with the groups that `dedupe` gives.
 
-        With `on`, as in `dedupe`, what is added and searched for later are mappings too.
+        Args:
+            texts: Anything that `dedupe` takes. It may be empty.
+            model: Anything that `load` takes. The default is `fast`.
+            level: `same` or `topic`.
+            min_score: The threshold, which the index keeps.
+            on: The columns to compare. What is added and searched for later are then mappings too.
+            block: Only rows that agree in these columns are compared.
+            metadata: A mapping for each text, which is stored with it.
+
+        Returns:
+            The index. `save` puts it on disk.
+
+        Raises:
+            InputError: A text cannot be read.
         """
         [new], schema = read_lists([(texts, None)], Schema.parse(on, block), allow_empty=True)
         index = cls._empty(load(model), Options(level, min_score=min_score, schema=schema))
@@ -112,7 +128,18 @@ class Index:
 
     @classmethod
     def load(cls, folder: PathLike, model: ModelLike = None) -> "Index":
-        """With the model that built it. An archive is code, and so must be given as `model`."""
+        """Open an index that was saved.
+
+        Args:
+            folder: Its folder.
+            model: Needed only if an archive built it, since an archive is code.
+
+        Returns:
+            The index, with the model that built it.
+
+        Raises:
+            InputError: The folder holds no index, or `model` is not the one that built it.
+        """
         if not holds_index(Path(folder)):
             raise InputError("there is no index here; `dgot dedupe --index` makes one", folder)
         store = Store(Path(folder).resolve())
@@ -126,7 +153,14 @@ class Index:
         return cls(scorer, store)
 
     def save(self, folder: PathLike) -> None:
-        """Replace any index in `folder`. From then on, changes are on disk when they return."""
+        """Put the index on disk. From then on, changes are on disk when they return.
+
+        Args:
+            folder: Any index there is replaced.
+
+        Raises:
+            InputError: The folder cannot be written.
+        """
         if Path(folder).resolve() != self._store.folder:
             check_writable(folder)
             Path(folder).mkdir(parents=True, exist_ok=True)
@@ -162,15 +196,26 @@ class Index:
         where: Where = None,
         min_score: Optional[float] = None,
     ) -> list[list[Match]]:
-        """For each text its `k` best matches, best first, whatever their scores by default.
+        """Find the best matches of each text.
 
-        `where` keeps the rows whose metadata has these values, or one of a list of values. It is
-        applied before the best are chosen.
+        Args:
+            texts: The queries.
+            k: How many matches each gets at most.
+            where: Keep only the rows whose metadata has these values, or one of a list of values.
+            min_score: Leave out the matches that score less. By default none is left out.
 
-        >>> index = Index.build(["Reset password"] * 2, metadata=[{"app": "mail"}, {"app": "crm"}])
-        >>> [[best]] = index.search(["Reset my password"], 1, where={"app": "crm"})
-        >>> best.id, best.metadata
-        ('1', {'app': 'crm'})
+        Returns:
+            For each query its matches, best first.
+
+        Raises:
+            InputError: `texts` is not a list of texts, or `k` is under 1.
+
+        Examples:
+            >>> apps = [{"app": "mail"}, {"app": "crm"}]
+            >>> index = Index.build(["Reset password"] * 2, metadata=apps)
+            >>> [[best]] = index.search(["Reset my password"], 1, where={"app": "crm"})
+            >>> best.id, best.metadata
+            ('1', {'app': 'crm'})
         """
         if not isinstance(k, int) or k < 1:
             raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
@@ -179,14 +224,27 @@ class Index:
     def lookup(
         self, texts: Sequence[Any], *, where: Where = None, min_score: Optional[float] = None
     ) -> list[Optional[Match]]:
-        """For each text its best match, if the model has checked it and it reaches the cut-off.
+        """Find each text's best match, if the model has checked it and it reaches the threshold.
 
         That suits an FAQ or a cache of answers, where no answer is better than a wrong one.
 
-        >>> faq = Index.build(["How do I enable roaming?"], metadata=[{"answer": "In Settings."}])
-        >>> hit, miss = faq.lookup(["How can I enable roaming?", "How do I disable roaming?"])
-        >>> hit.metadata["answer"], miss
-        ('In Settings.', None)
+        Args:
+            texts: The queries.
+            where: Keep only the rows whose metadata has these values, or one of a list of values.
+            min_score: Replaces the index's threshold.
+
+        Returns:
+            For each query its match, or None.
+
+        Raises:
+            InputError: `texts` is not a list of texts.
+
+        Examples:
+            >>> answers = [{"answer": "In Settings."}]
+            >>> faq = Index.build(["How do I enable roaming?"], metadata=answers)
+            >>> hit, miss = faq.lookup(["How can I enable roaming?", "How do I disable roaming?"])
+            >>> hit.metadata["answer"], miss
+            ('In Settings.', None)
         """
         found = self._searched(texts, 1, where, min_score, needs_a_hit=True)
         return [matches[0] if matches else None for matches in found]
@@ -213,10 +271,18 @@ class Index:
         return [list(found[number]) if number >= 0 else [] for number in asked.of_row.tolist()]
 
     def add(self, texts: Texts, metadata: Optional[Iterable[Metadata]] = None) -> list[Entry]:
-        """Each text joins the group of its duplicates, or a new one. Old groups never merge.
+        """Add texts. Each joins the group of its duplicates, or a new one; old groups never merge.
 
-        A list gets unused numbers as ids. An id that is there with the same text changes nothing.
-        `metadata` has a mapping for each text, which is stored with a table's other columns.
+        Args:
+            texts: Anything that `dedupe` takes. A list gets unused numbers as ids. An id that is
+                there with the same text changes nothing.
+            metadata: A mapping for each text, which is stored with a table's other columns.
+
+        Returns:
+            The `id` and the `group` of each text.
+
+        Raises:
+            InputError: A mapping gives another text to an id that is there.
         """
         new = self._read(texts)
         is_plain = new.frame is None and not isinstance(texts, (Mapping, str, os.PathLike))
@@ -228,7 +294,17 @@ class Index:
         return [Entry(id=row.id, group=row.group) for row in added.rows]
 
     def remove(self, ids: Iterable[Any]) -> int:
-        """How many of the ids were there. The numbers of their groups are not used again."""
+        """Remove texts. The numbers of their groups are not used again.
+
+        Args:
+            ids: Their ids.
+
+        Returns:
+            How many of them were there.
+
+        Raises:
+            InputError: `ids` is not a list.
+        """
         if isinstance(ids, str) or not isinstance(ids, Iterable):
             raise InputError('give a list of ids, as in remove(["7"])')
         with self._store.writing() as mirror:

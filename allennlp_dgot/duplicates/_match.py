@@ -125,14 +125,39 @@ def match(
     scheduler: Optional[str] = None,
     work: Optional[PathLike] = None,
 ) -> Matches:
-    """For each row of `first` its best row of `second`. With `one_to_one` none is used twice.
+    """Find for each row of one table its best row of another.
 
-    In `on` and `block`, "name=title" pairs a header of `first` with another of `second`. The other
-    arguments are those of `dedupe`.
+    Args:
+        first: A table, of any kind that `dedupe` takes.
+        second: The table in which the partners are looked for.
+        model: Anything that `load` takes. The default is `fast`.
+        on: The columns to compare. `name=title` pairs a header of `first` with one of `second`.
+        block: Only rows that agree in these columns are compared.
+        one_to_one: Use no row of `second` twice.
+        columns: The name or number of the column for any of `text` and `id`.
+        second_columns: The same for `second`, where they differ.
+        min_score: The threshold on a pair's score. The default is 0.5.
+        corrections: A file, or records with `text1`, `text2` and `label`, that overrule the scores.
+        scores: `list` scores a pair in the light of the other texts, and `model` by itself.
+        candidates: How many pairs each text gets, on average.
+        rereads: The most pairs for each text that the paraphrase model checks.
+        calibration: The result of `calibrate`, or its file. It replaces the threshold.
+        lines: Take each line of a file as one text.
+        device: The number of a GPU, or -1 for the CPU.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+        scheduler: The address of a Dask cluster that runs the model.
+        work: A folder that keeps the encodings, so that a stopped call can resume.
 
-    >>> found = match(["Sony KDL-46V5100 TV"], {"x": "Canon EOS 5D", "y": "sony kdl46v5100 tv"})
-    >>> found.rows[0]["match_id"]
-    'y'
+    Returns:
+        Each row with its partner, and the rows that have none.
+
+    Raises:
+        InputError: A table has no text column, or two options contradict each other.
+
+    Examples:
+        >>> found = match(["Sony KDL-46V5100 TV"], {"x": "Canon EOS 5D", "y": "sony kdl46v5100 tv"})
+        >>> found.rows[0]["match_id"]
+        'y'
     """
     scores = scores or (None if calibration is None else "model")
     options = Options("same", scores, candidates, rereads, min_score)

@@ -63,9 +63,19 @@ class Duplicates:
     def cut(
         self, min_score: Optional[float] = None, corrections: CorrectionsLike = None
     ) -> "Duplicates":
-        """The same scores, grouped again. What is not given stays as it was.
+        """Group the same scores again, without running the model.
 
-        No model runs, so under a lower `min_score` some links may be unchecked: see `unchecked`.
+        Under a lower `min_score` some links may therefore be unchecked: see `unchecked`.
+
+        Args:
+            min_score: The new threshold. None keeps the present one.
+            corrections: The new corrections. None keeps the present ones.
+
+        Returns:
+            The new groups.
+
+        Raises:
+            InputError: `min_score` is not between 0 and 1, or the corrections cannot be read.
         """
         checked_score(min_score)
         again = self._copy()
@@ -194,6 +204,7 @@ class Duplicates:
 
     @property
     def pairs(self) -> list[Record]:
+        """The records of `iter_pairs`, as a list."""
         return list(self.iter_pairs())
 
     def _ranked(self, min_score: Optional[float]) -> Iterator[tuple[int, int, int]]:

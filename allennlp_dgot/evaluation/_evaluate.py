@@ -34,15 +34,29 @@ def evaluate(
     device: int = -1,
     encoding: Optional[str] = None,
 ) -> Evaluation:
-    """Measure each model, at its own threshold, on each set, and its lead over the first model.
+    """Measure models on labelled data, each at its own threshold.
 
-    `files` is one set of labelled pairs or groups (a file, a frame or a list), a list of files, or
-    a mapping from names to sets. `models` is what `load` takes, a list of those, or a mapping from
-    names. `calibration` is for the first. `mistakes` of each kind are kept for each set and model.
+    Args:
+        files: One set of labelled pairs or groups (a file, a frame or a list), a list of files, or
+            a mapping from names to sets.
+        models: What `load` takes, a list of those, or a mapping from names to them.
+        calibration: Replaces the threshold of the first model.
+        mistakes: How many false matches and misses are kept for each set and model.
+        group_pairs: The most pairs that are drawn from groups.
+        columns: The name or number of the column for any of `text1`, `text2`, `label` and `id`.
+        device: The number of a GPU, or -1 for the CPU.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
 
-    >>> pairs = [("How do I pay?", "How can I pay?", 1), ("How do I pay?", "It rains.", 0)]
-    >>> evaluate(pairs, "fast").means["fast"].metrics["auroc"]["value"]
-    1.0
+    Returns:
+        Each model's metrics with their intervals, and its lead over the first model.
+
+    Raises:
+        InputError: A set has no labels, or a model cannot be loaded.
+
+    Examples:
+        >>> pairs = [("How do I pay?", "How can I pay?", 1), ("How do I pay?", "It rains.", 0)]
+        >>> evaluate(pairs, "fast").means["fast"].metrics["auroc"]["value"]
+        1.0
     """
     if mistakes < 0:
         raise InputError("--mistakes cannot be negative")

@@ -73,16 +73,27 @@ class GroupEvaluation:
 def evaluate_groups(
     output: TableLike, truth: TableLike, *, second: Optional[TableLike] = None, mistakes: int = 5
 ) -> GroupEvaluation:
-    """Precision, recall and F1 of what `dedupe` or `match` gave, as a file, a frame or records.
+    """Measure the result of `dedupe` or `match` against the truth.
 
-    `truth` is the column of `output` that holds each row's entity, or a table with `id` and
-    `entity`, or one with the true pairs as `id1` and `id2`. With a column, the recall of matches
-    needs the `second` table, since `output` lacks those of its rows that nothing matched.
+    Args:
+        output: The result, as a file, a frame or records.
+        truth: The column of `output` that holds each row's entity, a table with `id` and `entity`,
+            or a table of the true pairs as `id1` and `id2`.
+        second: The second table of a match. With a column as `truth`, recall needs it, since
+            `output` lacks those of its rows that nothing matched.
+        mistakes: How many mistakes of each kind are kept.
 
-    >>> rows = [{"id": n, "group": n // 2, "entity": "aaab"[n]} for n in range(4)]
-    >>> found = evaluate_groups(rows, "entity")
-    >>> found.right, found.found, found.true
-    (1, 2, 3)
+    Returns:
+        Precision, recall and F1, and the worst mistakes.
+
+    Raises:
+        InputError: `output` is of neither command, or `truth` names none of its rows.
+
+    Examples:
+        >>> rows = [{"id": n, "group": n // 2, "entity": "aaab"[n]} for n in range(4)]
+        >>> found = evaluate_groups(rows, "entity")
+        >>> found.right, found.found, found.true
+        (1, 2, 3)
     """
     name = shown_name(output) if isinstance(output, (str, os.PathLike)) else None
     if mistakes < 0:

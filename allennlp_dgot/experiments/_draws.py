@@ -19,9 +19,24 @@ _SEEDS_OF_A_DRAW = 100
 
 
 def on_draw(benchmark: Benchmark, data: PathLike) -> Benchmark:
-    """The same grid on `data`, which `dgot prepare --seed D` made, with its records in OUT/D.
+    """Move a grid to another draw of the splits. `Report.load` of its `out` joins the draws.
 
-    Its seeds count from 100 D, so that no two draws share one. `Report.load(OUT)` joins the draws.
+    Args:
+        benchmark: The grid.
+        data: The folder that `prepare` wrote at the seed D.
+
+    Returns:
+        The same grid with its records in OUT/D. Its seeds count from 100 D, so that no two draws
+        share one.
+
+    Raises:
+        InputError: `data` is not prepared, or the grid has over 100 seeds.
+
+    Examples:
+        >>> from allennlp_dgot.corpora import prepare
+        >>> _ = prepare("data2", sample=True, seed=2)
+        >>> on_draw(Benchmark(["overlap"], "draws"), "data2").out.as_posix()
+        'draws/2'
     """
     PreparedData.open(data)
     if benchmark.seeds > _SEEDS_OF_A_DRAW:
@@ -107,6 +122,9 @@ class DrawsSummary(Summary):
                     margin = float(t.ppf(0.975, count - 1)) * stdev(gains) / count**0.5
                     figure = replace(figure, low=mean - margin, high=mean + margin)
                 yield figure
+
+    def _leads_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
+        return self._gains_of(models, side, directory)
 
     def by_draw(self, model: str, metric: str) -> dict[int, float]:
         """The mean over the held-out columns, in each draw that has them all."""

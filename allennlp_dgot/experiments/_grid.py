@@ -26,7 +26,30 @@ _SCORED_SPLITS = ("test", "validation")
 
 @dataclass(frozen=True)
 class Benchmark:
-    """A grid of runs. The fields are `dgot benchmark`'s flags; docs/benchmark.md explains them."""
+    """A grid of runs: each model, in each fold, at each seed.
+
+    Args:
+        models: Names of shipped models, or paths of configs, archives or model folders.
+        out: The folder of the records.
+        protocol: `dgot`, `shortcut` or `gapx`.
+        data: The folder that `prepare` wrote.
+        heldout: The folds, by letter or name. The default is all.
+        sources: Train on these domains only.
+        seeds: How many seeds, from 0.
+        split: `test`, or `validation` to choose a design.
+        work: Where the trained models stay. Grids that share it train nothing twice.
+        include_package: Packages that register your own parts.
+        budget: `cpu` or `paper`, under the protocol `gapx`.
+
+    Examples:
+        >>> from allennlp_dgot.corpora import prepare
+        >>> from allennlp_dgot.experiments import Report
+        >>> _ = prepare("data", sample=True)
+        >>> Benchmark(["always_yes", "overlap"], "grid", heldout=["C"]).run()
+        []
+        >>> Report.load("grid").against("always_yes").tables["Held-out accuracy"].rows[0]
+        ['always_yes', '50.0', '50.0']
+    """
 
     models: Sequence[str]
     out: PathLike
@@ -43,10 +66,18 @@ class Benchmark:
     def run(
         self, jobs: int = 0, devices: Sequence[int] = (-1,), scheduler: Optional[str] = None
     ) -> list[str]:
-        """Do the runs that are missing or outdated, and return a line for each that failed.
+        """Do the runs that are missing or outdated.
 
-        `jobs` processes share the `devices` (-1 is the CPU). With 0 the runs use this process.
-        With a Dask `scheduler` they use its workers, which must see the same files.
+        Args:
+            jobs: How many processes share the devices. With 0 the runs use this process.
+            devices: The numbers of the GPUs, or -1 for the CPU.
+            scheduler: The address of a Dask cluster, whose workers must see the same files.
+
+        Returns:
+            A line for each run that failed.
+
+        Raises:
+            InputError: The data is not prepared, or a model or fold is unknown.
         """
         if jobs < 0 or not devices:
             raise InputError("--jobs cannot be negative, nor --devices empty")

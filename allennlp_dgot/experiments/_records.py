@@ -69,7 +69,21 @@ def predictions_path(record_file: Path) -> Path:
 
 
 def load_records(directory: PathLike) -> list[Record]:
-    """Every record under a benchmark's `--out` folder."""
+    """Read every record of a benchmark.
+
+    Args:
+        directory: Its `out`.
+
+    Returns:
+        A record for each finished run.
+
+    Raises:
+        InputError: A record is damaged, or of a newer format.
+
+    Examples:
+        >>> load_records("nothing-run-yet")
+        []
+    """
     return [Record.load(path) for path in sorted(Path(directory).glob("runs/*/[!.]*.json"))]
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import astuple, fields
 from functools import cached_property
 from pathlib import Path
@@ -21,9 +22,10 @@ from allennlp_dgot.tables import not_a_formula
 
 
 class Report:
-    """The tables of one benchmark folder. Records that are not comparable are refused."""
+    """The tables of one benchmark folder. `Report.load` makes one; `Benchmark` has an example."""
 
     _repeats = "seeds"
+    _baseline: Optional[str] = None
 
     def __init__(
         self, records: Sequence[Record], directory: PathLike, order: Sequence[str] = ()
@@ -44,9 +46,18 @@ class Report:
 
     @classmethod
     def load(cls, directory: PathLike, models: Sequence[str] = ()) -> "Report":
-        """All records of `directory`, or those of `models`, in that order.
+        """Read the records of a benchmark.
 
-        A folder without records of its own may hold those of several draws; see `on_draw`.
+        Args:
+            directory: Its `out`. A folder without records of its own may hold those of several
+                draws; see `on_draw`.
+            models: Only these models, in this order. The default is all.
+
+        Returns:
+            The report.
+
+        Raises:
+            InputError: There are no records, or they differ in their data, protocol or configs.
         """
 
         def chosen(records: Sequence[Record]) -> list[Record]:
@@ -61,8 +72,33 @@ class Report:
             return DrawsReport({d: chosen(own) for d, own in draws.items()}, directory, models)
         return cls(chosen(records), directory, models)
 
+    def against(self, baseline: str) -> "Report":
+        """The same report with each model's lead over `baseline`, in place of the gains of DG-OT.
+
+        Args:
+            baseline: The name of one of the report's models.
+
+        Returns:
+            A report whose intervals cover both the test pairs and the seeds.
+
+        Raises:
+            InputError: The report has no such model, or its protocol has no paired predictions.
+        """
+        if not self._protocol.has_gains:
+            raise InputError("--baseline needs the records of --protocol dgot", self._directory)
+        if baseline not in self._summary.models:
+            known = ", ".join(self._summary.models)
+            raise InputError(f"the baseline {baseline} is not among {known}", self._directory)
+        report = copy(self)
+        report._baseline = baseline
+        for computed in ("_gains", "tables"):
+            vars(report).pop(computed, None)
+        return report
+
     @cached_property
     def _gains(self) -> list[Figure]:
+        if self._baseline:
+            return list(self._summary.leads(self._baseline, self._directory))
         return list(self._summary.gains(self._directory))
 
     @cached_property
@@ -72,7 +108,8 @@ class Report:
         if len(self._protocol.cues) > 1:
             tables.append(self._cue_losses())
         tables += self._more_tables()
-        for kind, figures in (("", self._figures), (": gain from DG-OT", self._gains)):
+        gain = f": lead over {self._baseline}" if self._baseline else ": gain from DG-OT"
+        for kind, figures in (("", self._figures), (gain, self._gains)):
             for (side, metric), title in self._protocol.tables().items():
                 chosen = [f for f in figures if (f.held_out, f.metric) == (side, metric)]
                 tables.append(self._by_column(title + kind, chosen, self._columns(side)))
@@ -133,13 +170,17 @@ class Report:
     def _caption(self) -> str:
         record = self._records[0]
         caption = self._protocol.caption(record, self._summary.columns[True])
+        if self._baseline:
+            caption += " The intervals of the leads resample the seeds as well as the test pairs."
         return f"{caption} Data manifest: {record.data['manifest_sha256'][:12]}."
 
     def markdown(self) -> str:
+        """All tables as Markdown."""
         sections = (f"## {title}\n\n{table.markdown()}" for title, table in self.tables.items())
         return "\n".join([self._caption() + "\n", *sections])
 
     def latex(self) -> str:
+        """All tables as LaTeX."""
         comment = "% " + " ".join(self._caption().split()) + "\n"
         return "\n".join([comment, *(table.latex() for table in self.tables.values())])
 

@@ -10,7 +10,7 @@ from statistics import fmean, stdev
 from tempfile import TemporaryDirectory
 from typing import Optional
 
-from allennlp_dgot._configs import Config, fingerprint, type_of
+from allennlp_dgot._configs import WITHOUT_GRADIENTS, Config, fingerprint, type_of
 from allennlp_dgot._files import PathLike, sha256
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._budget import BUDGETS
@@ -57,12 +57,39 @@ def measure_shift(
     device: int = -1,
     work: Optional[PathLike] = None,
 ) -> Shift:
-    """`source` is a labelled table or a folder of prepared splits; `target`'s labels are not used.
+    """Measure how far a target lies from a source, by RCA* (Zhou et al. 2022).
 
-    A classifier trained on the source labels `size` target pairs, and a second one learns from
-    those labels alone. RCA is the AUROC that the second loses on the source, and RCA* subtracts the
-    RCA of as many source pairs that the first did not train on. `work` keeps the classifiers, so a
-    stopped call resumes and another target reuses the source's.
+    A classifier trained on the source labels some target pairs, and a second one learns from those
+    labels alone. RCA is the AUROC that the second loses on the source. RCA* subtracts the RCA of as
+    many source pairs that the first did not train on.
+
+    Args:
+        source: A labelled table, or a folder of prepared splits.
+        target: A table of pairs. Its labels are not used.
+        classifier: A model's name or config.
+        repeats: How many samples and seeds.
+        size: The pairs in each sample.
+        budget: `cpu` or `paper`.
+        seed: The first seed.
+        data: The folder with the word vectors, for a classifier that needs them.
+        columns: The columns of the target.
+        source_columns: The columns of the source.
+        device: The number of a GPU, or -1 for the CPU.
+        work: A folder that keeps the classifiers, so that a stopped call resumes and another target
+            reuses the source's.
+
+    Returns:
+        The mean RCA* and its spread over the repeats.
+
+    Raises:
+        InputError: A table has too few pairs, or the classifier is unknown.
+
+    Examples:
+        >>> from allennlp_dgot.corpora import prepare
+        >>> _ = prepare("data", sample=True)
+        >>> shift = measure_shift("data/qqp", "pairs.csv", classifier="decatt", repeats=2, size=15)
+        >>> -100 <= shift.rca_star <= 100
+        True
     """
     if repeats < 2 or size < _FEWEST_PAIRS:
         raise InputError(f"--repeats must be at least 2, and --size at least {_FEWEST_PAIRS}")
@@ -79,8 +106,10 @@ def measure_shift(
     # Twice the sample, so that repeats draw different pairs.
     held_back, train = train[-2 * size :], train[: -2 * size]
     config = load_config(classifier, "", ["source"])
-    if type_of(config["model"]) == "gapx":
-        raise InputError("the classifier must be a single model, such as roberta or decatt")
+    if type_of(config["model"]) == "gapx" or type_of(config["trainer"]) in WITHOUT_GRADIENTS:
+        raise InputError(
+            "the classifier must be one model that learns from labels, such as roberta or decatt"
+        )
 
     test = test[: BUDGETS[budget].test_pairs]
     config = BUDGETS[budget].on_device(config, device)

@@ -1,9 +1,10 @@
 """From records to figures: means, spreads and gains."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
@@ -97,28 +98,69 @@ class Summary:
                     )
 
     def gains(self, directory: Path) -> Iterator[Figure]:
-        """NAME_ot minus NAME, at equal seeds, with an interval where the predictions are there."""
+        """Each model with `_ot` in its name, minus the model of the same name without it."""
         for baseline, side in product(self.models, self._protocol.sides):
-            if self._protocol.has_gains and f"{baseline}_ot" in self.models:
-                yield from self._gains_of((f"{baseline}_ot", baseline), side, directory)
+            for model in self.models if self._protocol.has_gains else ():
+                if model != baseline and re.sub("_ot(?=_|$)", "", model) == baseline:
+                    yield from self._gains_of((model, baseline), side, directory)
+
+    def leads(self, baseline: str, directory: Path) -> Iterator[Figure]:
+        """Every other model minus `baseline`."""
+        for model, side in product(self.models, self._protocol.sides):
+            if model != baseline:
+                yield from self._leads_of((model, baseline), side, directory)
+
+    def _leads_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
+        """Each resample draws test pairs, the same for both models, and seeds for each model.
+
+        The two need not have the same seeds, so one that is not random can be the baseline.
+        """
+        resampled = cache(partial(_resampled_run, directory, side))
+        for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
+            by_seed = [self._by_seed(model, folds, side, None, metric) for model in models]
+            if not all(by_seed):
+                continue
+            generator, means = np.random.default_rng(0), []
+            for model, seeds in zip(models, by_seed, strict=True):
+                runs = [[resampled(model, fold, seed) for fold in folds] for seed in seeds]
+                if all(metric in run for own in runs for run in own):
+                    # Shape: (seeds, resamples)
+                    values = np.mean([[run[metric] for run in own] for own in runs], axis=1)
+                    drawn = generator.integers(len(values), size=values.shape)
+                    means.append(np.take_along_axis(values, drawn, axis=0).mean(axis=0))
+            interval = _interval(means[0] - means[1]) if len(means) == 2 else [None, None]
+            ours, theirs = (fmean(own.values()) for own in by_seed)
+            label, count = " - ".join(models), len(by_seed[0])
+            yield Figure(
+                label, name, side, None, metric, ours - theirs, count, None, None, *interval
+            )
 
     def _gains_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
-        @cache
-        def resampled(model: str, fold: str, seed: int) -> dict[str, np.ndarray]:
-            path = predictions_path(record_path(directory, model, fold, seed))
-            rows = read_predictions(path) if path.exists() else []
-            chosen = [row for row in rows if (row["domain"] == fold) == side]
-            return resampled_metrics(chosen) if chosen else {}
-
+        """At equal seeds, with an interval over the test pairs where the predictions are there."""
+        resampled = cache(partial(_resampled_run, directory, side))
         for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
             ours, theirs = (self._by_seed(model, folds, side, None, metric) for model in models)
             if not (seeds := [seed for seed in ours if seed in theirs]):
                 continue
             runs = [[resampled(model, *run) for model in models] for run in product(folds, seeds)]
-            interval = [None, None]
+            interval: Sequence[Optional[float]] = [None, None]
             if all(map(all, runs)):
                 draws = np.mean([first[metric] - second[metric] for first, second in runs], 0)
-                interval = np.nanquantile(draws, [0.025, 0.975]).tolist()
+                interval = _interval(draws)
             gain = fmean(map(ours.__getitem__, seeds)) - fmean(map(theirs.__getitem__, seeds))
             label = " - ".join(models)
             yield Figure(label, name, side, None, metric, gain, len(seeds), None, None, *interval)
+
+
+def _resampled_run(
+    directory: Path, side: bool, model: str, fold: str, seed: int
+) -> dict[str, np.ndarray]:
+    """Each metric on each resample of one run's test pairs. Empty without its predictions."""
+    path = predictions_path(record_path(directory, model, fold, seed))
+    rows = read_predictions(path) if path.exists() else []
+    chosen = [row for row in rows if (row["domain"] == fold) == side]
+    return resampled_metrics(chosen) if chosen else {}
+
+
+def _interval(resampled: np.ndarray) -> Sequence[Optional[float]]:
+    return np.nanquantile(resampled, [0.025, 0.975]).tolist()

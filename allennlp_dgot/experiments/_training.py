@@ -41,7 +41,10 @@ class TrainedModel:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return load(self._directory, device=self._device)
+        scorer = load(self._directory, device=self._device)
+        # The warning about other scripts advises someone who chose a model for their own texts.
+        scorer.knows_standard_domains = False
+        return scorer
 
     @property
     def threshold(self) -> Optional[float]:

@@ -10,7 +10,21 @@ from allennlp_dgot.runtime import Arrays, EncodedTexts, Encoding
 
 
 class Backend(Protocol):
-    """A `Scorer` checks its input, and hands it on some hundreds of texts at a time."""
+    """What a `Scorer` needs of a model. Any object with these members can be wrapped in one.
+
+    The scorer checks the input, and hands it on some hundreds of texts at a time.
+
+    Examples:
+        >>> from allennlp_dgot import Scorer
+        >>> class SameLength:
+        ...     threshold, fingerprints, rereads = 0.5, ["same length"], None
+        ...     english = is_separable = False
+        ...
+        ...     def outputs(self, pairs, keys):
+        ...         return {"score": np.array([len(p.text1) == len(p.text2) for p in pairs], float)}
+        >>> Scorer(SameLength()).score([("ab", "cd"), ("ab", "c")])
+        [1.0, 0.0]
+    """
 
     threshold: float
     fingerprints: list[str]

@@ -14,6 +14,8 @@ _FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Calibration:
+    """A threshold that `calibrate` fitted, with the model that it belongs to. Print it."""
+
     threshold: float
     model: str
     model_fingerprint: str
@@ -30,10 +32,12 @@ class Calibration:
             raise InputError(f"a threshold lies between 0 and 1, and {self.threshold} does not")
 
     def save(self, path: PathLike) -> None:
+        """Write it as JSON, for `--calibration`."""
         write_json(path, {"format_version": _FORMAT_VERSION, **asdict(self)})
 
     @classmethod
     def load(cls, path: PathLike) -> "Calibration":
+        """Read what `save` wrote. Any other file raises `InputError`."""
         if not Path(path).exists():
             raise InputError("there is no such file; `dgot calibrate` makes one", path)
         return read_versioned(

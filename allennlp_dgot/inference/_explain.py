@@ -24,7 +24,26 @@ def explain(
     calibration: CalibrationLike = None,
     device: int = -1,
 ) -> Explanation:
-    """Print the result, or give it to `save_explanations`."""
+    """Show which words of two texts match, and what the score is made of.
+
+    Args:
+        text1: One text.
+        text2: The other.
+        model: Anything that `load` takes. The default is `fast`.
+        calibration: The result of `calibrate`, or its file. It replaces the threshold.
+        device: The number of a GPU, or -1 for the CPU.
+
+    Returns:
+        An explanation, which can be printed or given to `save_explanations`.
+
+    Raises:
+        InputError: A text is empty or too long, or the model gives no alignment.
+
+    Examples:
+        >>> found = explain("How do I pay?", "How can I pay?")
+        >>> found.paraphrase, len(found.words1)
+        (True, 5)
+    """
     return explain_pairs([(text1, text2)], model, calibration=calibration, device=device)[0]
 
 
@@ -35,6 +54,24 @@ def explain_pairs(
     calibration: CalibrationLike = None,
     device: int = -1,
 ) -> list[Explanation]:
+    """Explain several pairs at once.
+
+    Args:
+        pairs: Pairs of texts, as `Scorer.score` takes them.
+        model: Anything that `load` takes. The default is `fast`.
+        calibration: The result of `calibrate`, or its file. It replaces the threshold.
+        device: The number of a GPU, or -1 for the CPU.
+
+    Returns:
+        An explanation for each pair.
+
+    Raises:
+        InputError: A pair cannot be read, or the model gives no alignment.
+
+    Examples:
+        >>> [each.paraphrase for each in explain_pairs([("It rains.", "Who won?")])]
+        [False]
+    """
     checked = as_pairs(pairs)
     scorer = load(model, calibration=calibration, device=device)
     return [
@@ -62,7 +99,18 @@ def as_text(explanations: Sequence[Explanation]) -> str:
 def save_explanations(
     explanations: Union[Explanation, Sequence[Explanation]], path: PathLike
 ) -> None:
-    """Write a .png, .svg, .html or .txt file, by the name's ending."""
+    """Write explanations as a picture, a page or text.
+
+    Args:
+        explanations: One explanation, or several.
+        path: A name that ends in .png, .svg, .html or .txt.
+
+    Raises:
+        InputError: The ending is another, or there are too many pairs for that format.
+
+    Examples:
+        >>> save_explanations(explain("How do I pay?", "How can I pay?"), "why.html")
+    """
     listed = [explanations] if isinstance(explanations, Explanation) else explanations
     format = explanation_format(path, len(listed))
     if format == "html":

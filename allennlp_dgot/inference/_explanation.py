@@ -52,6 +52,8 @@ def _matches(alignment: Iterable[Mapping[str, Any]]) -> list[Link]:
 
 @dataclass(frozen=True)
 class Explanation:
+    """The score of one pair, with its words, their weights and the links between them. Print it."""
+
     id: str
     text1: str
     text2: str

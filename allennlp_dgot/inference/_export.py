@@ -16,10 +16,20 @@ _ARCHIVE_ENDINGS = (".gz", ".tgz", ".tar")
 
 
 def export(name: ModelLike, out: PathLike) -> None:
-    """Write a model folder, which holds its encoders, needs no network and runs without torch.
+    """Write a model folder, which needs no download and runs without torch.
 
-    Where `out` ends in .tar.gz, a ready model is written as an archive for `allennlp evaluate` and
-    `allennlp predict` instead.
+    Args:
+        name: A ready model, a model folder, or an archive with the transport head on a transformer.
+        out: The folder. If it ends in .tar.gz, a ready model is written as an archive for `allennlp
+            evaluate` and `allennlp predict` instead.
+
+    Raises:
+        InputError: The model cannot be exported, or `out` holds something else.
+
+    Examples:
+        >>> export("tiny", "offline")
+        >>> Path("offline/model.json").exists()
+        True
     """
     if os.fspath(out).lower().endswith(_ARCHIVE_ENDINGS):
         if name not in READY_MODELS:

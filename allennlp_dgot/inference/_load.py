@@ -18,17 +18,28 @@ CalibrationLike = Union[PathLike, Calibration, None]
 def load(
     model: ModelLike = None, *, calibration: CalibrationLike = None, device: int = -1
 ) -> Scorer:
-    """Load a ready model (`fast` by default), a model folder, a hub name or an archive.
+    """Load a model for scoring pairs.
 
     An archive is code, so load only one that you trust.
 
-    `calibration`, from `calibrate` or its file, replaces the threshold, and selects the ready model
-    that it was fitted for. `device` is a GPU's number, or -1 for the CPU.
+    Args:
+        model: The name of a ready model, a model folder, an archive, a name on huggingface.co, or a
+            loaded model. The default is `fast`.
+        calibration: The result of `calibrate`, or its file. It replaces the threshold, and selects
+            the ready model that it was fitted for.
+        device: The number of a GPU, or -1 for the CPU.
 
-    >>> scorer = load("fast")
-    >>> [score] = scorer.score([("How do I pay?", "How can I pay?")])
-    >>> score >= scorer.threshold
-    True
+    Returns:
+        The loaded model.
+
+    Raises:
+        InputError: The model is missing or damaged, or the calibration is of another model.
+
+    Examples:
+        >>> scorer = load("fast")
+        >>> [score] = scorer.score([("How do I pay?", "How can I pay?")])
+        >>> score >= scorer.threshold
+        True
     """
     if isinstance(calibration, (str, os.PathLike)):
         calibration = Calibration.load(calibration)

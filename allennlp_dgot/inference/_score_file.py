@@ -33,6 +33,8 @@ _Row = tuple[Union[Pair, BadRow], Cells]
 
 @dataclass(frozen=True)
 class ScoreSummary:
+    """What `score_file` did: how many rows it wrote, and how many were bad or had a label."""
+
     rows: int
     bad_rows: int
     labelled: int
@@ -55,10 +57,31 @@ def score_file(
     encoding: Optional[str] = None,
     scheduler: Optional[str] = None,
 ) -> ScoreSummary:
-    """Write each row of a table of pairs with its `score` and `paraphrase`, or `line` and `error`.
+    """Score each row of a table of pairs, and write the rows with their scores.
 
-    "-" is standard input, and without `out` the rows go to standard output. `scheduler` is the
-    address of a Dask cluster that runs the model.
+    A row gets `score` and `paraphrase`. A row that cannot be read gets `line` and `error`.
+
+    Args:
+        path: The table, or "-" for standard input.
+        out: The file to write. The default is standard output.
+        model: Anything that `load` takes. The default is `fast`.
+        calibration: The result of `calibrate`, or its file. It replaces the threshold.
+        columns: The name or number of the column for any of `text1`, `text2`, `label` and `id`.
+        format: The output's format, in place of the one that its name implies.
+        device: The number of a GPU, or -1 for the CPU.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+        scheduler: The address of a Dask cluster that runs the model.
+
+    Returns:
+        The numbers of rows, and the metrics of those that have labels.
+
+    Raises:
+        InputError: The file is not a table of pairs, or the output cannot be written.
+
+    Examples:
+        >>> summary = score_file("pairs.csv", "scored.csv")
+        >>> summary.rows, summary.bad_rows
+        (20, 0)
     """
     check_outputs([out], [path, model, calibration])
     format = format_of(out, format)

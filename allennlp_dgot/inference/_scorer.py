@@ -27,11 +27,21 @@ _CHARACTERS = 160_000
 
 
 class Scorer:
-    """Scores pairs with any `Backend`. `allennlp_dgot.load` makes one.
+    """A loaded model. `allennlp_dgot.load` makes one.
 
-    A pair is two strings, or a record with `text1` and `text2`. A pair that cannot be read raises
-    `InputError`, which gives its place from 1 as the line. A loaded model is pickled by its name
-    or path, and loaded again on the other side.
+    A pair is two strings, or a record with `text1` and `text2`. A loaded model is pickled by its
+    name or path, and is loaded again on the other side.
+
+    Args:
+        backend: What runs the model.
+        name: What messages call the model.
+
+    Examples:
+        >>> from allennlp_dgot import load
+        >>> scorer = load("fast")
+        >>> encoded = scorer.encode(["How do I pay?", "How can I pay?", "It rains."])
+        >>> (scorer.score_encoded(encoded, [(0, 1), (0, 2)]) >= scorer.threshold).tolist()
+        [True, False]
     """
 
     def __init__(self, backend: Backend, name: str = "model") -> None:
@@ -72,23 +82,54 @@ class Scorer:
         return backend.model
 
     def score(self, pairs: Iterable[PairLike], show_progress: Any = False) -> list[float]:
-        """For each pair a number in [0, 1], higher for a paraphrase.
+        """Score each pair.
 
-        `show_progress` is True for a bar on standard error, or a tqdm bar of your own.
+        Args:
+            pairs: A list of pairs, or a frame with the columns `text1` and `text2`.
+            show_progress: True for a bar on standard error, or a tqdm bar of your own.
+
+        Returns:
+            For each pair a number from 0 to 1, which is higher for a paraphrase.
+
+        Raises:
+            InputError: A pair cannot be read. The error's `line` is its place, from 1.
         """
         return self.arrays(pairs, ["score"], show_progress).get("score", np.empty(0)).tolist()
 
     def arrays(
         self, pairs: Iterable[PairLike], keys: Sequence[str], show_progress: Any = False
     ) -> dict[str, np.ndarray]:
-        """Those of the model's outputs `keys` that it has, with a row for each pair."""
+        """Get any of the model's outputs.
+
+        Args:
+            pairs: A list of pairs, or a frame with the columns `text1` and `text2`.
+            keys: The names of the outputs, such as `score` and `terms`.
+            show_progress: True for a bar on standard error.
+
+        Returns:
+            Those of the outputs that the model has, each with a row for each pair.
+
+        Raises:
+            InputError: A pair cannot be read. The error's `line` is its place, from 1.
+        """
         batches = self._batches(_unlabelled(pairs), show_progress, "Scoring", "pairs")
         return in_order([(indices, self.backend.outputs(some, keys)) for indices, some in batches])
 
     def predict(
         self, pairs: Iterable[PairLike], show_progress: Any = False
     ) -> list[dict[str, Any]]:
-        """For each pair what `allennlp predict` gives: score, decision, and any alignment."""
+        """Score each pair, and align its words.
+
+        Args:
+            pairs: A list of pairs, or a frame with the columns `text1` and `text2`.
+            show_progress: True for a bar on standard error.
+
+        Returns:
+            For each pair the fields that `allennlp predict` gives.
+
+        Raises:
+            InputError: A pair cannot be read. The error's `line` is its place, from 1.
+        """
         checked, predictions = _unlabelled(pairs), {}
         for indices, some in self._batches(checked, show_progress, "Scoring", "pairs"):
             for index, fields in zip(indices.tolist(), self.backend.align(some), strict=True):
@@ -98,7 +139,18 @@ class Scorer:
         return [predictions[index] for index in range(len(checked))]
 
     def encode(self, texts: Sequence[str], show_progress: bool = False) -> EncodedTexts:
-        """Run the encoder once for each text, so that any two can then be compared cheaply."""
+        """Run the encoder once for each text, so that any two can then be compared cheaply.
+
+        Args:
+            texts: The texts.
+            show_progress: True for a bar on standard error.
+
+        Returns:
+            The states of their words, for `score_encoded`.
+
+        Raises:
+            InputError: A text cannot be read, or the model reads only whole pairs.
+        """
         if not self.is_separable:
             raise InputError(f"{self.name} reads both texts together, so it cannot encode one")
         if isinstance(texts, str) or not len(texts):
@@ -109,7 +161,18 @@ class Scorer:
         return EncodedTexts([pair.text1 for pair in checked], encodings)
 
     def summaries(self, texts: Sequence[str], show_progress: bool = False) -> np.ndarray:
-        """One vector for each text. They are those of `encode`, in less time and memory."""
+        """Get one vector for each text. They are those of `encode`, in less time and memory.
+
+        Args:
+            texts: The texts.
+            show_progress: True for a bar on standard error.
+
+        Returns:
+            A matrix with a row for each text.
+
+        Raises:
+            InputError: A text cannot be read, or the model reads only whole pairs.
+        """
         quick = getattr(self.backend, "summaries", None)
         is_plain = all(isinstance(t, str) and 0 < len(t) <= MAX_TEXT_CHARACTERS for t in texts)
         if quick is None or isinstance(texts, str) or not (len(texts) and is_plain):
@@ -126,9 +189,19 @@ class Scorer:
         show_progress: bool = False,
         reread_from: float = 0.0,
     ) -> np.ndarray:
-        """Scores for pairs of indices in `texts`, within 0.005 of those that `score` gives.
+        """Score pairs of texts that are encoded already.
 
-        A model that rereads pairs spares those that score under `reread_from` without that.
+        Args:
+            texts: The result of `encode`.
+            pairs: Pairs of indices in `texts`.
+            show_progress: True for a bar on standard error.
+            reread_from: The cross-encoder skips the pairs that score under this without it.
+
+        Returns:
+            The scores, within 0.005 of those that `score` gives.
+
+        Raises:
+            InputError: An index is out of range.
         """
         indices = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
         if indices.size and not 0 <= indices.min() <= indices.max() < len(texts):

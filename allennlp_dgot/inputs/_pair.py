@@ -54,7 +54,15 @@ class Skippable:
 
 
 def write_pairs(path: PathLike, pairs: Iterable[Pair]) -> None:
-    """Write JSON Lines, whole or not at all. The file is ASCII, so every locale reads it."""
+    """Write pairs as JSON Lines, whole or not at all. The file is ASCII, so every locale reads it.
+
+    Args:
+        path: The file.
+        pairs: The pairs.
+
+    Examples:
+        >>> write_pairs("one.jsonl", [Pair("1", "Hello", "Hi", 1, "chat")])
+    """
     with replacing(path) as temporary, open(temporary, "w", encoding="ascii", newline="\n") as file:
         for pair in pairs:
             record = {

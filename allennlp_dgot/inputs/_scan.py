@@ -43,15 +43,25 @@ def scan_pairs(
     columns: Optional[Choices] = None,
     encoding: Optional[str] = None,
 ) -> Iterator[Union[Pair, BadRow]]:
-    """Stream every row of a file as a `Pair` or a `BadRow`, in file order and constant memory.
+    """Stream every row of a table of pairs, the bad ones too, in constant memory.
 
-    The format is recognised by content, and "-" is standard input. `corpus` insists on one
-    corpus, in a publisher's layout or as a prepared split. `domain` replaces each pair's domain.
-    `columns` maps any of text1, text2, label, id and domain to a column's name or number.
-    `encoding` is for a file that is neither Unicode nor Windows-1252.
+    Args:
+        path: The file, or "-" for standard input. Its format is recognised by its content.
+        corpus: Insist on this corpus, in its publisher's layout or as a prepared split.
+        domain: Replaces the domain of each pair.
+        columns: The name or number of the column for any of `text1`, `text2`, `label`, `id` and
+            `domain`.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
 
-    An empty or foreign file raises `InputError`. A row with an empty text is a `BadRow`. A
-    missing label, and PIT-2015's debatable one, is None.
+    Returns:
+        A `Pair` or a `BadRow` for each row. A missing or debatable label is None.
+
+    Raises:
+        InputError: The file is empty, or is not a table of pairs.
+
+    Examples:
+        >>> sum(isinstance(row, Pair) for row in scan_pairs("pairs.csv"))
+        20
     """
     for row, _ in scan_with_cells(path, corpus, columns, encoding=encoding):
         yield replace(row, domain=domain) if domain and isinstance(row, Pair) else row
@@ -88,10 +98,29 @@ def read_pairs(
     require_labels: bool = True,
     encoding: Optional[str] = None,
 ) -> Iterator[Pair]:
-    """Stream the pairs to train or evaluate on. The arguments are those of `scan_pairs`.
+    """Stream the pairs to train or evaluate on.
 
-    Debatable pairs and pairs with an empty text are skipped, and a warning counts them. Any other
-    bad row raises `InputError`, and so does a missing label if `require_labels`.
+    Debatable pairs and pairs with an empty text are skipped, and a warning counts them.
+
+    Args:
+        path: The file, or "-" for standard input. Its format is recognised by its content.
+        corpus: Insist on this corpus, in its publisher's layout or as a prepared split.
+        domain: Replaces the domain of each pair.
+        columns: The name or number of the column for any of `text1`, `text2`, `label`, `id` and
+            `domain`.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+        require_labels: Whether a missing label is an error.
+
+    Returns:
+        The pairs, in the file's order.
+
+    Raises:
+        InputError: The file is not a table of pairs, or has any other bad row.
+
+    Examples:
+        >>> first = next(read_pairs("pairs.csv"))
+        >>> first.text1, first.label
+        ('How do I pay my bill?', 1)
     """
     skipped: Counter[str] = Counter()
     for pair in usable_pairs(path, corpus, columns, skipped, require_labels, encoding=encoding):

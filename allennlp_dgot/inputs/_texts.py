@@ -51,6 +51,8 @@ _NO_CELLS: Mapping[str, Any] = {}
 
 @dataclass(frozen=True)
 class Text:
+    """One row of a list: its id, its text and its line."""
+
     id: str
     text: str
     line: Optional[int] = None
@@ -83,10 +85,26 @@ def scan_texts(
     joined: Sequence[str] = (),
     longest: int = MAX_TEXT_CHARACTERS,
 ) -> Iterator[Union[Text, BadRow]]:
-    """Stream every row as a `Text` or a `BadRow`. `lines` takes each line as it stands.
+    """Stream every row of a list of texts, the bad ones too.
 
-    `columns` maps text and id to a column's name or number. If some columns are `joined`, a row's
-    text is made of their cells by `joined_cells`. A text of over `longest` characters is a bad row.
+    Args:
+        path: The file, or "-" for standard input. Its format is recognised by its content.
+        columns: The name or number of the column for any of `text` and `id`.
+        lines: Take each line as one text, whatever it looks like.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+        joined: Columns whose cells together make a row's text.
+        longest: A text of more characters is a bad row.
+
+    Returns:
+        A `Text` or a `BadRow` for each row.
+
+    Raises:
+        InputError: The file is empty, or no single column holds its texts.
+
+    Examples:
+        >>> first = next(scan_texts("tickets.csv"))
+        >>> first.id, first.cells
+        ('101', {'Channel': 'chat'})
     """
     choices = _choices(columns, joined)
     if lines and choices:

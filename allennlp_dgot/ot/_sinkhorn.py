@@ -32,26 +32,32 @@ def sinkhorn(
     `.marginal_error`. The iterations needed grow like 1 / epsilon, and weights with unequal totals
     never converge. There are no second derivatives.
 
-    # Parameters
+    Args:
+        cost: Shape (batch, m, n). It must be finite, except on padding, where it is ignored.
+        a: The rows' weights, of shape (batch, m). A weight under 1e-30 marks padding, which gets no
+            mass and no gradient.
+        b: The columns' weights, of shape (batch, n).
+        epsilon: The weight of the entropy term.
+        max_iterations: An iteration scales the rows to `a`, then the columns to `b`, as in POT.
+        tolerance: Each problem stops once its own marginal error is below this; 0 never stops
+            early. A GPU computes in the result's type, and stops too at the least error that this
+            resolves.
+        symmetric: Also solve with the columns first and return the mean of the two results, so that
+            swapping the sides changes nothing even before convergence. It doubles the work.
 
-    cost : Shape (batch, m, n). Finite, except on padding, where it is ignored.
-    a, b : Shapes (batch, m) and (batch, n). A weight of 0 (or below 1e-30) marks padding, which
-        gets no mass and no gradient. A problem with one side all padding has a plan of zeros.
-    epsilon : The weight of the entropy term.
-    max_iterations : An iteration scales the rows to `a`, then the columns to `b`, as in POT.
-    tolerance : Each problem stops once its own marginal error is below this; 0 never stops early.
-        A GPU computes in the result's type, and stops too at the least error that this resolves.
-    symmetric : Also solve with the columns first and return the mean of the two results, so that
-        swapping the sides changes nothing even before convergence. It doubles the work.
+    Returns:
+        The solutions, in float64 if an input is, and otherwise in float32, under autocast too. A
+        problem with one side all padding has a plan of zeros.
 
-    # Returns
+    Raises:
+        ValueError: The shapes or devices differ, a weight is negative, or a setting is out of
+            range.
 
-    A `Transport`, in float64 if an input is, and otherwise in float32, under autocast too.
-
-    >>> cost = torch.tensor([[[0.0, 1.0], [1.0, 0.0]]])
-    >>> a, b = torch.tensor([[0.5, 0.5]]), torch.tensor([[0.75, 0.25]])
-    >>> round(sinkhorn(cost, a, b).cost.item(), 3)
-    0.25
+    Examples:
+        >>> cost = torch.tensor([[[0.0, 1.0], [1.0, 0.0]]])
+        >>> a, b = torch.tensor([[0.5, 0.5]]), torch.tensor([[0.75, 0.25]])
+        >>> round(sinkhorn(cost, a, b).cost.item(), 3)
+        0.25
     """
     if not tolerance >= 0:
         raise ValueError(f"tolerance must be 0 or more, not {tolerance}")

@@ -29,18 +29,33 @@ def unbalanced_sinkhorn(
     penalties: tuple[float, float] = (1.0, 1.0),
     iterations: int = 100,
 ) -> UnbalancedTransport:
-    """Solve a batch of unbalanced problems, differentiably. Inputs are those of `sinkhorn`.
+    """Solve a batch of unbalanced transport problems, differentiably.
 
     With `penalties` (r, s), and KL(p, q) = sum(p log(p / q) - p + q), each problem minimises
 
         <P, C> + epsilon * KL(P, a b^T) + r * KL(P 1, a) + s * KL(P^T 1, b)
 
-    An infinite penalty holds its marginal exactly, and 0 frees it. All `iterations` run. Each
-    shrinks the potentials' error by a factor of at most r / (r + epsilon) * s / (s + epsilon).
+    Args:
+        cost: Shape (batch, m, n). It must be finite, except on padding, where it is ignored.
+        a: The rows' weights, of shape (batch, m). A weight under 1e-30 marks padding, which gets no
+            mass and no gradient.
+        b: The columns' weights, of shape (batch, n).
+        epsilon: The weight of the entropy term.
+        penalties: An infinite one holds its marginal exactly, and 0 frees it.
+        iterations: All of them run. Each shrinks the potentials' error by a factor of at most r /
+            (r + epsilon) * s / (s + epsilon).
 
-    >>> cost, a, b = torch.tensor([[[0.0], [1.0]]]), torch.tensor([[0.5, 0.5]]), torch.ones(1, 1)
-    >>> unbalanced_sinkhorn(cost, a, b, penalties=(0.1, math.inf)).plan.round(decimals=2).flatten()
-    tensor([0.9900, 0.0100])
+    Returns:
+        The cost <P, C>, the penalty, which is the last two terms, and the plan.
+
+    Raises:
+        ValueError: The shapes or devices differ, or a setting is out of range.
+
+    Examples:
+        >>> cost, a = torch.tensor([[[0.0], [1.0]]]), torch.tensor([[0.5, 0.5]])
+        >>> found = unbalanced_sinkhorn(cost, a, torch.ones(1, 1), penalties=(0.1, math.inf))
+        >>> found.plan.round(decimals=2).flatten()
+        tensor([0.9900, 0.0100])
     """
     if len(penalties) != 2 or not all(penalty >= 0 for penalty in penalties):
         raise ValueError(f"penalties must be two numbers of 0 or more, not {penalties}")

@@ -1,6 +1,6 @@
 """The files in data/ready that the ready models' configs read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -38,3 +38,7 @@ def write_profile(pool: Path, path: Path = PROFILE) -> None:
     pairs = (pair for path in files for pair in read_pairs(path, require_labels=False))
     texts = sorted({text for pair in pairs for text in (pair.text1, pair.text2)})
     Profile.fit(texts[::2], texts[1::10]).save(path)
+
+
+def write_weighed(pool: Path, taught: Sequence[Pair], out: Path) -> None:
+    raise SystemExit

@@ -10,6 +10,7 @@ from allennlp_dgot.runtime import (
     READY_DIRECTORY,
     RECIPE,
     Description,
+    convert,
     pretrained_config,
     pretrained_graph,
     pretrained_tokenizer,
@@ -30,6 +31,14 @@ def write_reader(student: ArchiveBackend, ready: Path = READY_DIRECTORY) -> None
     reader = student.model.backbone._judges["reader"]
     config, graph = reader._network.config.to_dict(), reader._network.graph(int8=True)
     write_network(ready / "networks/reader", config, reader.tokenizer.description(), graph)
+
+
+def write_taught(model: Any, start: Path, name: str, ready: Path = READY_DIRECTORY) -> None:
+    """A classifier of transformers in 8 bits, with the tokenizer of the folder it started from."""
+    config = model.config.to_dict()
+    weights = {key: values.numpy() for key, values in model.state_dict().items()}
+    graph = convert(config, weights, classifier=True, int8=True)
+    write_network(ready / "networks" / name, config, pretrained_tokenizer(str(start)), graph)
 
 
 def write_ready(

@@ -1,6 +1,7 @@
 """The network that `fast`'s rereader starts from: a small entailment model, cut down further."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ _SUBWORDS = 40_000
 _BUCKETS = 64
 
 
-def write_starting_reader(folder: Path) -> None:
+def write_starting_reader(folder: Path, outputs: Sequence[str] = ("LABEL_0",)) -> None:
     from tokenizers import Tokenizer
     from transformers import AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
@@ -32,14 +33,14 @@ def write_starting_reader(folder: Path) -> None:
     rows = old[np.searchsorted(new, np.arange(2 * _BUCKETS))]
     encoder.rel_embeddings.weight.data = encoder.rel_embeddings.weight.data[rows]
 
-    # One logit, which starts as entailment against the other two.
-    shares = torch.full((1, 3), -0.5)
-    shares[0, config.label2id["entailment"]] = 1
+    # Each output starts as entailment against the other two.
+    shares = torch.full((len(outputs), 3), -0.5)
+    shares[:, config.label2id["entailment"]] = 1
     for values in (model.classifier.weight, model.classifier.bias):
         values.data = shares @ values.data
-    config.update(
-        {"num_hidden_layers": len(_LAYERS), "position_buckets": _BUCKETS, "num_labels": 1}
-    )
+    config.update({"num_hidden_layers": len(_LAYERS), "position_buckets": _BUCKETS})
+    config.id2label = dict(enumerate(outputs))
+    config.label2id = {name: number for number, name in enumerate(outputs)}
     # One pass over the pairs leaves nothing to overfit.
     config.update({"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0})
     model.save_pretrained(folder)

@@ -7,12 +7,12 @@ from pathlib import Path
 from allennlp_dgot._configs import config_directory
 
 # The configs name this folder.
-_RUNS = Path("runs/ready")
+RUNS = Path("runs/ready")
 
 
 def trained(name: str) -> Path:
     """`allennlp train` on training_config/ready/NAME.jsonnet, resumed if it was interrupted."""
-    folder = _RUNS / name
+    folder = RUNS / name
     if not (folder / "model.tar.gz").exists():
         config = config_directory() / "ready" / f"{name}.jsonnet"
         command = ["train", str(config), "-s", str(folder), "--include-package", "allennlp_dgot"]

@@ -1,4 +1,4 @@
-"""Labelling pairs with the teacher. Its judges' logits are kept by the hash of each pair."""
+"""Large models' judgements of pairs. Each model's logits are kept by the hash of each pair."""
 
 import hashlib
 import json
@@ -13,12 +13,22 @@ from more_itertools import chunked
 from allennlp_dgot._files import replacing
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import Pair
-from allennlp_dgot.runtime import Arrays, FolderBackend
+from allennlp_dgot.runtime import (
+    FolderBackend,
+    Judging,
+    OnnxNetwork,
+    SubwordTokenizer,
+    pinned_revision,
+    pretrained_graph,
+    pretrained_tokenizer,
+)
+from allennlp_dgot.text import plain_form
 
 logger = logging.getLogger(__name__)
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _AT_A_TIME = 3000
+_MOST_SUBWORDS = 512
 
 
 def _key(pair: Pair) -> int:
@@ -26,56 +36,58 @@ def _key(pair: Pair) -> int:
     return int.from_bytes(hashlib.blake2b(both, digest_size=8).digest(), "little")
 
 
-class Teacher:
-    """The file `store` holds no text. It outlasts any change to the head, and an interruption."""
+def teacher_logits(name: str, judging: Judging, pairs: Sequence[Pair], folder: Path) -> np.ndarray:
+    """The logits of the cross-encoder `name`, of shape (pairs, orders, labels).
 
-    def __init__(self, model: FolderBackend, store: Path) -> None:
-        self._model, self._store = model, store
-        parts = model.description.parts
-        self._judges = {name: part.judging for name, part in parts.items() if part.judging}
-        self._identity = np.array(
-            [
-                f"{name} {parts[name].source} {judging.both_ways} {judging.settled_below}"
-                for name, judging in sorted(self._judges.items())
-            ]
-        )
-        self._kept: Arrays = dict(np.load(store)) if store.exists() else {}
-        if self._kept.pop("format_version", 0) > _FORMAT_VERSION:
-            raise InputError("this format needs a newer allennlp_dgot", store)
-        if not np.array_equal(self._kept.pop("judges", self._identity), self._identity):
-            raise InputError("these scores are of other judges; delete the file", store)
-
-    def _rows(self) -> dict[int, int]:
-        return {key: row for row, key in enumerate(self._kept.get("keys", np.empty(0)).tolist())}
-
-    def read(self, pairs: Sequence[Pair]) -> None:
-        """Have the judges read those of `pairs` that they have not."""
-        rows = self._rows()
-        missing = [pair for pair in pairs if _key(pair) not in rows]
+    The model reads only the pairs that its file in `folder` lacks. That file holds no text, and
+    outlasts an interruption.
+    """
+    repository = name.partition("@")[0]
+    store = folder / f"{Path(repository).name}.npz"
+    identity = f"{repository}@{pinned_revision(name)} {judging.both_ways} {judging.settled_below}"
+    known = _read_store(store, identity)
+    if missing := [pair for pair in pairs if _key(pair) not in known]:
+        tokenizer = SubwordTokenizer(pretrained_tokenizer(name), _MOST_SUBWORDS)
+        network = OnnxNetwork(pretrained_graph(name, classifier=True, int8=True))
         for number, some in enumerate(chunked(missing, _AT_A_TIME)):
-            logger.info("The teacher has %d pairs to read.", len(missing) - number * _AT_A_TIME)
-            texts = [(self._model.prepared(p.text1), self._model.prepared(p.text2)) for p in some]
-            new = {"keys": np.array(list(map(_key, some)), np.uint64)}
-            for name, judging in self._judges.items():
-                new[name] = judging.logits(*self._model.networks[name], texts).astype(np.float16)
-            self._kept = {k: np.concatenate([self._kept.get(k, v[:0]), v]) for k, v in new.items()}
-            self._save()
+            logger.info("%s has %d pairs to read.", repository, len(missing) - number * _AT_A_TIME)
+            texts = [(plain_form(pair.text1), plain_form(pair.text2)) for pair in some]
+            logits = judging.logits(tokenizer, network, texts).astype(np.float16)
+            known.update(zip(map(_key, some), logits, strict=True))
+            _write_store(store, identity, known)
+    return np.stack([known[_key(pair)] for pair in pairs]).astype(np.float32)
 
-    def _save(self) -> None:
-        arrays = {"format_version": np.array(_FORMAT_VERSION), "judges": self._identity}
-        with replacing(self._store) as temporary:
-            np.savez_compressed(temporary, **arrays, **self._kept)  # type: ignore[arg-type]
 
-    def labelled(self, pairs: Sequence[Pair]) -> list[Pair]:
-        """The pairs, each with the teacher's probability as its label."""
-        self.read(pairs)
-        rows, labelled = self._rows(), []
-        for some in chunked(pairs, _AT_A_TIME):
-            chosen = [rows[_key(pair)] for pair in some]
-            odds = {
-                name: judging.log_odds(self._kept[name][chosen].astype(np.float32))
-                for name, judging in self._judges.items()
-            }
-            scores = self._model.outputs(some, ["score"], odds)["score"].tolist()
-            labelled += [replace(p, label=score) for p, score in zip(some, scores, strict=True)]
-        return labelled
+def _read_store(store: Path, identity: str) -> dict[int, np.ndarray]:
+    if not store.exists():
+        return {}
+    with np.load(store) as kept:
+        if kept["format_version"] != _FORMAT_VERSION or kept["judge"] != identity:
+            raise InputError("these logits are of another judge or format; delete the file", store)
+        return dict(zip(kept["keys"].tolist(), kept["logits"], strict=True))
+
+
+def _write_store(store: Path, identity: str, known: dict[int, np.ndarray]) -> None:
+    with replacing(store) as temporary:
+        np.savez_compressed(
+            temporary,
+            format_version=_FORMAT_VERSION,
+            judge=identity,
+            keys=np.array(list(known), np.uint64),
+            logits=np.stack(list(known.values())),
+        )
+
+
+def labelled_by(model: FolderBackend, pairs: Sequence[Pair], folder: Path) -> list[Pair]:
+    """The pairs, each with the probability that `model` gives it as its label."""
+    odds = {
+        name: part.judging.log_odds(teacher_logits(part.source, part.judging, pairs, folder))
+        for name, part in model.description.parts.items()
+        if part.judging
+    }
+    scores = []
+    for start in range(0, len(pairs), _AT_A_TIME):
+        some = slice(start, start + _AT_A_TIME)
+        known = {name: values[some] for name, values in odds.items()}
+        scores += model.outputs(pairs[some], ["score"], known)["score"].tolist()
+    return [replace(pair, label=score) for pair, score in zip(pairs, scores, strict=True)]

@@ -23,21 +23,46 @@ _PARQUET_START = tuple(b"PAR1%c" % byte for byte in range(0x15, 0x1A))
 def read_table(
     path: PathLike, find_header: FindHeader = Header, *, encoding: Optional[str] = None
 ) -> Iterator[RowOrBad]:
-    """Stream the rows of a table, in file order. "-" is standard input.
+    """Stream the rows of any table. A warning counts the rows that are passed over.
 
-    `find_header` is shown the cells of the first rows, under each delimiter, until it returns a
-    `Header`; rows above that are a title. By default the first row is the header. JSON and
-    Parquet name their columns themselves and do not use it.
+    Args:
+        path: The file, or "-" for standard input. Its format is recognised by its content.
+        find_header: It is shown the cells of the first rows, under each delimiter, until it returns
+            a `Header`; rows above that are a title. By default the first row is the header. JSON
+            and Parquet name their columns themselves.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
 
-    A warning counts the rows that are passed over. A row that cannot be read comes as a `BadRow`,
-    and reading goes on. A file that is not a table, or has no rows, raises `InputError`.
+    Returns:
+        A `Row` for each row, or a `BadRow` for one that cannot be read.
+
+    Raises:
+        InputError: The file is not a table, or has no rows.
+
+    Examples:
+        >>> next(read_table("shop.csv")).cells["price"]
+        '34.90'
     """
     check_encoding(encoding)
     return _at_least_one(_table_rows(path, find_header, encoding), path)
 
 
 def read_lines(path: PathLike, *, encoding: Optional[str] = None) -> Iterator[RowOrBad]:
-    """Stream a list of texts, one a line, as rows with the one column "text"."""
+    """Stream a list of texts, one a line.
+
+    Args:
+        path: The file, or "-" for standard input.
+        encoding: The file's encoding, if it is neither Unicode nor Windows-1252.
+
+    Returns:
+        For each line that is not blank, a `Row` with the one column `text`, or a `BadRow`.
+
+    Raises:
+        InputError: The file is empty, or is not text.
+
+    Examples:
+        >>> next(read_lines("shop.csv")).cells
+        {'text': 'id,title,price'}
+    """
     check_encoding(encoding)
     return _at_least_one(_line_rows(path, encoding), path)
 

@@ -53,10 +53,22 @@ def write_table(
     format: Optional[str] = None,
     header: Sequence[str] = (),
 ) -> None:
-    """None and "-" are standard output. A name that ends in .gz is compressed.
+    """Write rows in any output format, whole or not at all.
 
-    Formats with columns get those of `header`, and every other that any row has. Numbers, dates
-    and a workbook's cells keep their types in xlsx and Parquet.
+    Numbers, dates and a workbook's cells keep their types in xlsx and Parquet.
+
+    Args:
+        path: The file. None and "-" are standard output, and a name that ends in .gz is compressed.
+        rows: A mapping for each row.
+        format: The format, in place of the one that the name implies.
+        header: The first columns. Every other that any row has follows them.
+
+    Raises:
+        InputError: The format is unknown, or cannot hold the rows.
+
+    Examples:
+        >>> write_table(None, [{"id": 1, "text": "Hello"}])
+        {"id": 1, "text": "Hello"}
     """
     kind = format_of(path, format)
     if kind in _BINARY_FORMATS:

@@ -37,7 +37,17 @@ def _is_loopback(name: str) -> Optional[bool]:
 
 @dataclass(frozen=True)
 class Access:
-    """The address to listen on, the token that requests must carry, and further names for Host."""
+    """Who may use the service.
+
+    Args:
+        host: The address that the server listens on.
+        token: What every request must carry. It is required on any address but loopback.
+        allowed_hosts: Further names for the `Host` header, such as a reverse proxy's.
+
+    Examples:
+        >>> Access(allowed_hosts=["dgot.internal"]).knows("dgot.internal:8000")
+        True
+    """
 
     host: str = "127.0.0.1"
     token: Optional[str] = field(default=None, repr=False)

@@ -37,7 +37,23 @@ _LONGEST_SHORT_REQUEST = 2000
 def create_app(
     scorer: Scorer, index: Optional[Index] = None, access: Optional[Access] = None
 ) -> FastAPI:
-    """The service as an ASGI app. By default it answers to loopback names only."""
+    """Make the HTTP service, to run in a server of your own.
+
+    Args:
+        scorer: The loaded model.
+        index: The index of the routes that search, add and remove.
+        access: Who may ask. By default it answers to loopback names only.
+
+    Returns:
+        An ASGI app.
+
+    Examples:
+        >>> from fastapi.testclient import TestClient
+        >>> from allennlp_dgot import load
+        >>> with TestClient(create_app(load("fast")), "http://localhost") as client:
+        ...     client.post("/score", json={"pairs": [["Hello", "Hello"]]}).json()["results"]
+        [{'score': 1.0, 'paraphrase': True}]
+    """
     access = access or Access()
     app = FastAPI(
         title="dgot",

@@ -129,3 +129,44 @@ def test_every_format_keeps_a_name_as_text(out, capsys):
     assert r"62.0 $\pm$ 2.8" in latex
     assert "\n'=a_b|$c^$<i>," in (out / "report/report.csv").read_text(encoding="utf-8")
     assert (out / "report/report.png").read_bytes().startswith(b"\x89PNG")
+
+
+def leads(report):
+    rows = csv.DictReader(io.StringIO(report.csv()))
+    return {
+        (row["model"], row["heldout"]): [float(row[key]) for key in ("low", "value", "high")]
+        for row in rows
+        if row["low"] and (row["metric"], row["held_out"]) == ("accuracy", "True")
+    }
+
+
+def test_a_lead_over_any_baseline_covers_seeds_and_pairs(out):
+    for heldout in ("parade", "qqp"):
+        save(out, "overlap", heldout, 0, 60)
+        for seed, right in enumerate((20, 100)):
+            save(out, "unsteady", heldout, seed, right)
+    report = Report.load(out)
+    found = leads(report.against("overlap"))
+    # Both seeds get the same 20 pairs more right, so only the pairs vary.
+    margin = 1.96 * np.sqrt(0.2 * 0.8 / 100)
+    steady = [0.2 - margin, 0.2, 0.2 + margin]
+    assert found["decatt_ot - overlap", "parade"] == pytest.approx(steady, abs=0.012)
+    low, value, high = found["unsteady - overlap", "(mean)"]
+    assert low < -0.4 and value == pytest.approx(0) and high > 0.4
+    assert {model for model, _ in leads(report)} == {"decatt_ot - decatt"}
+    assert "Held-out AUROC: lead over overlap" in report.against("overlap").tables
+
+
+def test_the_baseline_need_not_be_among_the_models_but_must_have_records(out, capsys):
+    assert main(["report", str(out), "--models", "decatt_ot", "--baseline", "decatt"]) == 0
+    assert "## Held-out accuracy: lead over decatt" in capsys.readouterr().out
+    assert main(["report", str(out), "--baseline", "decat"]) == 1
+    assert "decat is not among decatt, decatt_ot" in capsys.readouterr().err
+
+
+def test_the_models_at_the_papers_settings_get_their_gain(tmp_path):
+    save(tmp_path, "decatt_paper", "qqp", 0, 50)
+    save(tmp_path, "decatt_ot_paper", "qqp", 0, 60)
+    assert leads(Report.load(tmp_path))["decatt_ot_paper - decatt_paper", "qqp"][
+        1
+    ] == pytest.approx(0.1)

@@ -16,7 +16,7 @@ from allennlp_dgot.recipes._data import write_labelled
 from allennlp_dgot.recipes._package import write_ready
 from allennlp_dgot.recipes._pairs import training_pairs
 from allennlp_dgot.recipes._rewrites import framed_pair, rewritten
-from allennlp_dgot.recipes._teacher import Teacher
+from allennlp_dgot.recipes._teacher import labelled_by, teacher_logits
 from allennlp_dgot.runtime import Judging
 from allennlp_dgot.training import DistillationLoss
 from allennlp_dgot.vectors import VectorTable
@@ -58,21 +58,20 @@ def test_rules_change_a_text_and_fill_every_slot():
     assert not any("{" in "".join(framed_pair(Random(seed))) for seed in range(500))
 
 
-def test_the_teacher_reads_a_pair_once_and_keeps_no_text(fast, tmp_path, monkeypatch):
+def test_the_teacher_reads_a_pair_once_and_keeps_no_text(tmp_path, monkeypatch):
     pairs = [Pair("1", "Turn it on", "Turn it off", None, ""), Pair("2", "Hi", "Hello", None, "")]
-    store = tmp_path / "scores.npz"
-    labels = [pair.label for pair in Teacher(fast.backend, store).labelled(pairs)]
-    assert labels == pytest.approx(fast.score(pairs), abs=2e-3)
-    assert {array.dtype.kind for key, array in np.load(store).items() if key != "judges"} == {
-        *"iuf"
-    }
+    model = allennlp_dgot.load("fast@2")
+    labels = [pair.label for pair in labelled_by(model.backend, pairs, tmp_path)]
+    assert labels == pytest.approx(model.score(pairs), abs=2e-3)
+    with np.load(tmp_path / "reader.npz") as store:
+        assert {array.dtype.kind for key, array in store.items() if key != "judge"} == {*"iuf"}
 
     monkeypatch.setattr(Judging, "logits", None)
     swapped = [replace(pair, text1=pair.text2, text2=pair.text1) for pair in pairs]
-    again = Teacher(fast.backend, store).labelled(swapped)
+    again = labelled_by(model.backend, swapped, tmp_path)
     assert [pair.label for pair in again] == pytest.approx(labels, abs=1e-5)
-    with pytest.raises(InputError, match="other judges"):
-        Teacher(allennlp_dgot.load("fast@1").backend, store)
+    with pytest.raises(InputError, match="another judge"):
+        teacher_logits("allennlp_dgot/reader", Judging(both_ways=True), pairs, tmp_path)
 
 
 def test_distillation_is_cross_entropy_at_a_temperature():

@@ -6,6 +6,7 @@ import pytest
 
 from allennlp_dgot.runtime import SubwordTokenizer, Words, pretrained_tokenizer
 from allennlp_dgot.runtime._passages import differences
+from allennlp_dgot.runtime._sentences import sentence_groups
 from allennlp_dgot.text.format1 import signs
 
 
@@ -57,3 +58,33 @@ def test_each_difference_is_in_a_passage_that_fits(tokenizer, seed):
 def test_signs_conflict_only_over_one_subject(one, other, conflict):
     one, other = (dict(signs(text, 9)) for text in (one, other))
     assert any(other.get(subject, sign) != sign for subject, sign in one.items()) == conflict
+
+
+SHARED = [f"Room {name} has a view of the old harbour and its boats." for name in "abcdefgh"]
+SHARED[0] = "Dr. Ito runs the house."
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "groups"),
+    [
+        (["It rains."], ["Tax is due."], [("It rains.", "Tax is due.")]),
+        (
+            ["The lift is broken.", "Pets are welcome."],
+            ["We welcome pets.", "The lift is out of order."],
+            [
+                ("The lift is broken.", "The lift is out of order."),
+                ("Pets are welcome.", "We welcome pets."),
+            ],
+        ),
+        (
+            ["Tea is free and coffee is cheap."],
+            ["Tea is free.", "Coffee is cheap."],
+            [("Tea is free and coffee is cheap.", "Tea is free. Coffee is cheap.")],
+        ),
+        ([], ["Ito is away."], [(SHARED[0], f"{SHARED[0]} Ito is away.")]),
+    ],
+    ids=["replaced", "reordered", "split", "added"],
+)
+def test_the_sentences_that_differ_are_paired(first, second, groups):
+    pair = " ".join(SHARED[:3] + first + SHARED[3:]), " ".join(SHARED + second)
+    assert sorted(sentence_groups(pair)) == sorted(groups)

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import runpy
 import shutil
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from allennlp_dgot.corpora import prepare
 from allennlp_dgot.experiments import Benchmark, Report, load_records
 from allennlp_dgot.gapx import SourceFit
 from allennlp_dgot.vectors import VectorTable
+from benchmarks.update_docs import with_reports
 
 HERE = Path(__file__).parent
 PINNED = json.loads((HERE / "scores_0.2.0.json").read_text())
@@ -123,8 +123,7 @@ def test_the_fit_in_a_gapx_archive_of_format_1():
 
 @pytest.mark.slow
 def test_the_committed_records_give_the_tables_in_the_docs():
-    script = runpy.run_path(str(HERE.parents[1] / "docs/update_tables.py"))
-    for path, row in zip(script["PAGES"], ("| decatt |", "| roberta |"), strict=True):
-        page = path.read_text(encoding="utf-8")
-        assert script["updated"](page) == page
-        assert row in page and script["updated"](page.replace(row, "| edited |", 1)) == page
+    for name, row in {"results.md": "| decatt |", "gapx.md": "| roberta |"}.items():
+        page = (HERE.parents[1] / "docs" / name).read_text(encoding="utf-8")
+        assert with_reports(page) == page
+        assert row in page and with_reports(page.replace(row, "| edited |", 1)) == page

@@ -65,15 +65,27 @@ class Backbone(torch.nn.Module, Registrable):
     def forward(
         self, first: TextFieldTensors, second: TextFieldTensors
     ) -> tuple[TokenStates, TokenStates]:
+        """Encode a batch of pairs.
+
+        Args:
+            first: The tensors of the first texts, or the texts themselves under `raw_text`.
+            second: Those of the second texts.
+
+        Returns:
+            The states of each side.
+        """
         raise NotImplementedError
 
     def get_output_dim(self) -> int:
+        """The width of `TokenStates.vectors`."""
         raise NotImplementedError
 
     def get_word_dim(self) -> int:
+        """The width of `TokenStates.word_vectors`."""
         return self.get_output_dim()
 
     def get_summary_dim(self) -> int:
+        """The width of `TokenStates.summary`."""
         return self.get_output_dim()
 
 
@@ -81,6 +93,7 @@ class SeparableBackbone(Backbone):
     """A backbone whose states for one text do not depend on the other, so they can be cached."""
 
     def encode(self, text: TextFieldTensors) -> TokenStates:
+        """The states of one side of a batch."""
         raise NotImplementedError
 
     def forward(

@@ -8,6 +8,8 @@ from allennlp.common.checks import ConfigurationError
 
 
 class GroundCost(torch.nn.Module, Registrable):
+    """The cost of moving each token of one text onto each token of the other."""
+
     default_implementation = "cosine"
 
     def forward(self, first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:

@@ -11,6 +11,8 @@ from allennlp_dgot.modules.backbones.backbone import TokenStates
 
 @dataclass(frozen=True)
 class HeadOutput:
+    """What a head gives for a batch of pairs."""
+
     score: torch.Tensor
     """In [0, 1], higher for a paraphrase. Shape: (batch,)"""
     loss: Optional[torch.Tensor] = None
@@ -44,4 +46,14 @@ class Head(torch.nn.Module, Registrable):
     def forward(
         self, first: TokenStates, second: TokenStates, label: Optional[torch.Tensor] = None
     ) -> HeadOutput:
+        """Score a batch of pairs.
+
+        Args:
+            first: The states of the first texts.
+            second: Those of the second texts.
+            label: From 0 to 1, of shape (batch,). It is absent in prediction.
+
+        Returns:
+            The scores, and with labels each pair's loss.
+        """
         raise NotImplementedError

@@ -5,14 +5,16 @@ from allennlp.common import Registrable
 
 
 class Link(torch.nn.Module, Registrable):
-    """All tensors have shape (batch,)."""
+    """Turns a distance into a score, and gives the loss. All tensors have shape (batch,)."""
 
     default_implementation = "exponential"
 
     def score(self, distance: torch.Tensor) -> torch.Tensor:
+        """From 0 to 1, and higher for a smaller distance."""
         raise NotImplementedError
 
     def loss(self, distance: torch.Tensor, label: torch.Tensor) -> torch.Tensor:
+        """Each pair's loss, for a label from 0 to 1."""
         raise NotImplementedError
 
 

@@ -11,6 +11,8 @@ from allennlp_dgot.modules.heads._state_slice import StateSlice
 
 
 class TokenVectors(torch.nn.Module, Registrable):
+    """Chooses the vectors between which the ground cost is measured."""
+
     default_implementation = "contextual"
 
     def forward(self, states: TokenStates) -> torch.Tensor:

@@ -1,0 +1,137 @@
+"""`make tables`: rewrite the manual's tables from the records, and its tutorials' output.
+
+A table of a benchmark's report follows a comment `<!-- FOLDER | TITLE | MODELS -->`, and keeps the
+rows of those models. Any other table follows `<!-- figures NAME -->`.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from allennlp_dgot.experiments import Report
+from allennlp_dgot.experiments._tables import Table
+from benchmarks.tutorials import with_real_output
+
+_ROOT = Path(__file__).parents[1]
+_REPORT = re.compile(r"(<!-- ([\w/-]+) \| (.+?) \| (.+?) -->\n)(?:\|.*\n)*")
+_FIGURES = re.compile(r"(<!-- figures (\w+) -->\n)(?:\|.*\n)*")
+_OURS, _PEERS = ["fast", "accurate"], ["stsb-roberta-base", "all-MiniLM-L6-v2"]
+_EARLIER = ["fast@2", "accurate@2"]
+
+
+@cache
+def _report(folder: str, models: str) -> Report:
+    return Report.load(_ROOT / "results" / folder, models.split(","))
+
+
+def with_reports(text: str) -> str:
+    def table(found: re.Match[str]) -> str:
+        comment, folder, title, models = found.groups()
+        rows = _report(folder, models).tables[title].markdown()
+        # In a benchmark these two names stand for the recipes of the first ready models.
+        return comment + re.sub(r"(?m)^\| (fast|accurate) \|", r"| \1@1 |", rows)
+
+    return _REPORT.sub(table, text)
+
+
+@cache
+def _records(name: str) -> dict:
+    return json.loads((_ROOT / f"results/ready/{name}.json").read_text())
+
+
+def _cell(name: str, model: str, *keys: str) -> str:
+    """Some figures of one record in percent, or nothing if the model was not run."""
+    record = _records(name).get(model)
+    return " / ".join(f"{100 * record[key]:.1f}" for key in keys) if record else ""
+
+
+def _by_model(models: Iterable[str], columns: dict[str, tuple[str, ...]]) -> Table:
+    """Each column is the name of a file of records, and then the keys of its figures."""
+    rows = [
+        [_shown(model), *(_cell(name, model, *keys) for name, *keys in columns.values())]
+        for model in models
+    ]
+    return Table("", ["model", *columns], rows)
+
+
+def _shown(model: str) -> str:
+    return model if model in _PEERS else f"`{model}`"
+
+
+def _headline() -> Table:
+    columns = {"ten domains": ("domains", "auroc"), "everyday pairs": ("everyday", "auroc")}
+    return _by_model(_OURS + _PEERS, columns)
+
+
+def _overview() -> Table:
+    columns = {
+        "ten domains: AUROC / balanced accuracy": ("domains", "auroc", "balanced_accuracy"),
+        "everyday pairs: AUROC / accuracy": ("everyday", "auroc", "accuracy"),
+        "four corpora: AUROC / accuracy": ("corpora", "auroc", "accuracy"),
+        "their calibration error": ("corpora", "calibration_error"),
+        "PAWS-Wiki: AUROC": ("paws", "auroc"),
+        "PARAPHRASUS: error": ("paraphrasus", "error"),
+    }
+    return _by_model(_OURS + _EARLIER + _PEERS, columns)
+
+
+def _domains() -> Table:
+    records, models = _records("domains"), _OURS + _PEERS
+    rows = [
+        [
+            name.replace("_", " "),
+            *(f"{100 * records[m]['sets'][name]['auroc']:.1f}" for m in models),
+        ]
+        for name in records["fast"]["sets"]
+    ]
+    leads = [[100 * each for each in records[model]["lead"]["auroc"]] for model in _OURS]
+    intervals = ["{:+.1f} [{:+.1f}, {:+.1f}]".format(*lead) for lead in leads]
+    rows.append(["mean lead over stsb-roberta-base", *intervals, "", ""])
+    return Table("", ["AUROC on", *map(_shown, models)], rows)
+
+
+def _details() -> Table:
+    columns = {
+        f"{title}: same / different accepted": ("details", f"{key}_same", f"{key}_different")
+        for key, title in {"written": "our pairs", "strict": "other pairs", "long": "long"}.items()
+    }
+    return _by_model(_OURS + _EARLIER, columns)
+
+
+def _papers() -> Table:
+    models = ["decatt", "decatt_ot", "bimpm", "bimpm_ot", "decatt_ot_plus", "overlap"]
+    table = _report("table3", ",".join(models)).tables["Held-out accuracy"]
+    means = {name: mean for name, *_, mean in table.rows}
+    rows = [[f"`{model}`", means[model], means.get(f"{model}, paper", "")] for model in models]
+    return Table("", ["config", "held-out accuracy", "in the paper"], rows)
+
+
+_TABLES = {
+    "headline": _headline,
+    "overview": _overview,
+    "domains": _domains,
+    "details": _details,
+    "papers": _papers,
+}
+
+
+def with_figures(text: str) -> str:
+    return _FIGURES.sub(lambda found: found[1] + _TABLES[found[2]]().markdown(), text)
+
+
+def main() -> None:
+    for page in [_ROOT / "README.md", *sorted(_ROOT.glob("docs/**/*.md"))]:
+        text = with_figures(with_reports(page.read_text(encoding="utf-8")))
+        with TemporaryDirectory() as folder:
+            os.chdir(folder)
+            text = with_real_output(text)
+            os.chdir(_ROOT)
+        page.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
