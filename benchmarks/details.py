@@ -5,30 +5,15 @@ long texts that are joined from the first set.
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
 from pathlib import Path
-from random import Random
 from statistics import fmean
 
 from allennlp_dgot.inference import load
-from allennlp_dgot.inputs import Pair, read_pairs
-from allennlp_dgot.recipes.details import written_pairs
+from allennlp_dgot.inputs import read_pairs
+from allennlp_dgot.recipes.details import long_pairs, written_pairs
 from benchmarks._results import record
 
-_LONG_TEXTS, _SENTENCES, _SHARE_REWORDED = 40, 20, 0.3
-
-
-def long_pairs(short: Sequence[Pair]) -> Iterator[Pair]:
-    """Each long text beside a rewording of it, and beside that with one unrelated sentence."""
-    draw = Random(1)
-    twins = [(p.text1, p.text2) for p in short if p.label and p.text1.endswith((".", "?"))]
-    for number in range(_LONG_TEXTS):
-        *chosen, (unrelated, _) = draw.sample(twins, _SENTENCES + 1)
-        text = " ".join(first for first, _ in chosen)
-        reworded = [both[draw.random() < _SHARE_REWORDED] for both in chosen]
-        yield Pair("", text, " ".join(reworded), 1, "")
-        reworded[number % _SENTENCES] = unrelated
-        yield Pair("", text, " ".join(reworded), 0, "")
+_LONG_TEXTS = 48
 
 
 def main() -> None:
@@ -40,7 +25,7 @@ def main() -> None:
     sets = {
         "written": written,
         "strict": list(read_pairs(arguments.root / "cases/strict.jsonl")),
-        "long": list(long_pairs(written)),
+        "long": list(long_pairs(written, _LONG_TEXTS)),
     }
     unrelated_endings = list(
         read_pairs(arguments.root / "cases/long_tail.csv", require_labels=False)

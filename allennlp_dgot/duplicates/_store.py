@@ -110,7 +110,8 @@ class Store:
 
     def __init__(self, folder: Optional[Path], settings: Optional[dict[str, Any]] = None) -> None:
         self.folder, self.mirror, self.settings = folder, Mirror(), settings or {}
-        self._lock, self._writer, self._version = threading.RLock(), threading.RLock(), None
+        self._lock, self._writer = threading.RLock(), threading.RLock()
+        self._version: Optional[int] = None
         self._readers = Readers()
         with self._guarded():
             file = folder / FILE if folder else ":memory:"

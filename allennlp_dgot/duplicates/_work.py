@@ -68,7 +68,7 @@ class Work:
     @cached_property
     def checker(self) -> Scorer:
         """The model that checks the links of the list model."""
-        return load(_STAND_IN) if list_traits(self.scorer).is_static else self.scorer
+        return load("fast") if list_traits(self.scorer).is_static else self.scorer
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Of unit length."""

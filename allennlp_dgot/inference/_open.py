@@ -15,10 +15,12 @@ from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.runtime import DESCRIPTION, READY_DIRECTORY, FolderBackend, pinned_revision
 
 READY_MODELS = {
-    "fast": "fast@2",
-    "accurate": "accurate@2",
+    "fast": "fast@3",
+    "accurate": "accurate@3",
     "multilingual": "multilingual@1",
     "tiny": "tiny@1",
+    "fast@3": "fast@3",
+    "accurate@3": "accurate@3",
     "fast@2": "fast@2",
     "accurate@2": "accurate@2",
     "multilingual@1": "multilingual@1",

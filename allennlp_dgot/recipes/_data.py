@@ -1,6 +1,6 @@
 """The files in data/ready that the ready models' configs read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -10,7 +10,7 @@ from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
 from allennlp_dgot.recipes._pairs import HELD_OUT, source_files
 
 # Model-written and model-labelled, so that short pairs with one difference weigh on the threshold.
-_EVERYDAY = Path(__file__).with_name("everyday.tsv")
+EVERYDAY = Path(__file__).with_name("everyday.tsv")
 _NOISY = "para_restaurant_descriptions"
 
 
@@ -19,7 +19,7 @@ def write_labelled(pool: Path, out: Path) -> None:
     sources = [path for path in source_files(pool) if not path.stem.startswith("texts_")]
     write_pairs(out / "labelled.jsonl", _balanced(sources, 40))
     held_out = [path for name in HELD_OUT if name != _NOISY for path in pool.glob(f"{name}.jsonl")]
-    write_pairs(out / "held_out.jsonl", _balanced([*held_out, _EVERYDAY], 100))
+    write_pairs(out / "held_out.jsonl", _balanced([*held_out, EVERYDAY], 100))
 
 
 def _balanced(files: Iterable[Path], per_class: int) -> Iterable[Pair]:
@@ -38,7 +38,3 @@ def write_profile(pool: Path, path: Path = PROFILE) -> None:
     pairs = (pair for path in files for pair in read_pairs(path, require_labels=False))
     texts = sorted({text for pair in pairs for text in (pair.text1, pair.text2)})
     Profile.fit(texts[::2], texts[1::10]).save(path)
-
-
-def write_weighed(pool: Path, taught: Sequence[Pair], out: Path) -> None:
-    raise SystemExit

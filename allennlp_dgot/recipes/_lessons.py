@@ -103,6 +103,11 @@ def _labels_of_people(pool: Path) -> dict[frozenset[str], float]:
     }
 
 
+def similarities(pairs: Sequence[Pair], teachers: Path) -> np.ndarray:
+    """The teacher's grade of each pair, from 0 to 1."""
+    return expit(teacher_logits(_SIMILARITY_TEACHER, Judging(), pairs, teachers)[:, 0, 0])
+
+
 def _judged(
     pairs: Sequence[Pair], labels: dict[frozenset[str], float], teachers: Path
 ) -> list[Lesson]:
@@ -114,7 +119,7 @@ def _judged(
     one_way = Judging(label=classes["entailment"])
     weaker_way = np.minimum(one_way.log_odds(logits[:, :1]), one_way.log_odds(logits[:, 1:]))
     sameness = expit(weaker_way).clip(_NOISE, 1 - _NOISE)
-    similarity = expit(teacher_logits(_SIMILARITY_TEACHER, Judging(), pairs, teachers)[:, 0, 0])
+    similarity = similarities(pairs, teachers)
     return [
         Lesson(
             pair.text1,

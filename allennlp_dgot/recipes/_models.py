@@ -8,7 +8,7 @@ from typing import Any
 
 from allennlp_dgot.inference import load
 from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
-from allennlp_dgot.recipes._data import write_labelled, write_profile, write_weighed
+from allennlp_dgot.recipes._data import write_labelled, write_profile
 from allennlp_dgot.recipes._lessons import OUTPUTS, lessons_from
 from allennlp_dgot.recipes._package import write_encoder, write_reader, write_ready, write_taught
 from allennlp_dgot.recipes._pairs import training_pairs
@@ -17,6 +17,7 @@ from allennlp_dgot.recipes._runs import RUNS, trained
 from allennlp_dgot.recipes._static import write_static
 from allennlp_dgot.recipes._teacher import labelled_by
 from allennlp_dgot.recipes._teaching import taught_reader
+from allennlp_dgot.recipes._weighing import write_weighing_pairs
 from allennlp_dgot.runtime import FolderBackend
 from allennlp_dgot.vectors import VectorTable
 
@@ -50,11 +51,12 @@ def _write_shared_parts(sources: Sources) -> None:
     """The encoder and the reader of `fast@3` and `accurate@3`, and the pairs that weigh them."""
     write_encoder()
     write_profile(sources.pool)
-    pairs = _pairs(sources.pool)[:_JUDGED_PAIRS]
-    lessons = lessons_from(sources.pool, pairs, sources.teachers, sources.parser, _DETAIL_PAIRS)
+    pairs = _pairs(sources.pool)
+    taught, untaught = pairs[:_JUDGED_PAIRS], pairs[_JUDGED_PAIRS:]
+    lessons = lessons_from(sources.pool, taught, sources.teachers, sources.parser, _DETAIL_PAIRS)
     write_starting_reader(start := _DATA / "reader_3", OUTPUTS)
     write_taught(taught_reader(start, lessons, RUNS / "reader_3.pt"), start, "reader_3")
-    write_weighed(sources.pool, pairs, _DATA)
+    write_weighing_pairs(_DATA / "weighed.jsonl", sources.pool, taught, untaught, sources.teachers)
 
 
 def _fast_3(sources: Sources) -> None:

@@ -36,7 +36,7 @@ from allennlp_dgot.text.format2 import standard_values
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_LIST_MODEL = READY_DIRECTORY / "fast@2" / LIST_MODEL
+DEFAULT_LIST_MODEL = READY_DIRECTORY / "fast@3" / LIST_MODEL
 
 
 class FolderBackend:

@@ -15,9 +15,11 @@ _SENTENCE_END = re.compile(r"(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bMrs\.)(?<=[.
 _WORD = re.compile(r"\w+")
 # The start of a word stands for all its forms.
 _STEM_LENGTH = 5
-# The worth of standing at the same place in the two texts, beside a cosine of their words. It
-# decides only between sentences that share few words.
-_PLACE_WEIGHT = 0.2
+# The next three were chosen on validation texts. Two sentences at other places in their texts lose
+# this much of their cosine for each whole text between them, and at most the second number.
+_PLACE_WEIGHT, _MOST_FOR_PLACE = 3.0, 0.4
+# From this cosine one sentence is taken for a part of another.
+_PART_OF_ANOTHER = 0.3
 # Comparing every sentence with every other stays quick up to so many.
 _MOST_SENTENCES = 300
 
@@ -38,12 +40,43 @@ def sentence_groups(pair: Texts) -> list[Texts]:
     if not all(own):
         return _additions(own[0] or own[1], [each for each in first if each in shared])
 
-    likeness = _likeness(*own)
-    links = set(enumerate(likeness.argmax(axis=1).tolist()))
-    links |= {(row, column) for column, row in enumerate(likeness.argmax(axis=0).tolist())}
+    places1, places2 = (_places_of_own(side, shared) for side in (first, second))
+    links = _links(_likeness(*own), np.abs(places1[:, None] - places2))
     return [
         (_joined(own[0], rows), _joined(own[1], columns)) for rows, columns in _connected(links)
     ]
+
+
+def _places_of_own(sentences: Sequence[str], shared: set[str]) -> np.ndarray:
+    """Where the sentences that are not shared stand in their text, from 0 to 1."""
+    return (np.flatnonzero([each not in shared for each in sentences]) + 0.5) / len(sentences)
+
+
+def _links(likeness: np.ndarray, apart: np.ndarray) -> set[tuple[int, int]]:
+    """Each sentence with one of the other text, as a row and a column of `likeness`.
+
+    Sentences that resemble nothing are paired with each other. In a group of sentences that do
+    match, the judge would overlook them.
+    """
+    merit = likeness - (_PLACE_WEIGHT * apart).clip(max=_MOST_FOR_PLACE)
+    of_rows, of_columns = _best_of_each(merit)
+    links = of_rows & of_columns
+    links |= {link for link in of_rows | of_columns if likeness[link] >= _PART_OF_ANOTHER}
+
+    linked_rows, linked_columns = map(set, zip(*links, strict=True))
+    # Cosines and places span less than this, so a free sentence wins over any that is taken.
+    taken_penalty = 2
+    merit[list(linked_rows)] -= taken_penalty
+    merit[:, list(linked_columns)] -= taken_penalty
+    of_rows, of_columns = _best_of_each(merit)
+    links |= {link for link in of_rows if link[0] not in linked_rows}
+    return links | {link for link in of_columns if link[1] not in linked_columns}
+
+
+def _best_of_each(merit: np.ndarray) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+    """The best cell of each row, and that of each column."""
+    of_rows = set(enumerate(merit.argmax(axis=1).tolist()))
+    return of_rows, {(row, column) for column, row in enumerate(merit.argmax(axis=0).tolist())}
 
 
 def _joined(sentences: Sequence[str], numbers: set[int]) -> str:
@@ -66,9 +99,7 @@ def _likeness(first: Sequence[str], second: Sequence[str]) -> np.ndarray:
         for stem in own:
             vectors[row, columns[stem]] = max(counts[stem], 2) ** -0.5
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
-    places1, places2 = ((np.arange(len(side)) + 0.5) / len(side) for side in (first, second))
-    apart = np.abs(places1[:, None] - places2)
-    return vectors[: len(first)] @ vectors[len(first) :].T - _PLACE_WEIGHT * apart
+    return vectors[: len(first)] @ vectors[len(first) :].T
 
 
 def _connected(links: set[tuple[int, int]]) -> list[tuple[set[int], set[int]]]:

@@ -6,6 +6,7 @@ import pytest
 from allennlp_dgot import Index, dedupe, load, match
 from allennlp_dgot.duplicates import _neighbours, _work
 from allennlp_dgot.inference import _load
+from allennlp_dgot.runtime import unit
 
 SENTENCE = "After the last update of the app I {} the list of my recent orders"
 CHANGED = [
@@ -70,6 +71,6 @@ def test_the_coarse_search_finds_near_vectors(monkeypatch):
     monkeypatch.setattr(_neighbours, "_MOST_FOR_FINE_SEARCH", 0)
     draw = np.random.default_rng(0)
     vectors = np.repeat(draw.normal(size=(1000, 64)), 2, axis=0) + draw.normal(0, 0.1, (2000, 64))
-    vectors = _neighbours.unit(vectors).astype(np.float32)
+    vectors = unit(vectors).astype(np.float32)
     _, found = _neighbours._searcher(False, vectors)(vectors, 2)
     assert (found[:, 1] == np.arange(2000) ^ 1).mean() > 0.98

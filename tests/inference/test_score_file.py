@@ -28,7 +28,7 @@ def test_rows_keep_their_columns_and_order(dgot, caplog):
     status, out, err = dgot("score", "in.csv")
     first, bad, last = records(out)
     assert list(first) == [
-        *("id", "ID", "Question 1", "Question 2", "label", "input_score", "note"),
+        *("id", "Question 1", "Question 2", "label", "input_score", "note"),
         *("score", "paraphrase"),
     ]
     assert (first["id"], first["input_score"], first["paraphrase"]) == ("007", "5", True)

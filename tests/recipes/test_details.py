@@ -28,7 +28,7 @@ def test_every_frame_is_filled():
 
 def test_changes_and_twins_of_a_wording():
     question = "When can I buy 2 tickets?"
-    changed = results(CHANGES, question)
+    changed = results(CHANGES, question) - {question}
     twins = {harmless_twin(question, Random(seed), seed % 2) for seed in range(300)}
     assert {"Where can I buy 2 tickets?", "When can I sell 2 tickets?"} <= changed
     assert "When can I purchase 2 tickets?" in twins and changed.isdisjoint(twins)

@@ -9,6 +9,7 @@ import pytest
 
 import allennlp_dgot
 from allennlp_dgot.inference import Calibration
+from allennlp_dgot.runtime import READY_DIRECTORY, Description
 
 HERE = Path(__file__).parent
 RELEASED = json.loads((HERE / "ready_scores_0.2.0.json").read_text())
@@ -35,3 +36,17 @@ def test_scores_fields_and_calibration(name):
 
 def test_a_calibration_alone_selects_its_model():
     assert allennlp_dgot.load(calibration=HERE / "calibration_format1.json").name == "fast@1"
+
+
+def test_the_models_of_the_second_release_keep_their_weights():
+    fingerprints = {"fast@2": "63eff2554855", "accurate@2": "20d4769fb668"}
+    for name, start in fingerprints.items():
+        assert Description.load(READY_DIRECTORY / name).fingerprints[0].startswith(start)
+    stored = Calibration.load(HERE / "calibration_format1.json")
+    [fingerprint, *_] = Description.load(READY_DIRECTORY / "fast@2").fingerprints
+    calibration = replace(stored, model="fast", model_fingerprint=fingerprint)
+    scorer = allennlp_dgot.load("fast", calibration=calibration)
+    assert scorer.name == "fast@2"
+    assert scorer.score(RELEASED["pairs"][:4]) == pytest.approx(
+        [0.887, 0.347, 0.039, 0.003], abs=0.03
+    )

@@ -1,5 +1,5 @@
-// The recipes of the ready models. `make ready` writes their data to data/ready, and trains them in
-// the order of this file. docs/ready.md says how the designs were chosen.
+// The recipes of the ready models. `make ready` writes their data to data/ready, and trains them.
+// docs/ready.md says how the designs were chosen.
 local experiment = import 'experiment.libsonnet';
 
 local minilm = 'allennlp_dgot/all-MiniLM-L6-v2';
@@ -86,6 +86,7 @@ local from(student, run, taken) = { model+: {
   },
 } };
 
+local mpnet = { type: 'bi_encoder', model_name: 'sentence-transformers/all-mpnet-base-v2', int8: true };
 local large_models = {
   backbone: frozen(minilm),
   judges: {
@@ -103,7 +104,56 @@ local large_models = {
   otherwise: { similarity: -2, entailment: -3 },
 };
 
+// The small cross-encoder of fast@3 and accurate@3. Its three outputs are judgements.
+local reader_3 = {
+  model_name: 'allennlp_dgot/reader_3',
+  int8: true,
+  max_pieces: 256,
+  separate_outputs: true,
+  by_sentences: true,
+};
+local unread = { similarity: -0.7, entailment: -1.5, sameness: -3.5 };
+
+// The weights here are where the fit starts. The penalty only keeps those of rare terms finite.
+local weighed(backbone, terms) = shipped(backbone {
+  backbone: frozen(minilm),
+  standard_values: true,
+}, english {
+  numbers: { type: 'numbers', weight: 1, reach: 8 },
+  detail: { type: 'detail', judge: 'sameness', midpoint: -1.5, weight: 3 },
+} + terms) + {
+  train_data_path: 'data/ready/weighed.jsonl',
+  validation_data_path: 'data/ready/weighed.jsonl',
+  trainer+: { penalty: 0.002, label_smoothing: 0.02 },
+};
+
 {
+  fast_3:: weighed({ judges: { reader: reader_3 }, min_cosine: 0.5, otherwise: unread }, {
+    similarity: judgement('similarity', 1, 0),
+    entailment: judgement('entailment', 0.3, -1),
+    contradiction: judgement('entailment', 1, 0) { type: 'detail' },
+  }),
+
+  accurate_3:: weighed({
+    judges: {
+      reader: reader_3,
+      stsb: large_models.judges.similarity { by_sentences: true },
+      nli: large_models.judges.entailment {
+        model_name: 'cross-encoder/nli-deberta-v3-base',
+        by_sentences: true,
+      },
+      mpnet: mpnet,
+    },
+    min_cosine: 0.3,
+    otherwise: unread { stsb: -2, nli: -3, mpnet: -1 },
+  }, {
+    cosine+: { weight: 1 },
+    mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
+    similarity: judgement('stsb', 1, 1),
+    entailment: judgement('nli', 0.2, 6),
+    contradiction: judgement('nli', 0.3, 0) { type: 'detail' },
+  }),
+
   teacher:: config(large_models, english {
     similarity: judgement('similarity', 1.2, 1),
     entailment: judgement('entailment', 0.14, 6),
@@ -113,9 +163,7 @@ local large_models = {
 
   // The teacher, with a larger encoder's cosine.
   accurate:: shipped(large_models {
-    judges+: {
-      mpnet: { type: 'bi_encoder', model_name: 'sentence-transformers/all-mpnet-base-v2', int8: true },
-    },
+    judges+: { mpnet: mpnet },
     otherwise+: { mpnet: -1 },
   }, self.teacher.model.head.terms {
     cosine+: { weight: 0.5 },

@@ -128,7 +128,8 @@ class JudgedBackbone(Backbone):
         self._judges = torch.nn.ModuleDict(judges)
         self.min_cosine, self.otherwise, self.nfkc = min_cosine, otherwise or {}, nfkc
         self.standard_values = standard_values
-        self._names = [name for own, judge in judges.items() for name in judge.names(own)]
+        self._names_by_judge = {own: judge.names(own) for own, judge in judges.items()}
+        self._names = [name for names in self._names_by_judge.values() for name in names]
         if len(set(self._names)) < len(self._names):
             raise ConfigurationError(f"two judgements have the same name: {self._names}")
         if self.otherwise.keys() != set(() if min_cosine is None else self._names):
@@ -154,6 +155,7 @@ class JudgedBackbone(Backbone):
         }
         for own_name, judge in self._judges.items() if rows else ():
             odds = judge(*([side[row] for row in rows] for side in texts))
-            for name, column in zip(judge.names(own_name), odds.view(len(rows), -1).T, strict=True):
+            columns = odds.view(len(rows), -1).T
+            for name, column in zip(self._names_by_judge[own_name], columns, strict=True):
                 judgements[name][rows] = column
         return replace(one, judgements=judgements), replace(other, judgements=judgements)

@@ -56,6 +56,18 @@ class Match:
         sides = zip(self.spellings, self._is_lacked, strict=True)
         return torch.stack([((side.kinds == kind) & own).sum(dim=1) for side, own in sides], dim=1)
 
+    @cached_property
+    def surplus_words(self) -> list[torch.Tensor]:
+        """How many words each text has that the other lacks, or has less often. Shape: (batch,)"""
+        in_other = self.same_word.sum(dim=2), self.same_word.sum(dim=1)
+        masks, counts = (self.first.mask, self.second.mask), []
+        for side, mask, theirs in zip(self.spellings, masks, in_other, strict=True):
+            ours = (side.keys.unsqueeze(2) == side.keys.unsqueeze(1)).sum(dim=2)
+            # Each use of a word carries an equal share of that word's surplus.
+            shares = (1 - theirs.float() / ours.float()).clamp(min=0)
+            counts.append((shares * (mask & (side.kinds != WordKind.JOINER))).sum(dim=1))
+        return counts
+
 
 class Term(torch.nn.Module, Registrable):
     """A symmetric, non-negative value times a positive weight, which is learned from `weight`."""
@@ -133,6 +145,29 @@ class JudgementTerm(Term):
         against = self._midpoint - match.first.judgements[self._judge]
         value = torch.nn.functional.softplus(against) if self._surprisal else against.sigmoid()
         return value * (-match.distance / self._within).exp()
+
+
+@Term.register("detail")
+class DetailTerm(JudgementTerm):
+    """A judgement that counts only where few words differ.
+
+    There the differing words are the whole difference, and a strict judge is right. Between freely
+    reworded texts the same judge would refuse too much. An added word counts 1 and a replaced word
+    4. The term counts almost in full up to half of `reach`, and 1/e as much at `reach`.
+    """
+
+    # These two, and the default reach, were chosen on validation pairs.
+    _REPLACED_WORD, _STEEPNESS = 4, 4
+
+    def __init__(self, reach: float = 6.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._reach = reach
+
+    def value(self, match: Match) -> torch.Tensor:
+        one, other = match.surplus_words
+        added, replaced = (one - other).abs(), torch.minimum(one, other)
+        changed = added + self._REPLACED_WORD * replaced
+        return super().value(match) * (-((changed / self._reach) ** self._STEEPNESS)).exp()
 
 
 class _Conflict(Term):

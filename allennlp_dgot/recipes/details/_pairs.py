@@ -1,6 +1,5 @@
 """Drawing the pairs: from frames, from real sentences, and inside longer texts."""
 
-import csv
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -143,14 +142,3 @@ def _in_context(texts: _Texts, sentences: Sequence[str], draw: Random) -> _Texts
     others.insert(place, texts[0])
     reworded.insert(place, texts[1])
     return " ".join(others), " ".join(reworded)
-
-
-def written_pairs(half: int) -> list[Pair]:
-    """One of the two halves, 0 and 1, of the model-written pairs that no reader is taught on."""
-    with Path(__file__).with_name("validation.tsv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))[half::2]
-    return [
-        Pair(f"{number}.{label}", row["text"], row[column], label, row["kind"])
-        for number, row in enumerate(rows, 1)
-        for label, column in enumerate(("different", "same"))
-    ]

@@ -28,7 +28,8 @@ def value(term, text1, text2, **options):
         vectors = torch.eye(40)[[vocabulary.index(word.lower()) for word in words]][None]
         spelling = Spelling.of([text], [words], torch.device("cpu"))
         mask = torch.ones(1, len(words), dtype=torch.bool)
-        return TokenStates(vectors, mask, summary=vectors.mean(dim=1), spelling=spelling)
+        unsure = {"judge": torch.zeros(1)}
+        return TokenStates(vectors, mask, None, vectors.mean(dim=1), spelling, judgements=unsure)
 
     forward, backward = (
         head(states(a), states(b)).details["distance"].item() / 2
@@ -94,3 +95,17 @@ def test_digits_count_only_between_words_of_one_shape(text1, text2, expected):
 )
 def test_foreign_words_count_where_each_text_has_its_own(text1, text2, expected):
     assert value("foreign", text1, text2) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text1", "text2", "changed"),
+    [
+        ("a b c", "c b a", 0),
+        ("a b", "a b c d e", 3),
+        ("a b c", "a b d", 4),
+        ("a b , c", "a a b d", 5),
+    ],
+)
+def test_a_detail_fades_with_the_words_that_are_added_and_replaced(text1, text2, changed):
+    expected = 0.5 * math.exp(-((changed / 6) ** 4))
+    assert value("detail", text1, text2, judge="judge") == pytest.approx(expected, abs=1e-5)
