@@ -39,6 +39,10 @@ def _run(command: str) -> str:
     program, *arguments = shlex.split(command)
     if program == "cat":
         return Path(arguments[0]).read_text(encoding="utf-8")
+    if program == "head":
+        count, name = arguments
+        lines = Path(name).read_text(encoding="utf-8").splitlines(keepends=True)
+        return "".join(lines[: -int(count)])
     if program == "grep":
         _, after, wanted, name = arguments
         lines = Path(name).read_text(encoding="utf-8").splitlines(keepends=True)

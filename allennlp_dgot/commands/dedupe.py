@@ -97,7 +97,7 @@ def run(arguments: argparse.Namespace) -> None:
         logger.info("Kept %s of %s rows.", f"{len(kept):,}", f"{sum(1 for _ in rows):,}")
         if doubtful := found.doubtful:
             logger.info(
-                "%s of those are likely duplicates, but score under 0.9 with every kept row; "
+                "Likely duplicates that were kept, since they score under 0.9: %s. "
                 "--min-score %g drops them too.",
                 f"{doubtful:,}",
                 found.min_score,
@@ -117,5 +117,5 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.level != "exact":
         outcome += f", at a score of {found.min_score:.3f} or more"
     if arguments.level not in ("exact", "near"):
-        outcome += f" among {found.candidates} candidates a text"
+        outcome += f" among {found.candidates} candidates for each text"
     logger.info("Of %s texts, %s.", f"{sizes.total():,}", outcome)

@@ -8,7 +8,7 @@ from typing import Optional
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._bank import BankDuplicates
 from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._index import Index
+from allennlp_dgot.duplicates._index import Index, version_for_index
 from allennlp_dgot.duplicates._indexed import (
     IndexedDuplicates,
     index_settings,
@@ -107,6 +107,8 @@ def dedupe(
         if model is None and calibration is None:
             # An index knows its model, which need not be the default one.
             model = Index.load(index).scorer
+        elif calibration is None:
+            model = version_for_index(model, settings["model"])
     tables = [
         (texts, columns),
         *([] if against is None else [(against, against_columns or columns)]),

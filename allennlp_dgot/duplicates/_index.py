@@ -146,7 +146,7 @@ class Index:
         name = store.settings["model"]
         if model is None and name not in READY_MODELS and not is_model_folder(name):
             raise InputError(f"the index was built with {name}; give that with --model", folder)
-        scorer = load(model or name)
+        scorer = load(version_for_index(model, name) or name)
         if store.settings["fingerprint"] not in scorer.backend.fingerprints:
             cause = f"the index was built with another model ({name}); use that, or build anew"
             raise InputError(cause, folder)
@@ -367,6 +367,19 @@ class Index:
         if ids == "own" and not (new.has_ids or new.shares_ids):
             return names_of_lines(new.good, mirror, self._store.settings)
         return own_names(new.good, mirror, is_strict=ids == "strict"), {}
+
+
+def version_for_index(model: ModelLike, stored: str) -> ModelLike:
+    """`model`, but a name without a number, such as `fast`, means the version that is `stored`."""
+    family = stored.partition("@")[0]
+    if stored not in READY_MODELS or READY_MODELS[family] == stored:
+        return model
+    if not isinstance(model, Scorer):
+        return stored if model == family else model
+    is_calibrated = model.threshold != model.backend.threshold
+    if model.origin and model.origin[0] == family and not is_calibrated:
+        return load(stored, device=model.origin[1])
+    return model
 
 
 def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:

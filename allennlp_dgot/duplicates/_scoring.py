@@ -41,6 +41,8 @@ _ALIGNMENTS_A_TEXT_IN_A_HURRY = 0.5
 # The cross-encoder can lift a pair over the threshold from about this estimate.
 _PROMISING = 0.03
 _MOST_IF_IN_CONFLICT = 0.25
+# A pair with this share of function words is taken for two sentences, and not for names or titles.
+_SENTENCE = 0.25
 # So many pairs are read in some seconds, and so are read whether or not a group needs them.
 _FREE_CHECKS, _FREE_CHECKS_A_TEXT, _FREE_CHARACTERS = 2000, 5, 500_000
 _PAIRS_AT_A_TIME = 1 << 18
@@ -192,6 +194,8 @@ class ListScores(PairScores):
         features |= {name: values[places] for name, values in self._context.items()}
         scores = self._model.check.probabilities(odds, features)
         self._is_apart[places] = is_refused = refused_contrasts(features)
+        # The model was taught on sentences, so on those it knows better than the list does.
+        is_refused = is_refused | ((features["prose"] >= _SENTENCE) & (model_odds < 0))
         return np.where(is_refused, np.minimum(scores, sigmoid(model_odds)), scores)
 
 

@@ -46,10 +46,10 @@ def test_rereads_and_lookups_are_checked_by_fast(tiny, monkeypatch):
     monkeypatch.setattr(
         _work, "_scores", lambda by, pairs: readers.add(by.name) or stock(by, pairs)
     )
-    assert joined(dedupe(TEXTS, tiny, rereads=2))[-2:] == [True, True] and readers == {"fast@2"}
+    assert joined(dedupe(TEXTS, tiny, rereads=2))[-2:] == [True, True] and readers == {"fast"}
     readers.clear()
     [hit] = Index.build(TEXTS[::2], tiny).lookup([REWORDED[0][1]])
-    assert hit.text == REWORDED[0][0] and readers == {"fast@2"}
+    assert hit.text == REWORDED[0][0] and readers == {"fast"}
 
 
 def test_summaries_are_those_of_encode(tiny, fast):

@@ -176,7 +176,7 @@ def test_keep_one_keeps_a_doubtful_row_unless_told(dgot, doubtful, flags, caplog
         return len(json.loads(Path("gone.json").read_text())), caplog.text
 
     count, messages = removed()
-    assert count == 1 and "1 of those are likely" in messages and "--min-score 0.5" in messages
+    assert count == 1 and "under 0.9: 1." in messages and "--min-score 0.5" in messages
     assert removed("--min-score", "0.5")[0] == 2
     assert removed("--corrections", "yes.csv")[0] == 2
 
@@ -237,3 +237,9 @@ def test_a_model_that_cannot_encode_says_whose_vectors_it_uses(caplog):
     assert "theirs reads both texts together, so its candidates are found with" in caplog.text
     model.name = "multilingual"
     assert Index.build([], model)._store.settings["encoder"] == "multilingual@1"
+
+
+def test_a_sentence_that_the_model_refuses_is_no_hit(fast):
+    faq = Index.build(["Can I return shoes?", "How do I boil an egg?", "Who won the game?"], fast)
+    asked = ["Can I return shoes by post?", "Who is there?", "How can I boil an egg?"]
+    assert [hit and hit.id for hit in faq.lookup(asked)] == [None, None, "1"]

@@ -47,7 +47,6 @@ def test_one_word_can_decide(scorer):
     assert accepted(scorer, same + different) == same
 
 
-@pytest.mark.xfail(reason="both models miss this; see the model card", strict=True)
 @pytest.mark.parametrize("scorer", ENGLISH, indirect=True)
 def test_one_time_may_be_written_in_two_ways(scorer):
     assert accepted(scorer, [("The call is at 3 pm.", "The call is at 15:00.")])

@@ -11,7 +11,7 @@ import pytest
 
 from allennlp_dgot import adapt_to_texts, dedupe, load
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.statistics import classification_metrics
+from allennlp_dgot.statistics import logit
 from allennlp_dgot.tables import write_table
 
 FORMS = ["{} Community Health Centre", "{} Family Clinic", "The {} Medical Practice", "{} Surgery"]
@@ -51,9 +51,9 @@ def adapted(folder):
 
 def test_what_a_narrow_domain_shares_counts_for_less(fast, adapted):
     before, after = (np.array(model.score(PAIRS)) for model in (fast, adapted))
-    assert after[1::2].mean() < before[1::2].mean() - 0.1
-    auroc = [classification_metrics(scores, LABELS, 0.5)["auroc"] for scores in (before, after)]
-    assert auroc[1] > auroc[0] + 0.05 and adapted.threshold == fast.threshold
+    assert after[1::2].mean() < before[1::2].mean() / 3
+    leads = [(logit(scores[::2]) - logit(scores[1::2])).mean() for scores in (before, after)]
+    assert leads[1] > leads[0] + 1 and adapted.threshold == fast.threshold
 
 
 def test_scores_are_symmetric_and_the_same_in_any_batch(adapted):

@@ -73,3 +73,11 @@ def test_an_index_of_format_1_is_migrated_only_by_a_change(stored, pinned, fast,
     assert {match.id: [match.text, match.group] for match in found[1:]} == pinned["index"]
     with closing(sqlite3.connect(file)) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_the_name_fast_means_the_model_that_an_index_was_built_with(dgot, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("users_files_491338c.tar.gz"), tmp_path)
+    Path("new.txt").write_text("Who won the match?\n")
+    assert dgot("dedupe", "new.txt", "--index", "index", "--model", "fast")[0] == 0
+    assert Index.load("index", "fast").scorer.name == "fast@2"
+    assert "another model" in dgot("dedupe", "new.txt", "--index", "index", "--model", "fast@3")[2]
