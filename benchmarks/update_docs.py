@@ -52,14 +52,10 @@ def _cell(name: str, model: str, *keys: str) -> str:
 def _by_model(models: Iterable[str], columns: dict[str, tuple[str, ...]]) -> Table:
     """Each column is the name of a file of records, and then the keys of its figures."""
     rows = [
-        [_shown(model), *(_cell(name, model, *keys) for name, *keys in columns.values())]
+        [model, *(_cell(name, model, *keys) for name, *keys in columns.values())]
         for model in models
     ]
     return Table("", ["model", *columns], rows)
-
-
-def _shown(model: str) -> str:
-    return model if model in _PEERS else f"`{model}`"
 
 
 def _headline() -> Table:
@@ -91,7 +87,7 @@ def _domains() -> Table:
     leads = [[100 * each for each in records[model]["lead"]["auroc"]] for model in _OURS]
     intervals = ["{:+.1f} [{:+.1f}, {:+.1f}]".format(*lead) for lead in leads]
     rows.append(["mean lead over stsb-roberta-base", *intervals, "", ""])
-    return Table("", ["AUROC on", *map(_shown, models)], rows)
+    return Table("", ["AUROC on", *models], rows)
 
 
 def _details() -> Table:
@@ -106,7 +102,7 @@ def _papers() -> Table:
     models = ["decatt", "decatt_ot", "bimpm", "bimpm_ot", "decatt_ot_plus", "overlap"]
     table = _report("table3", ",".join(models)).tables["Held-out accuracy"]
     means = {name: mean for name, *_, mean in table.rows}
-    rows = [[f"`{model}`", means[model], means.get(f"{model}, paper", "")] for model in models]
+    rows = [[model, means[model], means.get(f"{model}, paper", "")] for model in models]
     return Table("", ["config", "held-out accuracy", "in the paper"], rows)
 
 

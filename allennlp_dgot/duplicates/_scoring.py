@@ -41,7 +41,7 @@ _ALIGNMENTS_A_TEXT_IN_A_HURRY = 0.5
 # The cross-encoder can lift a pair over the threshold from about this estimate.
 _PROMISING = 0.03
 _MOST_IF_IN_CONFLICT = 0.25
-# A pair with this share of function words is taken for two sentences, and not for names or titles.
+# Sentences have at least this share of function words, and most product titles have less.
 _SENTENCE = 0.25
 # So many pairs are read in some seconds, and so are read whether or not a group needs them.
 _FREE_CHECKS, _FREE_CHECKS_A_TEXT, _FREE_CHARACTERS = 2000, 5, 500_000
@@ -195,8 +195,20 @@ class ListScores(PairScores):
         scores = self._model.check.probabilities(odds, features)
         self._is_apart[places] = is_refused = refused_contrasts(features)
         # The model was taught on sentences, so on those it knows better than the list does.
-        is_refused = is_refused | ((features["prose"] >= _SENTENCE) & (model_odds < 0))
+        is_refused = is_refused | (self._are_sentences(places, features) & (model_odds < 0))
         return np.where(is_refused, np.minimum(scores, sigmoid(model_odds)), scores)
+
+    def _are_sentences(self, places: np.ndarray, features: Features) -> np.ndarray:
+        """Names have function words too, as in "The Birth of Venus", but they have capitals."""
+        texts, pairs = self._candidates.texts, self._candidates.pairs[places].tolist()
+        in_lower_case = [_is_in_lower_case(f"{texts[one]} {texts[other]}") for one, other in pairs]
+        return (features["prose"] >= _SENTENCE) & np.array(in_lower_case, bool)
+
+
+def _is_in_lower_case(text: str) -> bool:
+    """Whether most of its long words are. A title leaves its short ones without a capital too."""
+    long_words = [word for word in text.split() if len(word) > 3 and word[0].isalpha()]
+    return 2 * sum(word[0].islower() for word in long_words) > len(long_words)
 
 
 def refused_contrasts(checked: Features) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Writing fitted models, and the networks that ship with them, into the package."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,10 @@ def write_taught(model: Any, start: Path, name: str, ready: Path = READY_DIRECTO
     config = model.config.to_dict()
     weights = {key: values.numpy() for key, values in model.state_dict().items()}
     graph = convert(config, weights, classifier=True, int8=True)
-    write_network(ready / "networks" / name, config, pretrained_tokenizer(str(start)), graph)
+    # Without its indentation the tokenizer is half the size, and quicker to load.
+    tokenizer = json.loads(pretrained_tokenizer(str(start)))
+    compact = json.dumps(tokenizer, ensure_ascii=False, separators=(",", ":"))
+    write_network(ready / "networks" / name, config, compact, graph)
 
 
 def write_ready(
