@@ -12,6 +12,7 @@ import pytest
 
 from allennlp_dgot import Index, dedupe
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.runtime import READY_DIRECTORY, Description
 from tests.duplicates.test_dedupe import GROUPS, REQUESTS, TEXTS
 
 WRITER = """
@@ -100,7 +101,8 @@ def test_another_model_a_newer_format_and_damage_are_refused(index, fast, tmp_pa
 
 
 def test_format_1_opens(fast, tmp_path):
-    settings = {"model": "fast@2", "fingerprint": fast.fingerprint, "level": "same", "token": "t"}
+    fingerprint = Description.load(READY_DIRECTORY / "fast@2").fingerprints[0]
+    settings = {"model": "fast@2", "fingerprint": fingerprint, "level": "same", "token": "t"}
     settings |= {"scores": "list", "min_score": 0.4, "is_chosen": False, "groups": 9}
     [vector] = fast.encode(TEXTS[:1]).summaries
     blob = (vector / (vector @ vector) ** 0.5).astype("<f2").tobytes()
