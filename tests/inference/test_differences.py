@@ -52,6 +52,26 @@ def test_one_time_may_be_written_in_two_ways(scorer):
     assert accepted(scorer, [("The call is at 3 pm.", "The call is at 15:00.")])
 
 
+@pytest.mark.parametrize("scorer", ENGLISH, indirect=True)
+@pytest.mark.parametrize(
+    ("text", "same", "different"),
+    [
+        (
+            "Can I park here?",
+            "Hello, could you tell me if I can park here? Thanks!",
+            "Can I park here overnight?",
+        ),
+        ("Why did the band split?", "Why did the band split up?", "When did the band split?"),
+        ("Convert miles to yards.", "Convert miles into yards.", "Convert yards to miles."),
+        ("Dinner is at 8 pm.", "Dinner is at 20:00.", "Dinner is at 18:00."),
+        ("Flour, 1.5 kg", "Flour, 1500 g", "Flour, 150 g"),
+    ],
+)
+def test_one_detail_counts_and_a_harmless_twin_does_not(scorer, text, same, different):
+    twin, changed = scorer.score([(text, same), (text, different)])
+    assert twin >= scorer.threshold > changed
+
+
 @SLOW
 def test_multilingual_reads_within_and_across_languages():
     scorer = allennlp_dgot.load("multilingual")

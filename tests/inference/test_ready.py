@@ -91,27 +91,6 @@ def test_what_is_no_model_is_refused(tmp_path):
         allennlp_dgot.load(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["fast", pytest.param("accurate", marks=pytest.mark.slow)])
-@pytest.mark.parametrize(
-    ("text", "same", "different"),
-    [
-        (
-            "Can I park here?",
-            "Hello, could you tell me if I can park here? Thanks!",
-            "Can I park here overnight?",
-        ),
-        ("Why did the band split?", "Why did the band split up?", "When did the band split?"),
-        ("Convert miles to yards.", "Convert miles into yards.", "Convert yards to miles."),
-        ("Dinner is at 8 pm.", "Dinner is at 20:00.", "Dinner is at 18:00."),
-        ("Flour, 1.5 kg", "Flour, 1500 g", "Flour, 150 g"),
-    ],
-)
-def test_one_detail_counts_and_a_harmless_twin_does_not(fast, name, text, same, different):
-    scorer = fast if name == "fast" else allennlp_dgot.load(name)
-    accepted, refused = scorer.score([(text, same), (text, different)])
-    assert accepted >= scorer.threshold > refused
-
-
 @pytest.mark.parametrize("place", [0, 6, 12])
 def test_an_unrelated_passage_counts_wherever_it_stands(fast, place):
     rooms = [f"Room {number} has a desk, a lamp and a view of the yard." for number in range(12)]
