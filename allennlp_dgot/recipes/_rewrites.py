@@ -5,9 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import Optional
+from typing import Optional, TypeVar
 
 from allennlp_dgot.corpora import edits_of
+
+Subject = TypeVar("Subject")
+Rule = Callable[[Subject, Random], Optional[str]]
+"""It gives None where it does not apply."""
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = _UNITS.split()
@@ -34,8 +38,18 @@ def _swaps() -> tuple[re.Pattern[str], dict[str, list[str]]]:
     return re.compile(rf"\b(?:{longest_first})\b(?!')", re.IGNORECASE), others
 
 
-def _capitalized(text: str) -> str:
+def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def first_that_applies(
+    rules: Mapping[Rule[Subject], float], subject: Subject, draw: Random, tries: int
+) -> Optional[str]:
+    """What the first of some rules, drawn by their weights, makes of a text or a parsed text."""
+    for rule in draw.choices(list(rules), list(rules.values()), k=tries):
+        if (result := rule(subject, draw)) and result != str(subject):
+            return result
+    return None
 
 
 def _replace_one(
@@ -47,7 +61,7 @@ def _replace_one(
     # Short words are the commonest, and would take most of the draws.
     [old] = draw.choices(found, [len(each.group()) ** 2 for each in found])
     new = draw.choice(others[old.group().lower()])
-    new = _capitalized(new) if old.group()[0].isupper() else new
+    new = capitalized(new) if old.group()[0].isupper() else new
     return text[: old.start()] + new + text[old.end() :]
 
 
@@ -89,7 +103,7 @@ def _negate_or_alter(text: str, draw: Random) -> Optional[str]:
 
 def rewritten(text: str, near_words: Mapping[str, Sequence[str]], draw: Random) -> str:
     """`text` after one rule, or as it is where none applies."""
-    rules: dict[Callable[[str, Random], Optional[str]], float] = {
+    rules: dict[Rule[str], float] = {
         lambda text, draw: _replace_one(text, *_swaps(), draw): 5,
         lambda text, draw: _replace_one(text, _CONTENT_WORD, near_words, draw): 3,
         _spell_number: 1,
@@ -98,8 +112,7 @@ def rewritten(text: str, near_words: Mapping[str, Sequence[str]], draw: Random) 
         _shorten: 0.7,
         _negate_or_alter: 1,
     }
-    results = (rule(text, draw) for rule in draw.choices(list(rules), list(rules.values()), k=6))
-    return next((result for result in results if result and result != text), text)
+    return first_that_applies(rules, text, draw, tries=6) or text
 
 
 def _quantities(n: int) -> dict[str, list[str]]:
@@ -142,5 +155,5 @@ def framed_pair(draw: Random) -> tuple[str, str]:
     for frame in chosen:
         written = _quantities(number if draw.random() < 0.85 else draw.randint(2, 10))
         amounts = {kind: draw.choice(forms) for kind, forms in written.items()}
-        texts.append(_capitalized(frame.format(**slots, **amounts)))
+        texts.append(capitalized(frame.format(**slots, **amounts)))
     return texts[0], texts[1]

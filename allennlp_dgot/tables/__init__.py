@@ -1,6 +1,6 @@
 """Reading tables as people save them, and writing them: CSV, TSV, JSON, xlsx and Parquet."""
 
-from allennlp_dgot.tables._formulas import not_a_formula, spellings, unescaped_text
+from allennlp_dgot.tables._formulas import not_a_formula, spellings
 from allennlp_dgot.tables._read import read_lines, read_table
 from allennlp_dgot.tables._rows import (
     MAX_LINE_CHARACTERS,
@@ -38,6 +38,5 @@ __all__ = [
     "rereadable",
     "shown_name",
     "spellings",
-    "unescaped_text",
     "write_table",
 ]

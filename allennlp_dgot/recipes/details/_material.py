@@ -114,10 +114,6 @@ def filled(frame: str, slots: dict[str, Meaning], draw: Random) -> str:
     return _SLOT.sub(lambda slot: draw.choice(slots[slot[1] + slot[2]]), frame)
 
 
-def capitalized(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def uncapitalized(text: str) -> str:
     """For a text that no longer starts its sentence. "I" and abbreviations keep their capitals."""
     return text if re.match(r"I\b|.[A-Z]", text) else text[:1].lower() + text[1:]

@@ -1,20 +1,20 @@
 """Drawing the pairs: from frames, from real sentences, and inside longer texts."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Optional
 
 import spacy
 from spacy.tokens import Doc
 
 from allennlp_dgot.inputs import Pair, Text, read_pairs, scan_texts
 from allennlp_dgot.recipes._pairs import source_files
+from allennlp_dgot.recipes._rewrites import capitalized, first_that_applies
 from allennlp_dgot.recipes.details import _material as material
 from allennlp_dgot.recipes.details._syntax import PARSED_CHANGES, PARSED_REWORDINGS
 from allennlp_dgot.recipes.details._wording import (
     CHANGES,
-    first_that_applies,
     harmless_twin,
     with_condition,
 )
@@ -88,18 +88,15 @@ def _framed(is_same: bool, draw: Random) -> _Texts:
         name = draw.choice(material.slot_names(second))
         new = material.other_meaning(name.rstrip("2"), slots[name], draw)
         second, other_slots = draw.choice([first, second]), slots | {name: new}
-    first = material.capitalized(material.filled(first, slots, draw))
-    second = material.capitalized(material.filled(second, other_slots, draw))
+    first = capitalized(material.filled(first, slots, draw))
+    second = capitalized(material.filled(second, other_slots, draw))
     return (
         _with_other_condition((first, second), draw) if change == "condition" else (first, second)
     )
 
 
 def _from_parse(doc: Doc, is_same: bool, draw: Random) -> _Texts:
-    def edited(edits: dict) -> Optional[str]:
-        results = (edit(doc, draw) for edit in draw.choices(list(edits), list(edits.values()), k=4))
-        return next((result for result in results if result and result != doc.text), None)
-
+    edited = partial(first_that_applies, subject=doc, draw=draw, tries=4)
     reworded = (draw.random() < 0.4 and edited(PARSED_REWORDINGS)) or doc.text
     if not is_same and draw.random() < 0.5 and (changed := edited(PARSED_CHANGES)):
         return reworded, changed
@@ -109,7 +106,7 @@ def _from_parse(doc: Doc, is_same: bool, draw: Random) -> _Texts:
 def _maybe_changed(texts: _Texts, is_same: bool, draw: Random) -> _Texts:
     if is_same:
         return texts
-    if draw.random() < 0.6 and (changed := first_that_applies(CHANGES, texts[1], draw)):
+    if draw.random() < 0.6 and (changed := first_that_applies(CHANGES, texts[1], draw, tries=8)):
         return texts[0], changed
     return _with_other_condition(texts, draw)
 

@@ -1,14 +1,14 @@
 """Edits of a real sentence that follow its parse. Each returns None where it does not apply."""
 
-from collections.abc import Callable
 from random import Random
 from typing import Optional
 
 from spacy.tokens import Doc, Span, Token
 
-from allennlp_dgot.recipes.details._material import capitalized, drawn_phrase, uncapitalized
+from allennlp_dgot.recipes._rewrites import Rule, capitalized
+from allennlp_dgot.recipes.details._material import drawn_phrase, uncapitalized
 
-ParsedEdit = Callable[[Doc, Random], Optional[str]]
+ParsedEdit = Rule[Doc]
 
 # Dropping one of these changes the tone, and not the matter.
 _FILLER_WORDS = "just really actually please kindly basically simply exactly also currently totally"

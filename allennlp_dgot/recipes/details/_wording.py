@@ -1,20 +1,19 @@
 """Edits of a text that need no parser. Each returns None where it does not apply."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from random import Random
 from typing import Optional
 
+from allennlp_dgot.recipes._rewrites import Rule, capitalized, first_that_applies
 from allennlp_dgot.recipes.details._material import (
     Meaning,
-    capitalized,
     drawn_phrase,
     sections,
     uncapitalized,
 )
 
-Edit = Callable[[str, Random], Optional[str]]
+Edit = Rule[str]
 
 _NAMES = ("country", "city", "famous", "company", "code_language", "software", "system")
 _OTHER_NAMES = ("disease", "drug", "food", "language", "weekday", "month", "colour", "format")
@@ -28,14 +27,6 @@ _ORDER = re.compile(
     r"|show|sort|switch|take|tell|transfer|translate|turn|update|write) "
 )
 _MARKS = ".?! "
-
-
-def first_that_applies(edits: dict[Edit, float], text: str, draw: Random) -> Optional[str]:
-    """The result of an edit that is drawn by its weight."""
-    for edit in draw.choices(list(edits), list(edits.values()), k=8):
-        if (edited := edit(text, draw)) and edited != text:
-            return edited
-    return None
 
 
 def _before_final_mark(text: str, addition: str) -> str:
@@ -187,7 +178,7 @@ CHANGES: dict[Edit, float] = {
 def harmless_twin(text: str, draw: Random, is_courteous: bool) -> str:
     """The text in other words, and perhaps with a greeting, a request or thanks around it."""
     for _ in range(draw.choice([0, 0, 1, 1, 2])):
-        text = first_that_applies(REWORDINGS, text, draw) or text
+        text = first_that_applies(REWORDINGS, text, draw, tries=8) or text
     if is_courteous:
         chosen = draw.choices(list(COURTESIES), list(COURTESIES.values()), k=draw.randint(2, 5))
         # An indirect question goes inside a greeting, and not around it.
