@@ -29,6 +29,11 @@ FOLDS = len(DOMAIN_LETTERS)
 DRAWN = ("decatt", "decatt_ot")
 PAPER_DECATT = ("decatt_paper", "decatt_ot_paper")
 PAPER_BIMPM = ("bimpm_paper", "bimpm_ot_paper")
+SETTINGS = ("dropout", "xavier", "adagrad", "own_lengths", "one_unknown", "null_token")
+ONE_SETTING = [f"decatt_{setting}{head}" for setting in SETTINGS for head in ("", "_ot")]
+# The tuned models train for three epochs. Their curves go on to ten.
+LONGER = ("decatt_ten_epochs", "decatt_ten_epochs_ot")
+CURVES_DRAW = 1
 RIVALS = [f"decatt_{r}{head}" for r in ("erm", "group_dro", "coral", "irm") for head in ("", "_ot")]
 ALIGNING_TAPS = ("bimpm_ot_encoder", "bimpm_ot_joined", "bimpm_ot_split")
 TAPS = ("bimpm_ot_aggregator", *ALIGNING_TAPS)
@@ -55,8 +60,8 @@ class _LastSeed(Benchmark):
         return [run for run in super()._plan(devices) if run.seed == self.seeds - 1]
 
 
-def _grid(options, name, models, kind=Benchmark, **settings) -> Benchmark:
-    return kind(models, options.out / name, data=options.data, work=options.work, **settings)
+def _grid(options, name, models, kind=Benchmark, **keys) -> Benchmark:
+    return kind(models, options.out / name, data=options.data, work=options.work, **keys)
 
 
 def _run(options, benchmark: Benchmark) -> None:
@@ -81,10 +86,30 @@ def paper_bimpm(options) -> None:
 
 def _on_draws(options, name, models) -> None:
     for draw in options.draws:
-        data = options.work / "draws" / str(draw)
-        if not (data / "manifest.json").exists():
-            prepare(data, source=options.corpora, vectors=options.data / "vectors.npz", seed=draw)
-        _run(options, on_draw(_grid(options, name, models, seeds=options.seeds), data))
+        grid = _grid(options, name, models, seeds=options.seeds)
+        _run(options, on_draw(grid, _prepared(options, draw)))
+
+
+def _prepared(options, draw: int) -> Path:
+    data = options.work / "draws" / str(draw)
+    if not (data / "manifest.json").exists():
+        prepare(data, source=options.corpora, vectors=options.data / "vectors.npz", seed=draw)
+    return data
+
+
+def settings(options) -> None:
+    """The tuned DecAtt with and without DG-OT, with one setting at a time moved to the paper's."""
+    _run(options, _grid(options, "settings", ONE_SETTING, seeds=options.seeds))
+
+
+def curves(options) -> None:
+    """Run this before `paper_decatt`, which then finds the models of this draw trained."""
+    from benchmarks.curves import measure
+
+    data = _prepared(options, CURVES_DRAW)
+    _run(options, on_draw(_grid(options, "curves", ["wrd"], split="validation"), data))
+    for run in on_draw(_grid(options, "curves", [*LONGER, *PAPER_DECATT]), data)._plan():
+        measure(run, options.out / "curves")
 
 
 def rivals(options) -> None:
@@ -283,13 +308,14 @@ def tables(options) -> None:
 
 
 def main(arguments=None) -> None:
-    known = (paper_decatt, paper_bimpm, draws, tasks, rivals, pilot, taps, plans, tables)
+    of_the_paper = (paper_decatt, paper_bimpm, settings, curves)
+    known = (*of_the_paper, draws, tasks, rivals, pilot, taps, plans, tables)
     studies = {each.__name__: each for each in known}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
     add = parser.add_argument
     add("studies", nargs="+", choices=studies, metavar="STUDY", help=", ".join(studies))
     add("--from", dest="corpora", type=Path, metavar="DIR", help="for draws: as in dgot prepare")
-    add("--draws", type=int, nargs="+", default=[1, 2, 3, 4], metavar="D", help="default: 1 to 4")
+    add("--draws", type=int, nargs="+", default=range(5), metavar="D", help="default: 0 to 4")
     add("--pool", type=Path, metavar="DIR", help="for tasks: the ready models' training pool")
     add("--seeds", type=int, default=1, metavar="N", help="default: 1; not for pilot")
     add("--jobs", type=int, default=0, metavar="N", help="processes for a grid (default: this one)")

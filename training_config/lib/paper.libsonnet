@@ -5,52 +5,62 @@ local bimpm = import 'bimpm.libsonnet';
 local decatt = import 'decatt.libsonnet';
 local experiment = import 'experiment.libsonnet';
 
-// The vectors keep their own lengths, and all unknown words share one.
-local word_vectors = experiment.word_vectors(length=null) { share_unknown: true };
+// allennlp-models clips each gradient's value, not their norm.
+local with_optimizer(optimizer) = { trainer+: { optimizer: optimizer, grad_norm:: null, grad_clipping: 5 } };
 
-// The paper selects on validation F1. allennlp-models clips each gradient's value, not their norm.
-local trainer(optimizer, epochs, patience) = {
-  trainer+: {
-    optimizer: optimizer,
-    num_epochs: epochs,
-    patience: patience,
-    grad_norm:: null,
-    grad_clipping: 5,
-    validation_metric: '+f1',
-  },
+// The paper selects on validation F1.
+local with_stopping(epochs, patience) = {
+  trainer+: { num_epochs: epochs, patience: patience, validation_metric: '+f1' },
+};
+
+local with_embedder(keys) = {
+  model+: { backbone+: { text_field_embedder+: { token_embedders+: { tokens+: keys } } } },
 };
 
 // DecAtt can align a word with this token when the other text has nothing like it.
 local null_token = '@@NULL@@';
 
-local decatt_settings = trainer({ type: 'adagrad' }, epochs=140, patience=20) {
-  dataset_reader+: { tokenizer: { type: 'english_words', end_tokens: [null_token] } },
-  model+: {
-    backbone+: {
-      text_field_embedder: {
-        token_embedders: { tokens: word_vectors { special_tokens: [null_token] } },
-      },
-      attend_feedforward+: { dropout: 0.2 },
-      compare_feedforward+: { dropout: 0.2 },
+// Each of these moves one setting of the tuned DecAtt to the paper's. Together with the stopping
+// rule, they are the whole difference.
+local decatt_settings = {
+  dropout: {
+    model+: {
+      backbone+: { attend_feedforward+: { dropout: 0.2 }, compare_feedforward+: { dropout: 0.2 } },
+      head+: if super.type == 'dg_ot' then {} else { classifier+: { dropout: [0.2, 0] } },
     },
-    initializer: { regexes: [['(projection|linear_layers).*weight', 'xavier_normal']] },
+  },
+  xavier: {
+    model+: { initializer: { regexes: [['(projection|linear_layers).*weight', 'xavier_normal']] } },
+  },
+  adagrad: with_optimizer({ type: 'adagrad' }),
+  own_lengths: with_embedder({ length: null }),
+  one_unknown: with_embedder({ share_unknown: true }),
+  null_token: with_embedder({ special_tokens: [null_token] }) + {
+    dataset_reader+: { tokenizer: { type: 'english_words', end_tokens: [null_token] } },
   },
 };
 
+local with_all_settings(tuned) =
+  std.foldl(function(config, name) config + decatt_settings[name], std.objectFields(decatt_settings), tuned)
+  + with_stopping(epochs=140, patience=20);
+
+// The vectors keep their own lengths, and all unknown words share one.
+local word_vectors = experiment.word_vectors(length=null) { share_unknown: true };
 local word_dim = 300;
 local bimpm_parts = bimpm(word_vectors { embedding_dim: word_dim }, word_dim, dropout=0.1);
 local cased_indexers = bimpm_parts.token_indexers { tokens: { type: 'word_keys' } };
 
 local bimpm_config(heldout, model) =
   experiment.config(heldout, model { backbone: bimpm_parts.backbone }, cased_indexers, batch_size=32)
-  + trainer({ type: 'adam', lr: 5e-4 }, epochs=40, patience=10);
+  + with_optimizer({ type: 'adam', lr: 5e-4 })
+  + with_stopping(epochs=40, patience=10);
 
 {
-  decatt(heldout)::
-    decatt.baseline(heldout) + decatt_settings
-    + { model+: { head+: { classifier+: { dropout: [0.2, 0] } } } },
+  decatt(heldout):: with_all_settings(decatt.baseline(heldout)),
 
-  decatt_ot(heldout):: decatt.with_transport(heldout) + decatt_settings,
+  decatt_ot(heldout):: with_all_settings(decatt.with_transport(heldout)),
+
+  decatt_settings:: decatt_settings,
 
   bimpm(heldout):: bimpm_config(heldout, {
     type: 'pair_classifier',

@@ -1,0 +1,1 @@
+(import '../decatt_ot_heldout_C.jsonnet') + (import '../lib/paper.libsonnet').decatt_settings.null_token

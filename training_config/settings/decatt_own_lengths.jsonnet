@@ -1,0 +1,1 @@
+(import '../decatt_heldout_C.jsonnet') + (import '../lib/paper.libsonnet').decatt_settings.own_lengths

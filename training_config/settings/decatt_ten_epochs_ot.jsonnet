@@ -1,0 +1,1 @@
+(import '../decatt_ot_heldout_C.jsonnet') + { trainer+: { num_epochs: 10 } }
