@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, stdev
+from typing import Any
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
@@ -74,13 +75,20 @@ def averaged_over_seeds(draws: Mapping[int, Sequence[Record]], directory: PathLi
     for (draw, *_), records in cells.items():
         results = [
             {
-                key: fmean(row[key] for row in rows) if isinstance(value, float) else value
+                key: _over_seeds([row.get(key, value) for row in rows])
                 for key, value in rows[0].items()
             }
             for rows in zip(*(record.results for record in records), strict=True)
         ]
         averaged.append(replace(records[0], seed=draw, results=results))
     return averaged
+
+
+def _over_seeds(values: Sequence[Any]) -> Any:
+    """The mean of a metric. A flag, such as `learned_source`, must hold at every seed."""
+    if isinstance(values[0], bool):
+        return all(values)
+    return fmean(values) if isinstance(values[0], float) else values[0]
 
 
 def _refuse_unlike(draws: Mapping[int, Sequence[Record]], directory: PathLike) -> None:

@@ -21,6 +21,7 @@ MODEL_ORDER = ("decatt", "decatt_ot", "bimpm", "bimpm_ot")
 
 def paper_figure(model: str, heldout: str, held_out: bool, metric: str) -> Optional[float]:
     """As a fraction, or None where the paper has no such cell."""
+    model = model.removesuffix("_paper")
     if model not in MODEL_ORDER or heldout not in FOLD_ORDER or metric not in _METRICS:
         return None
     cell = _TABLE_3[model, held_out][_METRICS.index(metric)][FOLD_ORDER.index(heldout)]

@@ -20,6 +20,8 @@ from allennlp_dgot.experiments._summary import MEAN, Figure, Summary
 from allennlp_dgot.experiments._tables import Table
 from allennlp_dgot.tables import not_a_formula
 
+_NOT_LEARNED = "†"
+
 
 class Report:
     """The tables of one benchmark folder. `Report.load` makes one; `Benchmark` has an example."""
@@ -174,14 +176,22 @@ class Report:
             caption += " The intervals of the leads resample the seeds as well as the test pairs."
         return f"{caption} Data manifest: {record.data['manifest_sha256'][:12]}."
 
+    def _caption_and_note(self) -> str:
+        if all(figure.learned_source for figure in self._figures):
+            return self._caption()
+        return (
+            f"{self._caption()} {_NOT_LEARNED} marks a figure with a run that has not learned its "
+            "source: on validation it was no better than always answering the larger class."
+        )
+
     def markdown(self) -> str:
         """All tables as Markdown."""
         sections = (f"## {title}\n\n{table.markdown()}" for title, table in self.tables.items())
-        return "\n".join([self._caption() + "\n", *sections])
+        return "\n".join([self._caption_and_note() + "\n", *sections])
 
     def latex(self) -> str:
         """All tables as LaTeX."""
-        comment = "% " + " ".join(self._caption().split()) + "\n"
+        comment = "% " + " ".join(self._caption_and_note().split()) + "\n"
         return "\n".join([comment, *(table.latex() for table in self.tables.values())])
 
     def csv(self) -> str:
@@ -243,7 +253,7 @@ def _cell(figure: Figure) -> str:
     if figure.low is not None and figure.high is not None:
         return f"{100 * figure.value:+.1f} [{100 * figure.low:+.1f}, {100 * figure.high:+.1f}]"
     spread = "" if figure.deviation is None else f" ± {100 * figure.deviation:.1f}"
-    return f"{100 * figure.value:.1f}{spread}"
+    return f"{100 * figure.value:.1f}{spread}{'' if figure.learned_source else _NOT_LEARNED}"
 
 
 def _refuse_mixing(records: Sequence[Record], directory: PathLike) -> None:

@@ -116,6 +116,8 @@ def _metrics(
         metrics = metrics_by_domain(scores, labels, domains, threshold)
     if system.target_labels:
         metrics["target_labels"] = system.target_labels
+    if system.learned_source is not None:
+        metrics["learned_source"] = system.learned_source
     if system.fitted_threshold is not None:
         fitted = classification_metrics(scores, labels, system.fitted_threshold)
         metrics.update({f"fitted_{name}": fitted[name] for name in ("accuracy", "macro_f1")})

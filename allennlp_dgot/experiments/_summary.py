@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Optional
@@ -44,6 +44,8 @@ class Figure:
     low: Optional[float] = None
     high: Optional[float] = None
     """`low` and `high` bound a gain's 95% interval."""
+    learned_source: bool = True
+    """False if one of the runs behind the figure has not learned its own source."""
 
     @property
     def row(self) -> str:
@@ -58,6 +60,7 @@ def _in_order(names: Iterable[str], usual: Sequence[str]) -> list[str]:
 class Summary:
     def __init__(self, records: Sequence[Record], protocol: Protocol, order: Sequence[str]) -> None:
         self._protocol = protocol
+        self._resampled = cache(_resampled_run)
         self._follows_paper = all(map(protocol.follows_paper, records))
         # By model, column, side and cue, and then by seed.
         self._results: dict[tuple, dict[int, Result]] = defaultdict(dict)
@@ -89,12 +92,15 @@ class Summary:
         for model, side, cue in product(self.models, protocol.sides, protocol.cues):
             for (name, columns), metric in product(self._spans(side), protocol.metrics):
                 if values := list(self._by_seed(model, columns, side, cue, metric).values()):
+                    results = (self._results[model, c, side, cue].values() for c in columns)
+                    learned = all(each.get("learned_source", True) for each in chain(*results))
                     published = [protocol.paper_figure(model, c, side, metric) for c in columns]
                     has_paper = self._follows_paper and None not in published
                     yield Figure(
                         *(model, name, side, cue, metric, fmean(values), len(values)),
                         deviation=stdev(values) if len(values) > 1 else None,
                         paper=fmean(filter(None, published)) if has_paper else None,
+                        learned_source=learned,
                     )
 
     def gains(self, directory: Path) -> Iterator[Figure]:
@@ -115,7 +121,7 @@ class Summary:
 
         The two need not have the same seeds, so one that is not random can be the baseline.
         """
-        resampled = cache(partial(_resampled_run, directory, side))
+        resampled = partial(self._resampled, directory, side)
         for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
             by_seed = [self._by_seed(model, folds, side, None, metric) for model in models]
             if not all(by_seed):
@@ -137,7 +143,7 @@ class Summary:
 
     def _gains_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
         """At equal seeds, with an interval over the test pairs where the predictions are there."""
-        resampled = cache(partial(_resampled_run, directory, side))
+        resampled = partial(self._resampled, directory, side)
         for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
             ours, theirs = (self._by_seed(model, folds, side, None, metric) for model in models)
             if not (seeds := [seed for seed in ours if seed in theirs]):

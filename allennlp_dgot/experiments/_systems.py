@@ -11,6 +11,7 @@ from filelock import FileLock
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot._configs import Config, fingerprint, type_of
 from allennlp_dgot.experiments._finished import FINISHED
+from allennlp_dgot.experiments._learning import has_learned
 from allennlp_dgot.experiments._model_configs import load_config, validation_reader, with_seed
 from allennlp_dgot.experiments._setting import Setting
 from allennlp_dgot.experiments._untrained import UNTRAINED
@@ -35,6 +36,8 @@ class System:
     """For a detector, which by the paper decides at 0."""
     target_labels: int = 0
     """How many labels of each target's validation split it uses."""
+    learned_source: Optional[bool] = None
+    """Whether the classifier, or a detector's discriminator, beats a constant answer there."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,20 @@ class SystemBuilder:
         if type_of(config["model"]) == "gapx":
             return self._detector(name, config)
         model = self._part(config)
+        learned = self._has_learned(model.summary, config)
+        system = partial(
+            System, threshold=model.threshold, training=model.summary, learned_source=learned
+        )
         if not isinstance(model, KeptPart):
-            return System(model.scorer.score, model.threshold, model.summary)
+            return system(model.scorer.score)
         # The same model may be a detector's discriminator, and then scores each pair only once.
         # A detector is fitted on the validation pairs, perhaps after these weights are gone.
         if self._placed(config)[1].exists():
             model.numbers(self._source_validation(config))
-        return System(
-            lambda pairs: model.numbers(pairs)["score"].tolist(), model.threshold, model.summary
-        )
+        return system(lambda pairs: model.numbers(pairs)["score"].tolist())
+
+    def _has_learned(self, training: Optional[dict[str, Any]], config: Config) -> Optional[bool]:
+        return has_learned(training, [pair.label == 1 for pair in self._source_validation(config)])
 
     def _finished(self, path: str) -> Scorer:
         for package in self.setting.packages:
@@ -139,10 +147,12 @@ class SystemBuilder:
                 rule = replace(detector, constant=ensemble.target_constant(fit, [few]))
             return rule.scores(fit, ensemble.run(pairs)[0], domains).tolist()
 
+        summaries = {part: each.summary for part, each in trained.items()}
         training = {
-            "parts": {part: each.summary for part, each in trained.items()},
+            "parts": summaries,
             "source_constant": fit.constant,
             "weibulls": fit.summary()["weibulls"],
         }
         thresholds = detector.threshold(fit), detector.best_threshold(fit)
-        return System(score, thresholds[0], training, thresholds[1], target_labels)
+        learned = self._has_learned(summaries.get("discriminator"), config)
+        return System(score, thresholds[0], training, thresholds[1], target_labels, learned)

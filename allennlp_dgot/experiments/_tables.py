@@ -11,6 +11,7 @@ _LATEX = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     "±": r"$\pm$",
+    "†": r"$^\dagger$",
     **{character: f"\\{character}" for character in "&%$#_{}"},
 }
 
