@@ -52,17 +52,25 @@ def first_that_applies(
     return None
 
 
+def drawn_match(found: Sequence[re.Match[str]], draw: Random) -> re.Match[str]:
+    """Long matches are likelier, or else the common short words would take most of the draws."""
+    return draw.choices(found, [len(each[0]) ** 2 for each in found])[0]
+
+
+def replaced(old: re.Match[str], new: str) -> str:
+    """The text with `new` in the place of the match. A capital letter there stays one."""
+    new = capitalized(new) if old[0][0].isupper() else new
+    return old.string[: old.start()] + new + old.string[old.end() :]
+
+
 def _replace_one(
     text: str, pattern: re.Pattern[str], others: Mapping[str, Sequence[str]], draw: Random
 ) -> Optional[str]:
     found = [each for each in pattern.finditer(text) if others.get(each.group().lower())]
     if not found:
         return None
-    # Short words are the commonest, and would take most of the draws.
-    [old] = draw.choices(found, [len(each.group()) ** 2 for each in found])
-    new = draw.choice(others[old.group().lower()])
-    new = capitalized(new) if old.group()[0].isupper() else new
-    return text[: old.start()] + new + text[old.end() :]
+    old = drawn_match(found, draw)
+    return replaced(old, draw.choice(others[old.group().lower()]))
 
 
 def _spell_number(text: str, draw: Random) -> Optional[str]:

@@ -5,7 +5,13 @@ from functools import cache
 from random import Random
 from typing import Optional
 
-from allennlp_dgot.recipes._rewrites import Rule, capitalized, first_that_applies
+from allennlp_dgot.recipes._rewrites import (
+    Rule,
+    capitalized,
+    drawn_match,
+    first_that_applies,
+    replaced,
+)
 from allennlp_dgot.recipes.details._material import (
     Meaning,
     drawn_phrase,
@@ -63,15 +69,11 @@ def _replacing(names: tuple[str, ...], keeps_meaning: bool) -> Edit:
         found = [each for each in pattern.finditer(text) if each[0].lower() in places]
         if not found:
             return None
-        # Short words are the commonest, and would take most of the draws.
-        [old] = draw.choices(found, [len(each[0]) ** 2 for each in found])
+        old = drawn_match(found, draw)
         meaning, line = places[old[0].lower()]
         others = [each for each in line if each is not meaning]
         new = draw.choice(meaning if keeps_meaning else draw.choice(others))
-        if new.lower() == old[0].lower():
-            return None
-        new = capitalized(new) if old[0][0].isupper() else new
-        return text[: old.start()] + new + text[old.end() :]
+        return None if new.lower() == old[0].lower() else replaced(old, new)
 
     return edit
 
