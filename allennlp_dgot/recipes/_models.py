@@ -17,7 +17,7 @@ from allennlp_dgot.recipes._runs import RUNS, trained
 from allennlp_dgot.recipes._static import write_static
 from allennlp_dgot.recipes._teacher import labelled_by
 from allennlp_dgot.recipes._teaching import taught_reader
-from allennlp_dgot.recipes._weighing import write_weighing_pairs
+from allennlp_dgot.recipes._weighing import weighing_pairs, without_close_neighbours
 from allennlp_dgot.runtime import FolderBackend
 from allennlp_dgot.vectors import VectorTable
 
@@ -56,7 +56,9 @@ def _write_shared_parts(sources: Sources) -> None:
     lessons = lessons_from(sources.pool, taught, sources.teachers, sources.parser, _DETAIL_PAIRS)
     write_starting_reader(start := _DATA / "reader_3", OUTPUTS)
     write_taught(taught_reader(start, lessons, RUNS / "reader_3.pt"), start, "reader_3")
-    write_weighing_pairs(_DATA / "weighed.jsonl", sources.pool, taught, untaught, sources.teachers)
+    weighed = weighing_pairs(sources.pool, taught, untaught, sources.teachers)
+    write_pairs(_DATA / "weighed.jsonl", weighed)
+    write_pairs(_DATA / "weighed_strictly.jsonl", without_close_neighbours(weighed))
 
 
 def _fast_3(sources: Sources) -> None:

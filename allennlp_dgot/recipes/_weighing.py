@@ -3,16 +3,17 @@
 The reader would be too sure of the pairs that it was taught on, so none of those is here.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
+from allennlp_dgot.inputs import Pair, read_pairs
 from allennlp_dgot.recipes._data import EVERYDAY
 from allennlp_dgot.recipes._lessons import similarities
 from allennlp_dgot.recipes.details import after_a_sentence, long_pairs, written_pairs
-from allennlp_dgot.text import tidy
+from allennlp_dgot.text import tidy, words_of
 
 _DESCRIPTIONS = "para_schema_descriptions"
 _SOURCES = (
@@ -25,11 +26,13 @@ _COUNTS = {"written": 5, "neighbours": 6, "parasci_arxiv": 3, "para_restaurant_d
 _MOST_OF_A_CLASS, _NEIGHBOURS, _LONG_TEXTS = 100, 600, 24
 # In the STS benchmark a grade of 4 out of 5 is a paraphrase, and one of 3 is not.
 _SIMILAR_ENOUGH = 0.7
+# The `detail` term counts a replaced word as four added ones, and fades out at six.
+_REPLACED_WORD, _FEW_WORDS = 4, 6
 
 
-def write_weighing_pairs(
-    path: Path, pool: Path, taught: Sequence[Pair], untaught: Sequence[Pair], teachers: Path
-) -> None:
+def weighing_pairs(
+    pool: Path, taught: Sequence[Pair], untaught: Sequence[Pair], teachers: Path
+) -> list[Pair]:
     sets = {name: _unseen(pool / f"{name}.jsonl", taught) for name in _SOURCES}
     written, descriptions = written_pairs(0), sets[_DESCRIPTIONS]
     sets |= {
@@ -39,7 +42,22 @@ def write_weighing_pairs(
         "after a sentence": list(after_a_sentence(written, [p.text1 for p in descriptions])),
         "long": list(long_pairs(descriptions, _LONG_TEXTS)),
     }
-    write_pairs(path, (pair for name, pairs in sets.items() for pair in _dealt(name, pairs)))
+    return [pair for name, pairs in sets.items() for pair in _dealt(name, pairs)]
+
+
+def without_close_neighbours(pairs: Sequence[Pair]) -> list[Pair]:
+    """The teacher passes an added condition, so where few words differ its label misleads."""
+    return [pair for pair in pairs if not (_is_neighbour(pair) and _differs_little(pair))]
+
+
+def _is_neighbour(pair: Pair) -> bool:
+    return pair.domain.startswith("neighbours")
+
+
+def _differs_little(pair: Pair) -> bool:
+    first, second = (Counter(words_of(text)) for text in (pair.text1, pair.text2))
+    replaced, changed = sorted(((first - second).total(), (second - first).total()))
+    return changed - replaced + _REPLACED_WORD * replaced <= _FEW_WORDS
 
 
 def _unseen(path: Path, taught: Sequence[Pair]) -> list[Pair]:

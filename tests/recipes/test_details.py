@@ -7,8 +7,10 @@ import spacy
 import torch
 from spacy.tokens import Doc
 
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.recipes import _teaching
 from allennlp_dgot.recipes._lessons import OUTPUTS, Lesson
+from allennlp_dgot.recipes._weighing import without_close_neighbours
 from allennlp_dgot.recipes.details import _pairs, written_pairs
 from allennlp_dgot.recipes.details._material import families
 from allennlp_dgot.recipes.details._syntax import PARSED_CHANGES, PARSED_REWORDINGS
@@ -95,3 +97,17 @@ def test_only_outputs_with_a_target_are_taught_and_a_second_run_resumes(start, m
     monkeypatch.setattr(_teaching, "_losses", None)
     again = _teaching.taught_reader(start, lessons, start / "checkpoint.pt")
     assert torch.equal(again.classifier.weight, taught.classifier.weight)
+
+
+@pytest.mark.parametrize(
+    ("other", "domain", "is_kept"),
+    [
+        ("The child is swimming in a pool.", "neighbours 3", False),
+        ("The girl is swimming.", "neighbours 0", False),
+        ("A kid goes for a swim.", "neighbours 0", True),
+        ("The child is swimming in a pool.", "written 0", True),
+    ],
+)
+def test_the_teachers_label_is_not_used_where_few_words_differ(other, domain, is_kept):
+    pair = Pair("1", "The child is swimming.", other, 1, domain)
+    assert without_close_neighbours([pair]) == [pair] * is_kept

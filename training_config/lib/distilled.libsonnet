@@ -115,15 +115,15 @@ local reader_3 = {
 local unread = { similarity: -0.7, entailment: -1.5, sameness: -3.5 };
 
 // The weights here are where the fit starts. The penalty only keeps those of rare terms finite.
-local weighed(backbone, terms) = shipped(backbone {
+local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
   backbone: frozen(minilm),
   standard_values: true,
 }, english {
   numbers: { type: 'numbers', weight: 1, reach: 8 },
   detail: { type: 'detail', judge: 'sameness', midpoint: -1.5, weight: 3 },
 } + terms) + {
-  train_data_path: 'data/ready/weighed.jsonl',
-  validation_data_path: 'data/ready/weighed.jsonl',
+  train_data_path: 'data/ready/%s.jsonl' % pairs,
+  validation_data_path: self.train_data_path,
   trainer+: { penalty: 0.002, label_smoothing: 0.02 },
 };
 
@@ -138,10 +138,7 @@ local weighed(backbone, terms) = shipped(backbone {
     judges: {
       reader: reader_3,
       stsb: large_models.judges.similarity { by_sentences: true },
-      nli: large_models.judges.entailment {
-        model_name: 'cross-encoder/nli-deberta-v3-base',
-        by_sentences: true,
-      },
+      nli: large_models.judges.entailment { by_sentences: true },
       mpnet: mpnet,
     },
     min_cosine: 0.3,
@@ -152,7 +149,8 @@ local weighed(backbone, terms) = shipped(backbone {
     similarity: judgement('stsb', 1, 1),
     entailment: judgement('nli', 0.2, 6),
     contradiction: judgement('nli', 0.3, 0) { type: 'detail' },
-  }),
+    detail+: { length_exponent: 0.5 },
+  }, 'weighed_strictly'),
 
   teacher:: config(large_models, english {
     similarity: judgement('similarity', 1.2, 1),

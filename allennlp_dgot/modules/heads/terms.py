@@ -13,6 +13,10 @@ from allennlp_dgot.modules.backbones.backbone import TokenStates
 from allennlp_dgot.modules.backbones.spelling import Spelling
 from allennlp_dgot.text.format1 import FOREIGN, WordKind
 
+# Outside these numbers of words, a text's length changes no term. They were chosen on validation
+# pairs.
+_SHORTEST, _LONGEST = 7, 30
+
 
 @dataclass(frozen=True)
 class Match:
@@ -55,6 +59,11 @@ class Match:
         """How many words of a kind each text has that the other lacks. Shape: (batch, 2)"""
         sides = zip(self.spellings, self._is_lacked, strict=True)
         return torch.stack([((side.kinds == kind) & own).sum(dim=1) for side, own in sides], dim=1)
+
+    def relative_length(self, shortest: int = _SHORTEST, longest: int = _LONGEST) -> torch.Tensor:
+        """The shorter text's words, kept within the two bounds, over `shortest`. Shape: (batch,)"""
+        words = torch.minimum(self.first.mask.sum(dim=1), self.second.mask.sum(dim=1))
+        return words.float().clamp(shortest, longest) / shortest
 
     @cached_property
     def surplus_words(self) -> list[torch.Tensor]:
@@ -110,13 +119,12 @@ class LengthTerm(Term):
     The other terms are means, in which one difference counts for less the longer the texts are.
     """
 
-    def __init__(self, shortest: int = 7, longest: int = 30, **kwargs: Any) -> None:
+    def __init__(self, shortest: int = _SHORTEST, longest: int = _LONGEST, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._shortest, self._longest = shortest, longest
 
     def value(self, match: Match) -> torch.Tensor:
-        words = torch.minimum(match.first.mask.sum(dim=1), match.second.mask.sum(dim=1))
-        return (words.float().clamp(self._shortest, self._longest) / self._shortest).log()
+        return match.relative_length(self._shortest, self._longest).log()
 
 
 @Term.register("judgement")
@@ -154,20 +162,24 @@ class DetailTerm(JudgementTerm):
     There the differing words are the whole difference, and a strict judge is right. Between freely
     reworded texts the same judge would refuse too much. An added word counts 1 and a replaced word
     4. The term counts almost in full up to half of `reach`, and 1/e as much at `reach`.
+
+    A judge that was taught on short texts errs more on long ones. So the term is divided by the
+    shorter text's length, as the `length` term measures it, to the power `length_exponent`.
     """
 
     # These two, and the default reach, were chosen on validation pairs.
     _REPLACED_WORD, _STEEPNESS = 4, 4
 
-    def __init__(self, reach: float = 6.0, **kwargs: Any) -> None:
+    def __init__(self, reach: float = 6.0, length_exponent: float = 0.0, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._reach = reach
+        self._reach, self._length_exponent = reach, length_exponent
 
     def value(self, match: Match) -> torch.Tensor:
         one, other = match.surplus_words
         added, replaced = (one - other).abs(), torch.minimum(one, other)
         changed = added + self._REPLACED_WORD * replaced
-        return super().value(match) * (-((changed / self._reach) ** self._STEEPNESS)).exp()
+        fading = (-((changed / self._reach) ** self._STEEPNESS)).exp()
+        return super().value(match) * fading / match.relative_length() ** self._length_exponent
 
 
 class _Conflict(Term):

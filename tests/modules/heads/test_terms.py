@@ -109,3 +109,10 @@ def test_foreign_words_count_where_each_text_has_its_own(text1, text2, expected)
 def test_a_detail_fades_with_the_words_that_are_added_and_replaced(text1, text2, changed):
     expected = 0.5 * math.exp(-((changed / 6) ** 4))
     assert value("detail", text1, text2, judge="judge") == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(("words", "factor"), [(3, 1), (7, 1), (28, 1 / 2), (60, (7 / 30) ** 0.5)])
+def test_a_detail_counts_less_in_a_long_text(words, factor):
+    text = "a " * (words - 1) + "b"
+    found = value("detail", text, f"{text} c", judge="judge", length_exponent=0.5)
+    assert found == pytest.approx(factor * value("detail", text, f"{text} c", judge="judge"))
