@@ -51,6 +51,9 @@ function(word_embedder, word_dim, dropout=0.1)
       },
     },
 
+    // The embedder joins its parts in the order of their names, so the characters come first.
+    word_features: [2 * character_state, token_dim],
+
     // Where each part lies in a token state under `tap: 'joined'`.
     encoder_features: [0, 4 * encoder_state],
     aggregator_features: [4 * encoder_state, 4 * encoder_state + 2 * aggregator_state],

@@ -8,6 +8,8 @@ local config(heldout, model) =
   experiment.config(heldout, model, parts.token_indexers, batch_size=32, epochs=4);
 
 {
+  parts:: parts,
+
   baseline(heldout):: config(heldout, {
     type: 'pair_classifier',
     backbone: parts.backbone,

@@ -19,6 +19,7 @@ from allennlp_dgot.modules._fast.characters import encode_words_once
 from allennlp_dgot.modules._fast.matching import match
 from allennlp_dgot.modules._fast.packing import Packing
 from allennlp_dgot.modules._fast.recurrent import final_states, run_recurrent
+from allennlp_dgot.modules._feature_slice import FeatureSlice
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
 
 # Training takes about 100 kB a token. A larger batch goes in chunks of half this size, which the
@@ -38,6 +39,9 @@ class BiMpmBackbone(Backbone):
     `rnn`. Under `encoder` nothing would read the matchers and the aggregator: they are dropped,
     and the summary is the mean state.
 
+    With `word_features` [start, stop], heads see only that slice of each embedding as the word's
+    vector. It lets them read the frozen vectors without the learned encoding of the characters.
+
     On a CPU the recurrent and matching layers run as compiled kernels.
     """
 
@@ -55,11 +59,13 @@ class BiMpmBackbone(Backbone):
         dropout: float = 0.1,
         initializer: Optional[InitializerApplicator] = None,
         tap: str = "aggregator",
+        word_features: Optional[list[int]] = None,
     ) -> None:
         super().__init__()
         if tap not in _TAPS:
             raise ConfigurationError(f"tap must be one of {_TAPS}, not {tap!r}")
         self._tap = tap
+        self._word_slice = FeatureSlice(text_field_embedder.get_output_dim(), word_features)
         self.text_field_embedder = text_field_embedder
         self.matcher_word = matcher_word
         self.encoder1 = encoder1
@@ -82,7 +88,7 @@ class BiMpmBackbone(Backbone):
     def _check_parts(self) -> None:
         if not _wraps_rnn(self.aggregator):
             raise ConfigurationError("the aggregator must be an lstm, gru or rnn")
-        word_dim = self.get_word_dim()
+        word_dim = self.text_field_embedder.get_output_dim()
         dim1, dim2 = self.encoder1.get_output_dim(), self.encoder2.get_output_dim()
         check_dimensions_match(
             word_dim, self.encoder1.get_input_dim(), "word dim", "encoder1 input"
@@ -111,7 +117,7 @@ class BiMpmBackbone(Backbone):
         return (self if self._tap == "encoder" else self.aggregator).get_output_dim()
 
     def get_word_dim(self) -> int:
-        return self.text_field_embedder.get_output_dim()
+        return self._word_slice.width
 
     def forward(
         self, first: TextFieldTensors, second: TextFieldTensors
@@ -136,7 +142,8 @@ class BiMpmBackbone(Backbone):
         def states(side: int, text: TextFieldTensors) -> TokenStates:
             own_mask = get_text_field_mask(text)
             own = side, slice(None), slice(own_mask.size(1))
-            return TokenStates(vectors[own], own_mask, words[own], summaries[side])
+            word_vectors = self._word_slice.of(words[own])
+            return TokenStates(vectors[own], own_mask, word_vectors, summaries[side])
 
         return states(0, first), states(1, second)
 

@@ -6,8 +6,8 @@ import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
+from allennlp_dgot.modules._feature_slice import FeatureSlice
 from allennlp_dgot.modules.backbones.backbone import TokenStates
-from allennlp_dgot.modules.heads._state_slice import StateSlice
 
 
 class TokenVectors(torch.nn.Module, Registrable):
@@ -29,11 +29,11 @@ class ContextualVectors(TokenVectors):
 
     def __init__(self, state_dim: int, features: Optional[list[int]] = None) -> None:
         super().__init__()
-        self._slice = StateSlice(state_dim, features)
+        self._slice = FeatureSlice(state_dim, features)
         self._projection = torch.nn.Linear(self._slice.width, self._slice.width)
 
     def forward(self, states: TokenStates) -> torch.Tensor:
-        return self._projection(self._slice.of(states))
+        return self._projection(self._slice.of(states.vectors))
 
 
 @TokenVectors.register("static")
@@ -51,8 +51,10 @@ class MixedVectors(ContextualVectors):
     However the backbone drifts, equal words stay close in a domain that it has not seen.
     """
 
-    def __init__(self, state_dim: int, context_share: float = 0.25) -> None:
-        super().__init__(state_dim)
+    def __init__(
+        self, state_dim: int, context_share: float = 0.25, features: Optional[list[int]] = None
+    ) -> None:
+        super().__init__(state_dim, features)
         if not 0 <= context_share <= 1:
             raise ConfigurationError(f"context_share must lie in [0, 1], not {context_share}")
         self._context_share = context_share

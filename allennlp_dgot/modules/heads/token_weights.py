@@ -5,8 +5,8 @@ from typing import Optional
 import torch
 from allennlp.common import Registrable
 
+from allennlp_dgot.modules._feature_slice import FeatureSlice
 from allennlp_dgot.modules.backbones.backbone import TokenStates
-from allennlp_dgot.modules.heads._state_slice import StateSlice
 
 
 class TokenWeights(torch.nn.Module, Registrable):
@@ -38,13 +38,13 @@ class LearnedWeights(TokenWeights):
         features: Optional[list[int]] = None,
     ) -> None:
         super().__init__()
-        self._slice = StateSlice(state_dim, features)
+        self._slice = FeatureSlice(state_dim, features)
         self._logit = torch.nn.Linear(self._slice.width, 1, bias=False)
         self._bound = bound
         self._prior = prior
 
     def logits(self, states: TokenStates) -> torch.Tensor:
-        logits = self._logit(self._slice.of(states)).squeeze(-1)
+        logits = self._logit(self._slice.of(states.vectors)).squeeze(-1)
         if self._bound is not None:
             logits = self._bound * torch.tanh(logits / self._bound)
         return logits if self._prior is None else logits + self._prior.logits(states)

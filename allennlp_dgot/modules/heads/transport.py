@@ -16,6 +16,9 @@ from allennlp_dgot.modules.heads.terms import Match, Term
 from allennlp_dgot.modules.heads.token_vectors import ContextualVectors, TokenVectors
 from allennlp_dgot.modules.heads.token_weights import LearnedWeights, TokenWeights
 
+# In float32, the cosine distance between two equal vectors stays below this.
+_ROUNDING = 1e-5
+
 
 @Head.register("transport")
 class TransportHead(Head):
@@ -30,6 +33,9 @@ class TransportHead(Head):
 
     With `cost_power` p, D is the p-th root of the cost of moving at the p-th power of the ground
     cost, as in the p-Wasserstein distance: above 1, one unmatched word outweighs many near matches.
+
+    `twin_penalty` times the mean cost between a word and the same word in the other text is added
+    to the loss. Without it, a network can reach a large D by turning such twins apart.
 
     With `terms`, the score comes from their weighted sum, of which D is one. Identical texts score
     1 where the backbone reads raw text.
@@ -47,6 +53,7 @@ class TransportHead(Head):
         length_exponent: float = 0.0,
         cost_power: float = 1.0,
         terms: Optional[dict[str, Term]] = None,
+        twin_penalty: float = 0.0,
     ) -> None:
         super().__init__()
         sizes = {"state_dim": state_dim, "word_dim": word_dim}
@@ -59,6 +66,9 @@ class TransportHead(Head):
         if cost_power < 1 or (cost_power > 1 and self._solver.is_signed):
             raise ConfigurationError("cost_power must be at least 1, and 1 with the entropy term")
         self._cost_power = cost_power
+        if twin_penalty < 0:
+            raise ConfigurationError(f"twin_penalty cannot be negative, as {twin_penalty} is")
+        self._twin_penalty = twin_penalty
         self.terms = torch.nn.ModuleDict(terms or {})
 
     @property
@@ -87,9 +97,12 @@ class TransportHead(Head):
         score = self._link.score(distance)
         if first.spelling is not None and second.spelling is not None:
             score = score.masked_fill(first.spelling.text_keys == second.spelling.text_keys, 1.0)
+        loss = None if label is None else self._link.loss(distance, label)
+        if loss is not None and self._twin_penalty:
+            loss = loss + self._twin_penalty * _mean_twin_cost(cost, first, second)
         return HeadOutput(
             score=score,
-            loss=None if label is None else self._link.loss(distance, label),
+            loss=loss,
             details={"distance": distance, "cost": cost, **details},
             diagnostics={
                 "weight_entropy": (_entropy(weights1, first) + _entropy(weights2, second)) / 2,
@@ -103,6 +116,16 @@ class TransportHead(Head):
         solution = self._solver(cost**self._cost_power, a, b)
         # The root has no finite slope at 0.
         return replace(solution, distance=(solution.distance + 1e-9) ** (1 / self._cost_power))
+
+
+def _mean_twin_cost(cost: torch.Tensor, first: TokenStates, second: TokenStates) -> torch.Tensor:
+    """Twins are words with the same word vector. A pair that has none gets 0. Shape: (batch,)"""
+    with torch.no_grad():
+        word_cost = CosineCost()(
+            first.get_word_vectors().float(), second.get_word_vectors().float()
+        )
+    are_twins = (word_cost < _ROUNDING) & first.mask.unsqueeze(2) & second.mask.unsqueeze(1)
+    return (cost * are_twins).sum(dim=(1, 2)) / are_twins.sum(dim=(1, 2)).clamp(min=1)
 
 
 def _entropy(weights: torch.Tensor, states: TokenStates) -> torch.Tensor:

@@ -228,3 +228,17 @@ def test_each_tap_gives_its_layers_states(config):
     assert_close(states.vectors[..., slice(*config["aggregator_features"])], expected.vectors)
     with pytest.raises(ConfigurationError, match="tap must be one of"):
         build({"backbone": {**config["backbone"], "tap": "top"}})
+
+
+@torch.no_grad()
+def test_word_features_give_the_heads_the_word_vectors_without_the_characters(config):
+    usual = build(config)
+    sliced = build({"backbone": {**config["backbone"], "word_features": config["word_features"]}})
+    text = pairs()[1]
+    states = sliced(*pairs())[1]
+    embedder = sliced.text_field_embedder.token_embedder_tokens
+    assert sliced.get_word_dim() == 300
+    assert_close(states.word_vectors, embedder(text["tokens"]["tokens"]))
+    assert_close(states.vectors, usual(*pairs())[1].vectors)
+    with pytest.raises(ConfigurationError, match="within 0 to 400"):
+        build({"backbone": {**config["backbone"], "word_features": [100, 500]}})

@@ -157,3 +157,14 @@ def test_the_unbalanced_distance_is_pots_cost_and_penalty(sides):
         plan = ot.sinkhorn_unbalanced(ot.unif(m), ot.unif(n), cost, 0.1, (0.1, np.inf))
         expected = (plan * cost).sum() + 0.1 * plan.sum(1) @ np.log(plan.sum(1) * m)
         assert output.details["distance"][index].item() == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_twin_penalty_adds_the_mean_cost_between_equal_words(sides):
+    first, second = sides
+    # The first pair has two twins. The second has one only among its padding.
+    second.word_vectors[0, [3, 6]] = first.word_vectors[0, [0, 4]]
+    second.word_vectors[1, 2] = first.word_vectors[1, 0]
+    plain, penalised = build()(*sides, LABELS), build(twin_penalty=2)(*sides, LABELS)
+    twins = plain.details["cost"][0, [0, 4], [3, 6]].mean().item()
+    assert (penalised.loss - plain.loss).tolist() == pytest.approx([2 * twins, 0, 0, 0], abs=1e-6)
+    assert torch.equal(penalised.score, plain.score)
