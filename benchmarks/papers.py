@@ -6,53 +6,37 @@
 import argparse
 import json
 import logging
-import re
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import sha256, write_json, write_text
 from allennlp_dgot.corpora import prepare
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.experiments import Benchmark, Report, load_records, on_draw
-from allennlp_dgot.experiments._draws import load_draws
+from allennlp_dgot.experiments import Benchmark, load_records, on_draw
 from allennlp_dgot.experiments._model_configs import load_config, with_seed
-from allennlp_dgot.experiments._report import DrawsReport
-from allennlp_dgot.experiments._tables import Table
-from allennlp_dgot.inputs import DOMAIN_LETTERS, ENTAILMENT, SIMILARITY
+from allennlp_dgot.inputs import ENTAILMENT, SIMILARITY
+from benchmarks._studies import (
+    ALIGNING_TAPS,
+    CURVES_DRAW,
+    DRAWN,
+    FOLDS,
+    LONGER,
+    ONE_SETTING,
+    PAPER_BIMPM,
+    PAPER_DECATT,
+    RIVALS,
+    TAPS,
+    TASKS,
+    plans_path,
+)
+from benchmarks._study_tables import updated
 
 PAGE = Path(__file__).parents[1] / "docs/results.md"
 
-FOLDS = len(DOMAIN_LETTERS)
-DRAWN = ("decatt", "decatt_ot")
-PAPER_DECATT = ("decatt_paper", "decatt_ot_paper")
-PAPER_BIMPM = ("bimpm_paper", "bimpm_ot_paper")
-SETTINGS = ("dropout", "xavier", "adagrad", "own_lengths", "one_unknown", "null_token")
-ONE_SETTING = [f"decatt_{setting}{head}" for setting in SETTINGS for head in ("", "_ot")]
-# The tuned models train for three epochs. Their curves go on to ten.
-LONGER = ("decatt_ten_epochs", "decatt_ten_epochs_ot")
-CURVES_DRAW = 1
-RIVALS = [f"decatt_{r}{head}" for r in ("erm", "group_dro", "coral", "irm") for head in ("", "_ot")]
-ALIGNING_TAPS = ("bimpm_ot_encoder", "bimpm_ot_joined", "bimpm_ot_split")
-TAPS = ("bimpm_ot_aggregator", *ALIGNING_TAPS)
-# For each task: its rows in the pool, its metrics, and its configs.
-TASKS = {
-    "stsb": ("stsb_train.jsonl", ("spearman", "accuracy"), ("stsb", "stsb_ot")),
-    "snli": (
-        "nli_snli_train.jsonl",
-        ("auroc", "accuracy"),
-        ("snli", "snli_ot", "snli_ot_balanced"),
-    ),
-}
 PILOT = "{dataset_reader+: {pairs_per_file: 1000}, trainer+: {num_epochs: 1}}"
-_PLAN_COLUMNS = {
-    "says yes": ("said_paraphrase", ".0%"),
-    "twins aligned": ("twins_aligned", ".0%"),
-    "by position": ("twins_by_position", ".0%"),
-    "length": ("length_correlation", "+.2f"),
-}
 
 
 class _LastSeed(Benchmark):
@@ -144,15 +128,11 @@ def _diagnose(options, grid: Benchmark) -> None:
     from benchmarks.plans import diagnose_file
 
     for record in load_records(grid.out):
-        path = _plans_path(grid.out, record)
+        path = plans_path(grid.out, record)
         if not path.exists():
             scorer = allennlp_dgot.load(options.work / "training" / record.training["folder"])
             figures = diagnose_file(scorer, options.data / record.heldout / "validation.jsonl")
             write_json(path, {"format_version": 1, **figures})
-
-
-def _plans_path(out, record) -> Path:
-    return Path(out, "plans", f"{record.model}-{record.heldout}-seed{record.seed}.json")
 
 
 def tasks(options) -> None:
@@ -203,108 +183,20 @@ def _split(task, path: Path, folder: Path) -> dict[str, str]:
     return {split: str(folder.resolve() / f"{split}.jsonl") for split in lines}
 
 
-def _whole(records, models) -> list:
-    """The records of those seeds that every model has in every fold."""
-    records = [record for record in records if record.model in models]
-    counts = Counter(record.seed for record in records)
-    return [record for record in records if counts[record.seed] == len(models) * FOLDS]
-
-
-def _shown(report: Report, *titles: str) -> str:
-    tables = [report.tables[title] for title in titles]
-    for table in tables:
-        table.rows[:] = [row for row in table.rows if not row[0].endswith(", paper")]
-    return "\n".join(f"{table.title}:\n\n{table.markdown()}" for table in tables)
-
-
-def _draws_table(out: Path) -> str:
-    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, DRAWN))}
-    if len(whole) < 2:
-        return ""
-    gains = (f"{name}: gain from DG-OT" for name in ("Held-out accuracy", "Held-out AUROC"))
-    shown = _shown(DrawsReport(whole, out, DRAWN), "Held-out accuracy by draw", *gains)
-    return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
-
-
-def _paper_table(out: Path) -> str:
-    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, PAPER_DECATT))}
-    if not whole:
-        return ""
-    tables = DrawsReport(whole, out, PAPER_DECATT).tables
-    titles = "Held-out accuracy", "Held-out accuracy: gain from DG-OT", "Held-out AUROC"
-    shown = "\n".join(f"{title}:\n\n{tables[title].markdown()}" for title in titles)
-    return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
-
-
-def _rivals_table(out: Path) -> str:
-    records = _whole(load_records(out), RIVALS)
-    return _shown(Report(records, out, RIVALS), "Means over the folds") if records else ""
-
-
-def _taps_table(out: Path) -> str:
-    records = _whole(load_records(out), ALIGNING_TAPS)
-    titles = "Held-out accuracy", "Held-out AUROC"
-    return _shown(Report(records, out, ALIGNING_TAPS), *titles) if records else ""
-
-
-def _plans_table(out: Path) -> str:
-    letters = {domain: letter for letter, domain in DOMAIN_LETTERS.items()}
-    rows = []
-    for record in load_records(out):
-        if (path := _plans_path(out, record)).exists():
-            figures = json.loads(path.read_bytes())
-            scores = (f"{100 * record.result(True)[key]:.1f}" for key in ("accuracy", "auroc"))
-            shown = (format(figures[key], form) for key, form in _PLAN_COLUMNS.values())
-            rows.append([record.model, letters[record.heldout], *scores, *shown])
-    header = ["model", "held out", "accuracy", "AUROC", *_PLAN_COLUMNS]
-    return Table("", header, rows).markdown() if rows else ""
-
-
-def _tasks_table(out: Path) -> str:
-    rows = []
-    for _, metrics, models in TASKS.values():
-        seeds = set.intersection(
-            *({p.stem.rpartition("-")[2] for p in out.glob(f"{m}-seed*.json")} for m in models)
-        )
-        for model in models if seeds else ():
-            tests = [json.loads((out / f"{model}-{s}.json").read_bytes())["test"] for s in seeds]
-            cells = {key: _mean([test[key] for test in tests]) for key in metrics}
-            share = tests[0]["positives"] / tests[0]["pairs"]
-            figures = [cells.get(key, "") for key in ("spearman", "auroc", "accuracy")]
-            counts = str(len(seeds)), f"{tests[0]['pairs']:,}"
-            rows.append([model, *counts, *figures, _mean([max(share, 1 - share)])])
-    header = ["config", "seeds", "test pairs", "Spearman", "AUROC", "accuracy", "larger class"]
-    return Table("", header, rows).markdown() if rows else ""
-
-
-def _mean(values: list[float]) -> str:
-    spread = f" ± {100 * stdev(values):.1f}" if len(values) > 1 else ""
-    return f"{100 * fmean(values):.1f}{spread}"
-
-
-_TABLES = {
-    "paper_decatt": _paper_table,
-    "draws": _draws_table,
-    "rivals": _rivals_table,
-    "taps": _taps_table,
-    "pilot": _plans_table,
-    "plans": _plans_table,
-    "tasks": _tasks_table,
-}
-
-
-def updated(text: str, out: Path) -> str:
-    """A table stands between `<!-- study NAME -->` and `<!-- end -->`."""
-
-    def table(found: re.Match[str]) -> str:
-        shown = _TABLES[found[1]](out / found[1]) or "**Not measured.**\n"
-        return f"<!-- study {found[1]} -->\n{shown}<!-- end -->"
-
-    return re.sub(r"(?s)<!-- study (\w+) -->\n.*?<!-- end -->", table, text)
-
-
 def tables(options) -> None:
     write_text(PAGE, updated(PAGE.read_text(encoding="utf-8"), options.out))
+    _plot_curves(options.out / "curves")
+
+
+def _plot_curves(out: Path) -> None:
+    from benchmarks.curves import mean_curves, plot
+
+    measured = mean_curves(out, FOLDS)
+    panels = {"at the paper's settings": PAPER_DECATT, "tuned": LONGER}
+    if whole := {title: pair for title, pair in panels.items() if set(pair) <= measured.keys()}:
+        results = [record.result(True) for record in load_records(out / str(CURVES_DRAW))]
+        untrained = {key: fmean(each[key] for each in results) for key in ("accuracy", "auroc")}
+        plot(measured, whole, untrained, PAGE.with_name("curves.png"))
 
 
 def main(arguments=None) -> None:

@@ -1,7 +1,7 @@
 """The shipped configs on word vectors, through `allennlp train` and `allennlp evaluate`."""
 
 import json
-from collections import Counter
+from collections import ChainMap, Counter
 from pathlib import Path
 
 import pytest
@@ -15,6 +15,7 @@ from allennlp.predictors import Predictor
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.experiments import load_records
 from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
+from benchmarks._studies import SETTINGS
 
 PAPER_MODELS = ["decatt", "decatt_ot", "bimpm", "bimpm_ot"]
 # Each model once: the folds of a model differ only in their files.
@@ -23,7 +24,7 @@ OTHER_CONFIGS = [
     for path in sorted(config_directory().rglob("*.jsonnet"))
     if path.stem.partition("_heldout_")[0] not in PAPER_MODELS
     and path.stem.partition("_heldout_")[2] in ("", "C")
-    and path.relative_to(config_directory()).parts[0] not in ("gapx", "ready", "tasks")
+    and path.relative_to(config_directory()).parts[0] not in ("gapx", "ready", "settings", "tasks")
     and not path.stem.startswith(("fast", "accurate", "minilm"))
 ]
 CONFIGS = [f"{name}_heldout_{fold}" for name in PAPER_MODELS for fold in "NTQC"] + OTHER_CONFIGS
@@ -107,6 +108,26 @@ def test_every_parameter_has_a_gradient(name, trained, sample_data, device):
     if parameters:
         archive.model.train()(**move_to_device(batch.as_tensor_dict(), device))["loss"].backward()
     assert [key for key, value in parameters.items() if value.grad is None] == []
+
+
+def leaves(name):
+    return Params.from_file(config_directory() / f"{name}.jsonnet").as_flat_dict()
+
+
+@pytest.mark.parametrize("head", ["", "_ot"])
+def test_the_single_settings_lead_from_the_tuned_config_to_the_papers(head):
+    tuned, paper = leaves(f"decatt{head}_heldout_C"), leaves(f"decatt{head}_paper_heldout_C")
+
+    def changes(config):
+        keys = config.keys() | tuned.keys()
+        return {key: config.get(key) for key in keys if config.get(key) != tuned.get(key)}
+
+    steps = [changes(leaves(f"settings/decatt_{name}{head}")) for name in SETTINGS]
+    stopping = {"num_epochs": 140, "patience": 20, "validation_metric": "+f1"}
+    steps.append({f"trainer.{key}": value for key, value in stopping.items()})
+    assert all(steps)
+    assert sum(map(len, steps)) == len(changes(paper))
+    assert dict(ChainMap(*steps)) == changes(paper)
 
 
 def test_a_model_without_parameters_predicts_where_its_buffers_are(trained):

@@ -1,0 +1,31 @@
+"""The models of each study in docs/results.md."""
+
+from pathlib import Path
+
+from allennlp_dgot.inputs import DOMAIN_LETTERS
+
+FOLDS = len(DOMAIN_LETTERS)
+DRAWN = ("decatt", "decatt_ot")
+PAPER_DECATT = ("decatt_paper", "decatt_ot_paper")
+PAPER_BIMPM = ("bimpm_paper", "bimpm_ot_paper")
+SETTINGS = ("dropout", "xavier", "adagrad", "own_lengths", "one_unknown", "null_token")
+ONE_SETTING = [f"decatt_{setting}{head}" for setting in SETTINGS for head in ("", "_ot")]
+# The tuned models train for three epochs. Their curves go on to ten.
+LONGER = ("decatt_ten_epochs", "decatt_ten_epochs_ot")
+CURVES_DRAW = 1
+RIVALS = [f"decatt_{r}{head}" for r in ("erm", "group_dro", "coral", "irm") for head in ("", "_ot")]
+ALIGNING_TAPS = ("bimpm_ot_encoder", "bimpm_ot_joined", "bimpm_ot_split")
+TAPS = ("bimpm_ot_aggregator", *ALIGNING_TAPS)
+# For each task: its rows in the pool, its metrics, and its configs.
+TASKS = {
+    "stsb": ("stsb_train.jsonl", ("spearman", "accuracy"), ("stsb", "stsb_ot")),
+    "snli": (
+        "nli_snli_train.jsonl",
+        ("auroc", "accuracy"),
+        ("snli", "snli_ot", "snli_ot_balanced"),
+    ),
+}
+
+
+def plans_path(out, record) -> Path:
+    return Path(out, "plans", f"{record.model}-{record.heldout}-seed{record.seed}.json")

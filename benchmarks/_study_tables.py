@@ -1,0 +1,162 @@
+"""The table of each study in docs/results.md, for as much of its grid as is whole."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from statistics import fmean, stdev
+
+from allennlp_dgot.experiments import Report, load_records
+from allennlp_dgot.experiments._draws import load_draws
+from allennlp_dgot.experiments._report import DrawsReport
+from allennlp_dgot.experiments._tables import Table
+from allennlp_dgot.inputs import DOMAIN_LETTERS
+from benchmarks._studies import (
+    ALIGNING_TAPS,
+    DRAWN,
+    FOLDS,
+    PAPER_DECATT,
+    RIVALS,
+    SETTINGS,
+    TASKS,
+    plans_path,
+)
+
+_PLAN_COLUMNS = {
+    "says yes": ("said_paraphrase", ".0%"),
+    "twins aligned": ("twins_aligned", ".0%"),
+    "by position": ("twins_by_position", ".0%"),
+    "length": ("length_correlation", "+.2f"),
+}
+
+
+def _whole(records, models) -> list:
+    """The records of those seeds that every model has in every fold."""
+    records = [record for record in records if record.model in models]
+    counts = Counter(record.seed for record in records)
+    return [record for record in records if counts[record.seed] == len(models) * FOLDS]
+
+
+def _shown(report: Report, *titles: str) -> str:
+    tables = [report.tables[title] for title in titles]
+    for table in tables:
+        table.rows[:] = [row for row in table.rows if not row[0].endswith(", paper")]
+    return "\n".join(f"{table.title}:\n\n{table.markdown()}" for table in tables)
+
+
+def _draws_table(out: Path) -> str:
+    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, DRAWN))}
+    if len(whole) < 2:
+        return ""
+    gains = (f"{name}: gain from DG-OT" for name in ("Held-out accuracy", "Held-out AUROC"))
+    shown = _shown(DrawsReport(whole, out, DRAWN), "Held-out accuracy by draw", *gains)
+    return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
+
+
+def _paper_table(out: Path) -> str:
+    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, PAPER_DECATT))}
+    if not whole:
+        return ""
+    tables = DrawsReport(whole, out, PAPER_DECATT).tables
+    titles = "Held-out accuracy", "Held-out accuracy: gain from DG-OT", "Held-out AUROC"
+    shown = "\n".join(f"{title}:\n\n{tables[title].markdown()}" for title in titles)
+    return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
+
+
+def _mean_of(records, model: str, metric: str) -> float:
+    return 100 * fmean(r.result(True)[metric] for r in records if r.model == model)
+
+
+def _settings_table(out: Path) -> str:
+    """The first and the last row are the two ends, from the other studies' records of draw 0."""
+    grids = {
+        "none (tuned)": (out.parent / "table3", DRAWN),
+        **{name: (out, (f"decatt_{name}", f"decatt_{name}_ot")) for name in SETTINGS},
+        "all, and the paper's stopping": (out.parent / "paper_decatt/0", PAPER_DECATT),
+    }
+    rows = []
+    for name, (folder, models) in grids.items():
+        if records := _whole(load_records(folder), models):
+            rows.append([name, str(len({record.seed for record in records}))])
+            for metric in ("accuracy", "auroc"):
+                pooled, transport = (_mean_of(records, model, metric) for model in models)
+                rows[-1] += [f"{pooled:.1f}", f"{transport:.1f}", f"{transport - pooled:+.1f}"]
+    header = [
+        "setting changed",
+        "seeds",
+        "accuracy",
+        "with DG-OT",
+        "gain",
+        "AUROC",
+        "with DG-OT",
+        "gain",
+    ]
+    return Table("", header, rows).markdown() if rows else ""
+
+
+def _rivals_table(out: Path) -> str:
+    records = _whole(load_records(out), RIVALS)
+    return _shown(Report(records, out, RIVALS), "Means over the folds") if records else ""
+
+
+def _taps_table(out: Path) -> str:
+    records = _whole(load_records(out), ALIGNING_TAPS)
+    titles = "Held-out accuracy", "Held-out AUROC"
+    return _shown(Report(records, out, ALIGNING_TAPS), *titles) if records else ""
+
+
+def _plans_table(out: Path) -> str:
+    letters = {domain: letter for letter, domain in DOMAIN_LETTERS.items()}
+    rows = []
+    for record in load_records(out):
+        if (path := plans_path(out, record)).exists():
+            figures = json.loads(path.read_bytes())
+            scores = (f"{100 * record.result(True)[key]:.1f}" for key in ("accuracy", "auroc"))
+            shown = (format(figures[key], form) for key, form in _PLAN_COLUMNS.values())
+            rows.append([record.model, letters[record.heldout], *scores, *shown])
+    header = ["model", "held out", "accuracy", "AUROC", *_PLAN_COLUMNS]
+    return Table("", header, rows).markdown() if rows else ""
+
+
+def _tasks_table(out: Path) -> str:
+    rows = []
+    for _, metrics, models in TASKS.values():
+        seeds = set.intersection(
+            *({p.stem.rpartition("-")[2] for p in out.glob(f"{m}-seed*.json")} for m in models)
+        )
+        for model in models if seeds else ():
+            tests = [json.loads((out / f"{model}-{s}.json").read_bytes())["test"] for s in seeds]
+            cells = {key: _mean([test[key] for test in tests]) for key in metrics}
+            share = tests[0]["positives"] / tests[0]["pairs"]
+            figures = [cells.get(key, "") for key in ("spearman", "auroc", "accuracy")]
+            counts = str(len(seeds)), f"{tests[0]['pairs']:,}"
+            rows.append([model, *counts, *figures, _mean([max(share, 1 - share)])])
+    header = ["config", "seeds", "test pairs", "Spearman", "AUROC", "accuracy", "larger class"]
+    return Table("", header, rows).markdown() if rows else ""
+
+
+def _mean(values: list[float]) -> str:
+    spread = f" ± {100 * stdev(values):.1f}" if len(values) > 1 else ""
+    return f"{100 * fmean(values):.1f}{spread}"
+
+
+_TABLES = {
+    "paper_decatt": _paper_table,
+    "settings": _settings_table,
+    "draws": _draws_table,
+    "rivals": _rivals_table,
+    "taps": _taps_table,
+    "pilot": _plans_table,
+    "plans": _plans_table,
+    "tasks": _tasks_table,
+}
+
+
+def updated(text: str, out: Path) -> str:
+    """A table stands between `<!-- study NAME -->` and `<!-- end -->`."""
+
+    def table(found: re.Match[str]) -> str:
+        shown = _TABLES[found[1]](out / found[1]) or "**Not measured.**\n"
+        return f"<!-- study {found[1]} -->\n{shown}<!-- end -->"
+
+    return re.sub(r"(?s)<!-- study (\w+) -->\n.*?<!-- end -->", table, text)
