@@ -16,6 +16,11 @@ CURVES_DRAW = 1
 RIVALS = [f"decatt_{r}{head}" for r in ("erm", "group_dro", "coral", "irm") for head in ("", "_ot")]
 ALIGNING_TAPS = ("bimpm_ot_encoder", "bimpm_ot_joined", "bimpm_ot_split")
 TAPS = ("bimpm_ot_aggregator", *ALIGNING_TAPS)
+ANCHORS = (
+    "bimpm_ot_twins",
+    *("bimpm_ot_static", "bimpm_ot_static_untrained"),
+    *("bimpm_ot_plus", "bimpm_ot_plus_untrained"),
+)
 # For each task: its rows in the pool, its metrics, and its configs.
 TASKS = {
     "stsb": ("stsb_train.jsonl", ("spearman", "accuracy"), ("stsb", "stsb_ot")),

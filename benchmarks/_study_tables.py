@@ -13,6 +13,7 @@ from allennlp_dgot.experiments._tables import Table
 from allennlp_dgot.inputs import DOMAIN_LETTERS
 from benchmarks._studies import (
     ALIGNING_TAPS,
+    ANCHORS,
     DRAWN,
     FOLDS,
     PAPER_DECATT,
@@ -118,6 +119,18 @@ def _plans_table(out: Path) -> str:
     return Table("", header, rows).markdown() if rows else ""
 
 
+def _anchors_table(out: Path) -> str:
+    records = _whole(load_records(out), ANCHORS)
+    if not records or not all(plans_path(out, record).exists() for record in records):
+        return ""
+    table = Report(records, out, ANCHORS).tables["Held-out accuracy"]
+    for row in table.rows:
+        plans = [plans_path(out, record) for record in records if record.model == row[0]]
+        aligned = fmean(json.loads(path.read_bytes())["twins_aligned"] for path in plans)
+        row += [f"{_mean_of(records, row[0], 'auroc'):.1f}", f"{aligned:.0%}"]
+    return Table("", [*table.header, "AUROC", "twins aligned"], table.rows).markdown()
+
+
 def _tasks_table(out: Path) -> str:
     rows = []
     for _, metrics, models in TASKS.values():
@@ -148,6 +161,7 @@ _TABLES = {
     "taps": _taps_table,
     "pilot": _plans_table,
     "plans": _plans_table,
+    "anchors": _anchors_table,
     "tasks": _tasks_table,
 }
 

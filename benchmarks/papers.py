@@ -20,6 +20,7 @@ from allennlp_dgot.experiments._model_configs import load_config, with_seed
 from allennlp_dgot.inputs import ENTAILMENT, SIMILARITY
 from benchmarks._studies import (
     ALIGNING_TAPS,
+    ANCHORS,
     CURVES_DRAW,
     DRAWN,
     FOLDS,
@@ -108,6 +109,13 @@ def taps(options) -> None:
 def plans(options) -> None:
     """The plans of the chosen tap at the full budget, for the last of the seeds."""
     grid = _grid(options, "plans", ["bimpm_ot"], _LastSeed, split="validation", seeds=options.seeds)
+    _run(options, grid)
+    _diagnose(options, grid)
+
+
+def anchors(options) -> None:
+    """Ways to keep BiMPM's alignment, on the validation splits at seed 0."""
+    grid = _grid(options, "anchors", ANCHORS, split="validation")
     _run(options, grid)
     _diagnose(options, grid)
 
@@ -201,7 +209,7 @@ def _plot_curves(out: Path) -> None:
 
 def main(arguments=None) -> None:
     of_the_paper = (paper_decatt, paper_bimpm, settings, curves)
-    known = (*of_the_paper, draws, tasks, rivals, pilot, taps, plans, tables)
+    known = (*of_the_paper, draws, tasks, rivals, pilot, taps, plans, anchors, tables)
     studies = {each.__name__: each for each in known}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
     add = parser.add_argument

@@ -29,7 +29,10 @@ OTHER_CONFIGS = [
 ]
 CONFIGS = [f"{name}_heldout_{fold}" for name in PAPER_MODELS for fold in "NTQC"] + OTHER_CONFIGS
 # Other configs hold every part of these.
-REPEATS = ("_N", "_T", "_Q", "_erm", "_erm_ot", "_group_dro", "_irm", "_joined", "_split")
+REPEATS = (
+    *("_N", "_T", "_Q", "_erm", "_erm_ot", "_group_dro", "_irm"),
+    *("_joined", "_split", "_static_untrained"),
+)
 
 
 def number_of(device):
@@ -74,7 +77,7 @@ def test_a_config_trains_on_three_domains_and_evaluates_on_the_fourth(
 
 @pytest.mark.parametrize(
     "name",
-    [f"{name}_heldout_C" for name in (*PAPER_MODELS, "decatt_ot_plus")]
+    [f"{name}_heldout_C" for name in (*PAPER_MODELS, "decatt_ot_plus", "bimpm_ot_plus")]
     + ["wmd", "wrd", "ablations/bimpm_ot_encoder", "ablations/bimpm_ot_aggregator"],
 )
 def test_a_score_depends_on_its_two_texts_alone(name, trained, sample_data, device):

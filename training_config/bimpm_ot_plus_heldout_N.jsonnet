@@ -1,0 +1,1 @@
+(import 'lib/bimpm_plus.libsonnet').anchored(heldout='N')
