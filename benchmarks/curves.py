@@ -4,7 +4,6 @@ The curves are measured on the held-out domain's validation split, and steer not
 """
 
 import json
-import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -85,7 +84,8 @@ def measure(run: Run, out: Path) -> None:
         return
     config, folder = SystemBuilder(run.setting, run.fold.sources, run.seed, -1)._placed(run.config)
     if not (folder / _CURVE).exists():
-        shutil.rmtree(folder, ignore_errors=True)
+        # A model that was trained without its curve counts as unfinished, and is trained again.
+        (folder / "training.json").unlink(missing_ok=True)
     callback = {"type": "held_out_curve", "path": f"data/{run.fold.name}/validation.jsonl"}
     trainer = {**config["trainer"], "callbacks": [*config["trainer"]["callbacks"], callback]}
     TrainedModel({**config, "trainer": trainer}, run.setting.data.directory, folder, -1, ())

@@ -139,6 +139,7 @@ def _diagnose(options, grid: Benchmark) -> None:
         path = plans_path(grid.out, record)
         if not path.exists():
             scorer = allennlp_dgot.load(options.work / "training" / record.training["folder"])
+            scorer.knows_standard_domains = False  # Its warning is for users of their own texts.
             figures = diagnose_file(scorer, options.data / record.heldout / "validation.jsonl")
             write_json(path, {"format_version": 1, **figures})
 
