@@ -1,0 +1,1 @@
+(import 'decatt_dropout.jsonnet') + (import '../lib/paper.libsonnet').decatt_settings.xavier
