@@ -134,12 +134,10 @@ class Summary:
                     values = np.mean([[run[metric] for run in own] for own in runs], axis=1)
                     drawn = generator.integers(len(values), size=values.shape)
                     means.append(np.take_along_axis(values, drawn, axis=0).mean(axis=0))
-            interval = _interval(means[0] - means[1]) if len(means) == 2 else [None, None]
+            low, high = _interval(means[0] - means[1]) if len(means) == 2 else (None, None)
             ours, theirs = (fmean(own.values()) for own in by_seed)
             label, count = " - ".join(models), len(by_seed[0])
-            yield Figure(
-                label, name, side, None, metric, ours - theirs, count, None, None, *interval
-            )
+            yield Figure(label, name, side, None, metric, ours - theirs, count, low=low, high=high)
 
     def _gains_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
         """At equal seeds, with an interval over the test pairs where the predictions are there."""
@@ -149,13 +147,13 @@ class Summary:
             if not (seeds := [seed for seed in ours if seed in theirs]):
                 continue
             runs = [[resampled(model, *run) for model in models] for run in product(folds, seeds)]
-            interval: Sequence[Optional[float]] = [None, None]
+            low = high = None
             if all(map(all, runs)):
                 draws = np.mean([first[metric] - second[metric] for first, second in runs], 0)
-                interval = _interval(draws)
+                low, high = _interval(draws)
             gain = fmean(map(ours.__getitem__, seeds)) - fmean(map(theirs.__getitem__, seeds))
             label = " - ".join(models)
-            yield Figure(label, name, side, None, metric, gain, len(seeds), None, None, *interval)
+            yield Figure(label, name, side, None, metric, gain, len(seeds), low=low, high=high)
 
 
 def _resampled_run(
