@@ -1,4 +1,4 @@
-"""The table of each study in docs/results.md, for as much of its grid as is whole."""
+"""The table of each study in the manual, for as much of its grid as is whole."""
 
 import json
 import re
@@ -16,7 +16,9 @@ from benchmarks._studies import (
     ANCHORS,
     DRAWN,
     FOLDS,
+    PAPER_BIMPM,
     PAPER_DECATT,
+    PRECISIONS,
     RIVALS,
     SETTINGS,
     TASKS,
@@ -46,7 +48,7 @@ def _shown(report: Report, *titles: str) -> str:
 
 
 def _draws_table(out: Path) -> str:
-    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, DRAWN))}
+    whole = whole_draws(out, DRAWN)
     if len(whole) < 2:
         return ""
     gains = (f"{name}: gain from DG-OT" for name in ("Held-out accuracy", "Held-out AUROC"))
@@ -54,14 +56,43 @@ def _draws_table(out: Path) -> str:
     return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
 
 
-def _paper_table(out: Path) -> str:
-    whole = {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, PAPER_DECATT))}
+def whole_draws(out: Path, models) -> dict[int, list]:
+    """The records of each draw in which `models` have every fold."""
+    return {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, models))}
+
+
+def _paper_decatt_table(out: Path) -> str:
+    whole = whole_draws(out, PAPER_DECATT)
     if not whole:
         return ""
     tables = DrawsReport(whole, out, PAPER_DECATT).tables
     titles = "Held-out accuracy", "Held-out accuracy: gain from DG-OT", "Held-out AUROC"
     shown = "\n".join(f"{title}:\n\n{tables[title].markdown()}" for title in titles)
     return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
+
+
+def _paper_bimpm_table(out: Path) -> str:
+    records = _whole(load_records(out), PAPER_BIMPM)
+    if not records:
+        return ""
+    return Report(records, out, PAPER_BIMPM).tables["Held-out accuracy"].markdown()
+
+
+def _precision_table(out: Path) -> str:
+    records = [json.loads(path.read_bytes()) for path in sorted(out.glob("*.json"))]
+    counts = Counter(record["seed"] for record in records)
+    seeds = sorted(seed for seed, count in counts.items() if count == len(PRECISIONS))
+    rows = []
+    for precision in PRECISIONS if seeds else ():
+        own = {record["seed"]: record for record in records if record["precision"] == precision}
+        rows.append([precision, *(_precision_cell(own[seed]) for seed in seeds)])
+    header = ["precision", *(f"seed {seed}" for seed in seeds)]
+    return Table("", header, rows).markdown() if rows else ""
+
+
+def _precision_cell(record: dict) -> str:
+    accuracy, auroc = record["training"]["validation_accuracy"], record["validation_auroc"]
+    return f"{100 * accuracy:.1f} / {100 * auroc:.1f}{'' if record['learned_source'] else '†'}"
 
 
 def _mean_of(records, model: str, metric: str) -> float:
@@ -154,7 +185,9 @@ def _mean(values: list[float]) -> str:
 
 
 _TABLES = {
-    "paper_decatt": _paper_table,
+    "paper_decatt": _paper_decatt_table,
+    "paper_bimpm": _paper_bimpm_table,
+    "precision": _precision_table,
     "settings": _settings_table,
     "draws": _draws_table,
     "rivals": _rivals_table,

@@ -1,6 +1,6 @@
-"""The longer studies of docs/results.md. Each keeps its finished runs, so a command resumes.
+"""The longer studies of both papers. Each keeps its finished runs, so a command resumes.
 
-`tables` puts each study's table into that page, for as much of its grid as is whole.
+`tables` puts each study's table into the manual, for as much of its grid as is whole.
 """
 
 import argparse
@@ -25,9 +25,10 @@ from benchmarks._studies import (
     DRAWN,
     FOLDS,
     LONGER,
-    ONE_SETTING,
+    MOVED_SETTINGS,
     PAPER_BIMPM,
     PAPER_DECATT,
+    PRECISIONS,
     RIVALS,
     TAPS,
     TASKS,
@@ -35,7 +36,8 @@ from benchmarks._studies import (
 )
 from benchmarks._study_tables import updated
 
-PAGE = Path(__file__).parents[1] / "docs/results.md"
+DOCS = Path(__file__).parents[1] / "docs"
+PAGES = (DOCS / "results.md", DOCS / "gapx.md")
 
 PILOT = "{dataset_reader+: {pairs_per_file: 1000}, trainer+: {num_epochs: 1}}"
 
@@ -50,7 +52,7 @@ def _grid(options, name, models, kind=Benchmark, **keys) -> Benchmark:
 
 
 def _run(options, benchmark: Benchmark) -> None:
-    if failures := benchmark.run(options.jobs):
+    if failures := benchmark.run(options.jobs, options.devices):
         sys.exit("\n".join(failures))
 
 
@@ -84,7 +86,7 @@ def _prepared(options, draw: int) -> Path:
 
 def settings(options) -> None:
     """The tuned DecAtt with and without DG-OT, with one setting at a time moved to the paper's."""
-    _run(options, _grid(options, "settings", ONE_SETTING, seeds=options.seeds))
+    _run(options, _grid(options, "settings", MOVED_SETTINGS, seeds=options.seeds))
 
 
 def curves(options) -> None:
@@ -95,6 +97,16 @@ def curves(options) -> None:
     _run(options, on_draw(_grid(options, "curves", ["wrd"], split="validation"), data))
     for run in on_draw(_grid(options, "curves", [*LONGER, *PAPER_DECATT]), data)._plan():
         measure(run, options.out / "curves")
+
+
+def precision(options) -> None:
+    """RoBERTa on PAWS at the `cpu` budget of the GAPX protocol, in each precision."""
+    from benchmarks.precision import measure
+
+    keys = {"protocol": "gapx", "sources": ["paws"], "budget": "cpu", "seeds": options.seeds}
+    for run in _grid(options, "precision", ["roberta"], **keys)._plan():
+        for name in PRECISIONS:
+            measure(run, name, options.out / "precision")
 
 
 def rivals(options) -> None:
@@ -193,7 +205,8 @@ def _split(task, path: Path, folder: Path) -> dict[str, str]:
 
 
 def tables(options) -> None:
-    write_text(PAGE, updated(PAGE.read_text(encoding="utf-8"), options.out))
+    for page in PAGES:
+        write_text(page, updated(page.read_text(encoding="utf-8"), options.out))
     _plot_curves(options.out / "curves")
 
 
@@ -205,11 +218,11 @@ def _plot_curves(out: Path) -> None:
     if whole := {title: pair for title, pair in panels.items() if set(pair) <= measured.keys()}:
         results = [record.result(True) for record in load_records(out / str(CURVES_DRAW))]
         untrained = {key: fmean(each[key] for each in results) for key in ("accuracy", "auroc")}
-        plot(measured, whole, untrained, PAGE.with_name("curves.png"))
+        plot(measured, whole, untrained, DOCS / "curves.png")
 
 
 def main(arguments=None) -> None:
-    of_the_paper = (paper_decatt, paper_bimpm, settings, curves)
+    of_the_paper = (paper_decatt, paper_bimpm, settings, curves, precision)
     known = (*of_the_paper, draws, tasks, rivals, pilot, taps, plans, anchors, tables)
     studies = {each.__name__: each for each in known}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
@@ -220,6 +233,7 @@ def main(arguments=None) -> None:
     add("--pool", type=Path, metavar="DIR", help="for tasks: the ready models' training pool")
     add("--seeds", type=int, default=1, metavar="N", help="default: 1; not for pilot")
     add("--jobs", type=int, default=0, metavar="N", help="processes for a grid (default: this one)")
+    add("--devices", type=int, nargs="+", default=[-1], metavar="N", help="GPUs for a grid's jobs")
     add("--data", type=Path, default="data", metavar="DIR", help="default: data")
     add("--out", type=Path, default="results", metavar="DIR", help="default: results")
     add("--work", type=Path, default="runs/papers", metavar="DIR", help="default: runs/papers")

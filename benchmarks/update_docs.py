@@ -13,7 +13,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from allennlp_dgot.experiments import Report
+from allennlp_dgot.experiments._report import DrawsReport
 from allennlp_dgot.experiments._tables import Table
+from benchmarks._studies import PAPER_DECATT
+from benchmarks._study_tables import whole_draws
 from benchmarks.tutorials import with_real_output
 
 _ROOT = Path(__file__).parents[1]
@@ -99,9 +102,12 @@ def _details() -> Table:
 
 
 def _papers() -> Table:
-    models = ["decatt", "decatt_ot", "bimpm", "bimpm_ot", "decatt_ot_plus", "overlap"]
-    table = _report("table3", ",".join(models)).tables["Held-out accuracy"]
-    means = {name: mean for name, *_, mean in table.rows}
+    tuned = "decatt,decatt_ot,bimpm,bimpm_ot,decatt_ot_plus,bimpm_ot_plus,overlap"
+    out = _ROOT / "results/paper_decatt"
+    reports = DrawsReport(whole_draws(out, PAPER_DECATT), out), _report("table3", tuned)
+    tables = [report.tables["Held-out accuracy"] for report in reports]
+    means = {name: mean for table in tables for name, *_, mean in table.rows}
+    models = [*PAPER_DECATT, *tuned.split(",")]
     rows = [[model, means[model], means.get(f"{model}, paper", "")] for model in models]
     return Table("", ["config", "held-out accuracy", "in the paper"], rows)
 

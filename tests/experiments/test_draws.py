@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
 from scipy.stats import ttest_1samp
 
+from allennlp_dgot._files import write_json
 from allennlp_dgot.commands import main
 from allennlp_dgot.corpora import prepare
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, Record, Report, load_records, on_draw
 from benchmarks import papers, plans
+from benchmarks.precision import EmulatedBfloat16
 
 FOLDS = ("mrpc", "pit2015", "qqp", "parade")
 GAINS = [0.02, -0.01, 0.05]
@@ -79,8 +82,40 @@ def test_the_docs_show_only_whole_grids(out):
     assert shown.endswith("<!-- study rivals -->\n**Not measured.**\n<!-- end -->")
 
 
-def test_the_studies_tables_are_current():
-    page = papers.PAGE.read_text(encoding="utf-8")
+def test_the_table_of_precisions_has_the_seeds_that_ran_in_both(tmp_path):
+    runs = [("float32", 0, 0.75), ("bfloat16", 0, 0.55), ("float32", 1, 0.7)]
+    for precision, seed, accuracy in runs:
+        record = {
+            "precision": precision,
+            "seed": seed,
+            "training": {"validation_accuracy": accuracy},
+            "validation_auroc": 0.8,
+            "learned_source": accuracy > 0.6,
+        }
+        write_json(tmp_path / f"precision/{precision}-{seed}.json", record)
+    shown = papers.updated("<!-- study precision -->\n<!-- end -->", tmp_path)
+    assert "| float32 | 75.0 / 80.0 |\n| bfloat16 | 55.0 / 80.0† |" in shown
+
+
+def test_emulated_bfloat16_gives_the_gradients_of_the_real_one():
+    generator = torch.Generator().manual_seed(0)
+    inputs, weights = torch.randn(2, 16, 32, generator=generator)
+
+    def gradient(is_lowered):
+        own = weights.clone().requires_grad_()
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_lowered):
+            outputs = torch.nn.functional.linear(inputs, own, torch.ones(16))
+        outputs.float().square().sum().backward()
+        return own.grad
+
+    with EmulatedBfloat16():
+        emulated = gradient(True)
+    assert (emulated - gradient(True)).norm() < 0.2 * (emulated - gradient(False)).norm()
+
+
+@pytest.mark.parametrize("path", papers.PAGES, ids=lambda path: path.name)
+def test_the_studies_tables_are_current(path):
+    page = path.read_text(encoding="utf-8")
     results = Path(__file__).parents[2] / "results"
     assert papers.updated(page, results) == page, "run: python -m benchmarks.papers tables"
 
