@@ -6,7 +6,7 @@ INSTALLED := .venv/.installed
 # make data FROM=path/to/corpora VECTORS=en_core_web_lg
 PREPARE := $(if $(FROM),--from "$(FROM)") $(if $(VECTORS),--vectors "$(VECTORS)")
 # make table3 MODELS=decatt,decatt_ot SEEDS=1 JOBS=4
-MODELS ?= always_yes,overlap,wmd,wrd,decatt,decatt_ot,decatt_ot_plus,bimpm,bimpm_ot,all-MiniLM-L6-v2,all-mpnet-base-v2,cross-encoder/stsb-roberta-base
+MODELS ?= always_yes,overlap,wmd,wrd,decatt,decatt_ot,decatt_ot_plus,bimpm,bimpm_ot,bimpm_ot_plus,all-MiniLM-L6-v2,all-mpnet-base-v2,cross-encoder/stsb-roberta-base
 SEEDS ?= 3
 JOBS ?= 1
 OUT ?= runs/table3
