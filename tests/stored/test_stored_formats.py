@@ -67,11 +67,13 @@ def test_stored_records_resume_and_report_the_same(protocol, stored):
 
 
 def figures_in(text):
+    """The columns that were released, which end with `high`. Later ones may follow them."""
     header, *rows = csv.reader(text.splitlines())
+    released = slice(5, header.index("high") + 1)
     return {
         (*row[:5], name): float(cell)
         for row in rows
-        for name, cell in zip(header[5:], row[5:], strict=True)
+        for name, cell in zip(header[released], row[released], strict=True)
         if cell
     }
 
@@ -83,7 +85,9 @@ def test_kept_parts_give_their_records_again_without_training(stored):
     for old, new in zip(before, load_records(stored / "gapx"), strict=True):
         assert (old.config_sha256, old.data) == (new.config_sha256, new.data)
         assert new.threshold == pytest.approx(old.threshold)
-        assert new.results == [pytest.approx(row) for row in old.results]
+        for old_row, new_row in zip(old.results, new.results, strict=True):
+            assert new_row.keys() - old_row.keys() <= {"learned_source"}
+            assert {key: new_row[key] for key in old_row} == pytest.approx(old_row)
         assert (new.training or {}).keys() == (old.training or {}).keys()
 
 
