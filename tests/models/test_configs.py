@@ -125,7 +125,9 @@ def test_the_single_settings_lead_from_the_tuned_config_to_the_papers(head):
         keys = config.keys() | tuned.keys()
         return {key: config.get(key) for key in keys if config.get(key) != tuned.get(key)}
 
-    steps = [changes(leaves(f"settings/decatt_{name}{head}")) for name in SETTINGS]
+    moved = {name: changes(leaves(f"settings/decatt_{name}{head}")) for name in SETTINGS}
+    assert moved.pop("dropout_xavier") == moved["dropout"] | moved["xavier"]
+    steps = list(moved.values())
     stopping = {"num_epochs": 140, "patience": 20, "validation_metric": "+f1"}
     steps.append({f"trainer.{key}": value for key, value in stopping.items()})
     assert all(steps)
