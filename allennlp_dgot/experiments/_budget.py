@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Optional
 
-from allennlp_dgot._configs import WITHOUT_GRADIENTS, Config, type_of
+from allennlp_dgot._configs import Config, type_of
 from allennlp_dgot.experiments._model_configs import validation_reader
-
-_TAKE_A_PRECISION = ("generator", "pair_classifier", "product_of_experts", "dg_ot")
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,15 @@ class _CpuBudget(Budget):
         }
 
     def on_device(self, config: Config, device: int) -> Config:
-        """bfloat16 for a transformer on a CPU that has it. Emulated, it would be slower."""
+        """bfloat16 for a generator on a CPU that has it. Emulated, it would be slower.
+
+        A classifier stays in float32. One epoch is barely enough for it to start on PAWS, and
+        in bfloat16 it has not done so at any seed that was tried (see docs/gapx.md).
+        """
         import torch
 
         has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-        is_transformer = config["dataset_reader"].get("raw_text")
-        is_trained = type_of(config.get("trainer")) not in WITHOUT_GRADIENTS
-        takes_precision = is_trained and type_of(config["model"]) in _TAKE_A_PRECISION
-        if device < 0 and has_bfloat16 and is_transformer and takes_precision:
+        if device < 0 and has_bfloat16 and type_of(config["model"]) == "generator":
             return {**config, "model": {"precision": "bfloat16", **config["model"]}}
         return config
 

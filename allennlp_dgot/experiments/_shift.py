@@ -112,7 +112,6 @@ def measure_shift(
         )
 
     test = test[: BUDGETS[budget].test_pairs]
-    config = BUDGETS[budget].on_device(config, device)
     place = Path(data).resolve(), device
     first_config = with_seed(BUDGETS[budget].limited(config), seed)
     first = _trained(*place, first_config, train, validation, work)
