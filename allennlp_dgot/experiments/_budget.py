@@ -33,8 +33,8 @@ class _CpuBudget(Budget):
     def on_device(self, config: Config, device: int) -> Config:
         """bfloat16 for a generator on a CPU that has it. Emulated, it would be slower.
 
-        A classifier stays in float32. One epoch is barely enough for it to start on PAWS, and
-        in bfloat16 it has not done so at any seed that was tried (see docs/gapx.md).
+        A classifier stays in float32. One epoch is barely enough for it to start on PAWS, so the
+        precision can decide whether it does (see docs/gapx.md).
         """
         import torch
 
