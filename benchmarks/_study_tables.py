@@ -65,9 +65,7 @@ def _paper_decatt_table(out: Path) -> str:
     whole = whole_draws(out, PAPER_DECATT)
     if not whole:
         return ""
-    tables = DrawsReport(whole, out, PAPER_DECATT).tables
-    titles = "Held-out accuracy", "Held-out accuracy: gain from DG-OT", "Held-out AUROC"
-    shown = "\n".join(f"{title}:\n\n{tables[title].markdown()}" for title in titles)
+    shown = _beside_the_paper(DrawsReport(whole, out, PAPER_DECATT))
     return f"Draws measured: {len(whole)} of 5.\n\n{shown}"
 
 
@@ -75,7 +73,14 @@ def _paper_bimpm_table(out: Path) -> str:
     records = _whole(load_records(out), PAPER_BIMPM)
     if not records:
         return ""
-    return Report(records, out, PAPER_BIMPM).tables["Held-out accuracy"].markdown()
+    seeds = len({record.seed for record in records})
+    shown = _beside_the_paper(Report(records, out, PAPER_BIMPM))
+    return f"Seeds measured: {seeds} of 3.\n\n{shown}"
+
+
+def _beside_the_paper(report: Report) -> str:
+    titles = "Held-out accuracy", "Held-out accuracy: gain from DG-OT", "Held-out AUROC"
+    return "\n".join(f"{title}:\n\n{report.tables[title].markdown()}" for title in titles)
 
 
 def _precision_table(out: Path) -> str:
