@@ -33,7 +33,7 @@ _PLAN_COLUMNS = {
 }
 
 
-def _whole(records, models) -> list:
+def whole_seeds(records, models) -> list:
     """The records of those seeds that every model has in every fold."""
     records = [record for record in records if record.model in models]
     counts = Counter(record.seed for record in records)
@@ -58,7 +58,7 @@ def _draws_table(out: Path) -> str:
 
 def whole_draws(out: Path, models) -> dict[int, list]:
     """The records of each draw in which `models` have every fold."""
-    return {d: own for d, all_ in load_draws(out).items() if (own := _whole(all_, models))}
+    return {d: own for d, all_ in load_draws(out).items() if (own := whole_seeds(all_, models))}
 
 
 def _paper_decatt_table(out: Path) -> str:
@@ -70,7 +70,7 @@ def _paper_decatt_table(out: Path) -> str:
 
 
 def _paper_bimpm_table(out: Path) -> str:
-    records = _whole(load_records(out), PAPER_BIMPM)
+    records = whole_seeds(load_records(out), PAPER_BIMPM)
     if not records:
         return ""
     seeds = len({record.seed for record in records})
@@ -113,7 +113,7 @@ def _settings_table(out: Path) -> str:
     }
     rows = []
     for name, (folder, models) in grids.items():
-        if records := _whole(load_records(folder), models):
+        if records := whole_seeds(load_records(folder), models):
             rows.append([name, str(len({record.seed for record in records}))])
             for metric in ("accuracy", "auroc"):
                 pooled, transport = (_mean_of(records, model, metric) for model in models)
@@ -132,12 +132,12 @@ def _settings_table(out: Path) -> str:
 
 
 def _rivals_table(out: Path) -> str:
-    records = _whole(load_records(out), RIVALS)
+    records = whole_seeds(load_records(out), RIVALS)
     return _shown(Report(records, out, RIVALS), "Means over the folds") if records else ""
 
 
 def _taps_table(out: Path) -> str:
-    records = _whole(load_records(out), ALIGNING_TAPS)
+    records = whole_seeds(load_records(out), ALIGNING_TAPS)
     titles = "Held-out accuracy", "Held-out AUROC"
     return _shown(Report(records, out, ALIGNING_TAPS), *titles) if records else ""
 
@@ -156,7 +156,7 @@ def _plans_table(out: Path) -> str:
 
 
 def _anchors_table(out: Path) -> str:
-    records = _whole(load_records(out), ANCHORS)
+    records = whole_seeds(load_records(out), ANCHORS)
     if not records or not all(plans_path(out, record).exists() for record in records):
         return ""
     table = Report(records, out, ANCHORS).tables["Held-out accuracy"]

@@ -12,11 +12,11 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from allennlp_dgot.experiments import Report
+from allennlp_dgot.experiments import Report, load_records
 from allennlp_dgot.experiments._report import DrawsReport
 from allennlp_dgot.experiments._tables import Table
-from benchmarks._studies import PAPER_DECATT
-from benchmarks._study_tables import whole_draws
+from benchmarks._studies import PAPER_BIMPM, PAPER_DECATT
+from benchmarks._study_tables import whole_draws, whole_seeds
 from benchmarks.tutorials import with_real_output
 
 _ROOT = Path(__file__).parents[1]
@@ -103,11 +103,15 @@ def _details() -> Table:
 
 def _papers() -> Table:
     tuned = "decatt,decatt_ot,bimpm,bimpm_ot,decatt_ot_plus,bimpm_ot_plus,overlap"
-    out = _ROOT / "results/paper_decatt"
-    reports = DrawsReport(whole_draws(out, PAPER_DECATT), out), _report("table3", tuned)
+    decatt, bimpm = _ROOT / "results/paper_decatt", _ROOT / "results/paper_bimpm"
+    reports = (
+        DrawsReport(whole_draws(decatt, PAPER_DECATT), decatt),
+        Report(whole_seeds(load_records(bimpm), PAPER_BIMPM), bimpm),
+        _report("table3", tuned),
+    )
     tables = [report.tables["Held-out accuracy"] for report in reports]
     means = {name: mean for table in tables for name, *_, mean in table.rows}
-    models = [*PAPER_DECATT, *tuned.split(",")]
+    models = [*PAPER_DECATT, *PAPER_BIMPM, *tuned.split(",")]
     rows = [[model, means[model], means.get(f"{model}, paper", "")] for model in models]
     return Table("", ["config", "held-out accuracy", "in the paper"], rows)
 
