@@ -59,11 +59,11 @@ table3: $(INSTALLED) data/manifest.json
 
 # make ready POOL=folder/of/pairs PARSER=en_core_web_lg makes fast and accurate; see docs/ready.md.
 ready: $(INSTALLED) data/manifest.json
-	$(BIN)/python -m allennlp_dgot.recipes "$(POOL)" --parser "$(or $(PARSER),en_core_web_lg)"
+	$(BIN)/python -m recipes "$(POOL)" --parser "$(or $(PARSER),en_core_web_lg)"
 
 # make list-model DATA=folder/with/lists/and/pool fits the list and row models; see docs/lists.md.
 list-model: $(INSTALLED)
-	$(BIN)/python -m allennlp_dgot.recipes.list_model "$(DATA)"
+	$(BIN)/python -m recipes.list_model "$(DATA)"
 
 # The tables of the docs, from the records in results/.
 tables: $(INSTALLED)

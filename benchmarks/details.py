@@ -10,8 +10,8 @@ from statistics import fmean
 
 from allennlp_dgot.inference import load
 from allennlp_dgot.inputs import read_pairs
-from allennlp_dgot.recipes.details import long_pairs, written_pairs
 from benchmarks._results import record
+from recipes.details import long_pairs, written_pairs
 
 _LONG_TEXTS = 48
 

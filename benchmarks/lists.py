@@ -1,7 +1,7 @@
 """How far the groups of `dedupe` and the partners of `match` can be trusted, with no flags.
 
 A list that the list model is fitted on, or whose relative is, is scored by the fit that left its
-family out. `python -m allennlp_dgot.recipes.list_model` writes those fits.
+family out. `python -m recipes.list_model` writes those fits.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import allennlp_dgot
-from allennlp_dgot.runtime import DEFAULT_LIST_MODEL
+from allennlp_dgot.inference.runtime import DEFAULT_LIST_MODEL
 from benchmarks._lists import pairs_within, pairwise_figures, records
 from benchmarks._results import RESULTS, parse_with_parts, record
 from benchmarks.dedupe import labelled_list

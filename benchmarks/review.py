@@ -14,7 +14,7 @@ import numpy as np
 from fastapi.testclient import TestClient
 
 from allennlp_dgot import Scorer
-from allennlp_dgot.runtime import Encoding
+from allennlp_dgot.inference.runtime import Encoding
 from allennlp_dgot.web import Review, create_review_app, open_source
 from benchmarks._measure import peak_megabytes, seconds, show
 

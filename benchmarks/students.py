@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from matplotlib.figure import Figure
 
 from allennlp_dgot.inference import export, load
-from allennlp_dgot.recipes import trained
 from benchmarks._results import RESULTS
 from benchmarks.unseen import measure
+from recipes import trained
 
 _SUITES = {"domains": "ten domains", "everyday": "everyday pairs", "paws": "PAWS-Wiki"}
 _BY_SIZE = {1500: "student_1500", 5000: "student_5000", 15_000: "student_small", 152_000: "student"}

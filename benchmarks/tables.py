@@ -1,7 +1,7 @@
 """`dedupe` and `match` on tables of several columns, and Splink beside them on the first three.
 
 Each table is scored by the fits that left its family out, which
-`python -m allennlp_dgot.recipes.list_model` writes. Splink must be installed for `splink` and
+`python -m recipes.list_model` writes. Splink must be installed for `splink` and
 `speed`. It gets a comparison and rules for each column by one recipe, and no labels.
 """
 
@@ -60,7 +60,7 @@ def ours(shared: Path, fits: Path, name: str, on: str) -> dict:
         "DEFAULT_LIST_MODEL": scorer.backend.list_model,
     }
     paths = sorted(shared.glob(f"lists/{name}_[ab].csv"))
-    with patch.multiple("allennlp_dgot.duplicates._row_scoring", **models):
+    with patch.multiple("allennlp_dgot.duplicates.scoring.row_scores", **models):
         if paths:
             found = allennlp_dgot.match(*paths, scorer, on=on, one_to_one=True)
             return _figures(found.rows, "entity", second=paths[1])

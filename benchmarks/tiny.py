@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import allennlp_dgot
+from allennlp_dgot.inference.runtime import DEFAULT_LIST_MODEL
 from allennlp_dgot.inputs import scan_texts
-from allennlp_dgot.runtime import DEFAULT_LIST_MODEL
 from allennlp_dgot.tables import write_table
 from benchmarks._lists import pairwise_figures
 from benchmarks._results import parse_with_parts, record

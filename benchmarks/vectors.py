@@ -8,8 +8,8 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
+from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.modules.embedders import WordVectorEmbedder
-from allennlp_dgot.vectors import VectorTable
 from benchmarks._measure import race, show
 from benchmarks._training import build, load_config
 

@@ -2,18 +2,14 @@
 
 from importlinter import Contract, ContractCheck, output
 
-# The list model must be fitted on the very features that the pipeline computes. They change with
-# the model, and so are no public interface.
-FRIENDS = {"allennlp_dgot.duplicates": "allennlp_dgot.recipes.list_model"}
-
 
 def may_import(importer, module):
     package = module.rpartition("._")[0]
-    return f"{importer}.".startswith((f"{package}.", f"{FRIENDS.get(package)}."))
+    return f"{importer}.".startswith(f"{package}.")
 
 
 class PrivateModules(Contract):
-    """`a.b._c` may be imported only from within `a.b`, and from its friend."""
+    """`a.b._c` may be imported only from within `a.b`."""
 
     def check(self, graph, verbose):
         broken = [

@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 from allennlp_dgot import Index, adapt, dedupe, evaluate, load, score_file, tables
 from allennlp_dgot.duplicates import _work
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.runtime import READY_DIRECTORY, Description
+from allennlp_dgot.inference.runtime import READY_DIRECTORY, Description
 from allennlp_dgot.tables import _parquet, write_table
 from allennlp_dgot.web import Review, create_app, create_review_app, open_source
 

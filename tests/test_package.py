@@ -23,7 +23,7 @@ def test_imports_keep_their_contracts():
     [
         ("from allennlp_dgot import commands; commands._build_parser()", "numpy torch allennlp"),
         (
-            "from allennlp_dgot import corpora, experiments, inference, scoring, vectors",
+            "from allennlp_dgot import corpora, experiments, inference",
             "torch allennlp",
         ),
         ("import allennlp_dgot.ot", "allennlp numba"),

@@ -29,8 +29,7 @@ from allennlp_dgot.inference import (
     load,
     progress,
 )
-from allennlp_dgot.inputs import Choices, Pair
-from allennlp_dgot.runtime import (
+from allennlp_dgot.inference.runtime import (
     ENCODER,
     FolderBackend,
     OnnxNetwork,
@@ -41,6 +40,7 @@ from allennlp_dgot.runtime import (
     write_checksums,
     write_network,
 )
+from allennlp_dgot.inputs import Choices, Pair
 from allennlp_dgot.statistics import (
     Correction,
     Features,

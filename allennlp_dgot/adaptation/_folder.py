@@ -9,7 +9,7 @@ from pathlib import Path
 from allennlp_dgot._files import PathLike, check_writable
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import ADAPTED, BASE, DOMAIN, AdaptedBackend, Scorer, staged_folder
-from allennlp_dgot.runtime import FolderBackend
+from allennlp_dgot.inference.runtime import FolderBackend
 
 logger = logging.getLogger(__name__)
 

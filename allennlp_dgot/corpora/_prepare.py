@@ -209,7 +209,7 @@ def _prepare_vectors(
 ) -> Optional[dict[str, Any]]:
     if source is False:
         return None
-    from allennlp_dgot.vectors import VectorTable, convert
+    from allennlp_dgot.corpora.vectors import VectorTable, convert
 
     if source is True:
         return write_toy_vectors(destination) if sample else _prepare_glove(destination)
@@ -220,7 +220,7 @@ def _prepare_vectors(
 
 
 def _prepare_glove(destination: Path) -> dict[str, Any]:
-    from allennlp_dgot.vectors import convert
+    from allennlp_dgot.corpora.vectors import convert
 
     glove, remedy = _catalogue.GLOVE, "give --vectors FILE_OR_SPACY_PIPELINE, or --no-vectors"
     cached = fetch(glove, remedy)

@@ -18,7 +18,7 @@ def write_toy_vectors(destination: Path) -> dict[str, Any]:
     """Hash the words of a fixed list to vectors. No corpus is read, so none can leak into them."""
     import numpy as np
 
-    from allennlp_dgot.vectors import VectorTable
+    from allennlp_dgot.corpora.vectors import VectorTable
 
     def direction(key: str) -> np.ndarray:
         noise = np.frombuffer(hashlib.shake_128(key.encode()).digest(_DIMENSIONS), np.uint8) - 127.5

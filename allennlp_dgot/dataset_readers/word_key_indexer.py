@@ -5,7 +5,7 @@ import torch
 from allennlp.common.util import pad_sequence_to_length
 from allennlp.data import Token, TokenIndexer, Vocabulary
 
-from allennlp_dgot.vectors import word_key
+from allennlp_dgot.corpora.vectors import word_key
 
 
 @TokenIndexer.register("word_keys")

@@ -1,11 +1,11 @@
 """Finding the duplicates in a list, and between lists. Nothing here needs torch."""
 
-from allennlp_dgot.duplicates._corrections import Answer
 from allennlp_dgot.duplicates._dedupe import dedupe
-from allennlp_dgot.duplicates._edits import Edit
-from allennlp_dgot.duplicates._index import Entry, Index, Match
 from allennlp_dgot.duplicates._match import Matches, match
 from allennlp_dgot.duplicates._result import Duplicates
+from allennlp_dgot.duplicates.editing.corrections import Answer
+from allennlp_dgot.duplicates.editing.edits import Edit
+from allennlp_dgot.duplicates.index.index import Entry, Index, Match
 
 __all__ = [
     "Answer",

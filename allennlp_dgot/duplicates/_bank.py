@@ -7,11 +7,11 @@ from typing import Any, Optional, cast
 
 import numpy as np
 
-from allennlp_dgot.duplicates._edits import Edit, Partner, edited_partners, named_rows
 from allennlp_dgot.duplicates._keeping import Removal
 from allennlp_dgot.duplicates._list import Record, TextList
-from allennlp_dgot.duplicates._partners import Partners, places_of_links
 from allennlp_dgot.duplicates._result import Duplicates, Kept
+from allennlp_dgot.duplicates.editing.edits import Edit, Partner, edited_partners, named_rows
+from allennlp_dgot.duplicates.grouping.partners import Partners, places_of_links
 from allennlp_dgot.inputs import Text
 
 _FIELDS = ("duplicate_of", "duplicate_text", "score")

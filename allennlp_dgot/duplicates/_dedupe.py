@@ -7,14 +7,6 @@ from typing import Optional
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._bank import BankDuplicates
-from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._index import Index, version_for_index
-from allennlp_dgot.duplicates._indexed import (
-    IndexedDuplicates,
-    index_settings,
-    opened_index,
-    schema_for_index,
-)
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options, scorer_for
 from allennlp_dgot.duplicates._pipeline import Job, Old
@@ -22,6 +14,14 @@ from allennlp_dgot.duplicates._result import Duplicates
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
+from allennlp_dgot.duplicates.editing.corrections import Corrections, CorrectionsLike
+from allennlp_dgot.duplicates.index.index import Index, version_for_index
+from allennlp_dgot.duplicates.index.indexed import (
+    IndexedDuplicates,
+    index_settings,
+    opened_index,
+    schema_for_index,
+)
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import CalibrationLike, ModelLike
 from allennlp_dgot.inputs import Choices

@@ -6,7 +6,7 @@ from typing import NamedTuple, Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates._groups import Graph
+from allennlp_dgot.duplicates.scoring.graph import Graph
 
 SURE = 0.9
 """The score that a row needs with a row that stays, in order to go."""

@@ -8,15 +8,15 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates._corrections import Answer, Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._edits import Partner, edited_partners, named_rows
 from allennlp_dgot.duplicates._list import Record, TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._partners import Partners, places_of_links
 from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
+from allennlp_dgot.duplicates.editing.corrections import Answer, Corrections, CorrectionsLike
+from allennlp_dgot.duplicates.editing.edits import Partner, edited_partners, named_rows
+from allennlp_dgot.duplicates.grouping.partners import Partners, places_of_links
 from allennlp_dgot.inference import CalibrationLike, ModelLike
 from allennlp_dgot.inputs import Choices
 

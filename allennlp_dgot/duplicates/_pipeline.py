@@ -18,27 +18,30 @@ from typing import Optional, Union
 
 import numpy as np
 
-from allennlp_dgot.duplicates._blocking import (
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.blocking.candidates import (
     Candidates,
     Side,
     nearest_candidates,
     sharing_a_rare_word,
 )
-from allennlp_dgot.duplicates._copies import CopyScores, Spelled
-from allennlp_dgot.duplicates._corrections import Answer
-from allennlp_dgot.duplicates._groups import Graph
-from allennlp_dgot.duplicates._neighbours import distinct_pairs, places_of
-from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._row_blocking import (
+from allennlp_dgot.duplicates.blocking.neighbours import distinct_pairs, places_of
+from allennlp_dgot.duplicates.blocking.rows import (
     agreeing_in_two_columns,
     blocks_of,
     row_vectors,
     spelled_rows,
     spelling_vectors,
 )
-from allennlp_dgot.duplicates._row_features import Rows
-from allennlp_dgot.duplicates._row_scoring import RowScores
-from allennlp_dgot.duplicates._scoring import (
+from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
+from allennlp_dgot.duplicates.blocking.vocabulary import Vocabulary
+from allennlp_dgot.duplicates.editing.corrections import Answer
+from allennlp_dgot.duplicates.scoring.copies import CopyScores, Spelled
+from allennlp_dgot.duplicates.scoring.graph import Graph
+from allennlp_dgot.duplicates.scoring.row_features import Rows
+from allennlp_dgot.duplicates.scoring.row_scores import RowScores
+from allennlp_dgot.duplicates.scoring.scores import (
     ColumnEvidence,
     Earlier,
     ListScores,
@@ -46,9 +49,6 @@ from allennlp_dgot.duplicates._scoring import (
     PairScores,
     TopicScores,
 )
-from allennlp_dgot.duplicates._statistics import ListStatistics
-from allennlp_dgot.duplicates._vocabulary import Vocabulary
-from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.inference import list_traits
 from allennlp_dgot.text import is_placeholder
 
@@ -261,8 +261,9 @@ def blocked_rows(work: Work, options: Options, job: Job) -> Rows:
     if len(found.texts) != len(texts):
         cells, vocabulary = read(found.texts)
     values = Rows.values_of(schema, cells)
-    more = [sharing_a_rare_word(vocabulary, statistics.frequencies)]
-    found = _with_pairs(job, found, np.concatenate([*more, agreeing_in_two_columns(values)]))
+    coded = sharing_a_rare_word(vocabulary, statistics.frequencies)
+    agreeing = agreeing_in_two_columns([column.of_row for column in values.values()])
+    found = _with_pairs(job, found, np.concatenate([coded, agreeing]))
     if blocks := blocks_of(schema, cells):
         first, second = np.unique(np.array(blocks, object), return_inverse=True)[1][found.pairs.T]
         found = replace(found, pairs=found.pairs[first == second])

@@ -10,8 +10,13 @@ from typing import Any, NamedTuple, Optional, cast
 
 import numpy as np
 
-from allennlp_dgot.duplicates._corrections import Corrections, CorrectionsLike
-from allennlp_dgot.duplicates._edits import (
+from allennlp_dgot.duplicates._keeping import SURE, Keeping, Removal, links_of
+from allennlp_dgot.duplicates._list import Record, TextList
+from allennlp_dgot.duplicates._options import Options, checked_score
+from allennlp_dgot.duplicates._pipeline import Comparison
+from allennlp_dgot.duplicates.blocking.neighbours import in_parts
+from allennlp_dgot.duplicates.editing.corrections import Corrections, CorrectionsLike
+from allennlp_dgot.duplicates.editing.edits import (
     GROUP_ACTIONS,
     MERGE,
     MOVE,
@@ -19,11 +24,6 @@ from allennlp_dgot.duplicates._edits import (
     Edit,
     edited_groups,
 )
-from allennlp_dgot.duplicates._keeping import SURE, Keeping, Removal, links_of
-from allennlp_dgot.duplicates._list import Record, TextList
-from allennlp_dgot.duplicates._neighbours import in_parts
-from allennlp_dgot.duplicates._options import Options, checked_score
-from allennlp_dgot.duplicates._pipeline import Comparison
 from allennlp_dgot.inputs import LongText, Text, is_dataset, with_cells
 from allennlp_dgot.tables import BadRow
 from allennlp_dgot.text import copy_key

@@ -18,10 +18,9 @@ from more_itertools import chunked, constrained_batches
 from allennlp_dgot._cache import cached_outputs, through_cache
 from allennlp_dgot._files import PathLike, check_writable, delete_when_done
 from allennlp_dgot._parallel import Workers, open_workers
-from allennlp_dgot.duplicates._neighbours import in_parts
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import READY_MODELS, Scorer, list_traits, load, progress
-from allennlp_dgot.runtime import unit
+from allennlp_dgot.inference.runtime import unit
 
 logger = logging.getLogger(__name__)
 
@@ -115,7 +114,7 @@ class Work:
             own = [texts[number] for number in used.tolist()]
             return self.scorer, own, ends.reshape(-1, 2), self.workers.is_here, reread_from
 
-        shares = in_parts(pairs, max(1, -(-len(pairs) // self.workers.slots)))
+        shares = [some for some in np.array_split(pairs, self.workers.slots) if len(some)]
         return np.concatenate([np.empty(0), *self.workers.map(_compared, map(task, shares))])
 
     def _each(

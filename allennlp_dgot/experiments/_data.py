@@ -7,9 +7,9 @@ from typing import Any, Optional
 
 from allennlp_dgot._configs import fingerprint
 from allennlp_dgot._files import PathLike, sha256
+from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import DOMAIN_LETTERS, SPLITS, Pair, read_pairs
-from allennlp_dgot.vectors import VectorTable
 
 
 def letter_of(domain: str) -> Optional[str]:

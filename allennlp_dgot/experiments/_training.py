@@ -14,12 +14,12 @@ from filelock import FileLock
 import allennlp_dgot.plugin  # noqa: F401
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot._configs import Config
+from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.experiments._model_configs import relocated
 from allennlp_dgot.gapx import PART_OUTPUTS, pairs_key
 from allennlp_dgot.inference import Scorer, load
 from allennlp_dgot.inputs import Pair
 from allennlp_dgot.training import train_once
-from allennlp_dgot.vectors import VectorTable
 
 
 class TrainedModel:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Optional
 
 from allennlp_dgot.inference import load
-from allennlp_dgot.runtime import pinned_revision
+from allennlp_dgot.inference.runtime import pinned_revision
 
 Texts = Sequence[tuple[str, str]]
 

@@ -10,9 +10,9 @@ from allennlp.models import Model
 from more_itertools import chunked
 from torch.nn.utils.rnn import pad_sequence
 
+from allennlp_dgot.inference.runtime import Words
 from allennlp_dgot.modules import FastDropout, load_pretrained, load_tokenizer, raw_texts
 from allennlp_dgot.modules.precision import TrainingPrecision
-from allennlp_dgot.runtime import Words
 
 _IGNORED = -100
 _SEQUENCES_AT_A_TIME = 32

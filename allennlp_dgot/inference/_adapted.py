@@ -13,8 +13,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._domain import DOMAIN, Domain
 from allennlp_dgot.inference._pair_features import pair_features
-from allennlp_dgot.inputs import Pair
-from allennlp_dgot.runtime import (
+from allennlp_dgot.inference.runtime import (
     DEFAULT_LIST_MODEL,
     DESCRIPTION,
     Arrays,
@@ -22,6 +21,7 @@ from allennlp_dgot.runtime import (
     Encoding,
     FolderBackend,
 )
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.statistics import Correction, Features
 
 ADAPTED, BASE = "adapted.json", "base"

@@ -5,8 +5,8 @@ from typing import Any, Optional, Protocol
 
 import numpy as np
 
+from allennlp_dgot.inference.runtime import Arrays, EncodedTexts, Encoding
 from allennlp_dgot.inputs import Pair
-from allennlp_dgot.runtime import Arrays, EncodedTexts, Encoding
 
 
 class Backend(Protocol):

@@ -15,12 +15,12 @@ from zlib import crc32
 
 import numpy as np
 
-from allennlp_dgot.runtime import Arrays, EncodedTexts, cosines, in_order, unit
+from allennlp_dgot.inference.runtime import Arrays, EncodedTexts, cosines, in_order, unit
 from allennlp_dgot.statistics import logit, sigmoid
 
 DOMAIN = "domain.npz"
 
-# Of the three gaps, in log-odds. `python -m allennlp_dgot.recipes.domain_weights` fits them.
+# Of the three gaps, in log-odds. `python -m recipes.domain_weights` fits them.
 _WEIGHTS = (3.8, 3.0, 1.9)
 # The constants below were chosen on validation pairs. The gaps are mostly negative, and this
 # offset keeps the threshold where it was.

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from allennlp_dgot._files import replacing
-from allennlp_dgot.runtime import READY_DIRECTORY
+from allennlp_dgot.inference.runtime import READY_DIRECTORY
 
 PROFILE = READY_DIRECTORY / "domains.npz"
 

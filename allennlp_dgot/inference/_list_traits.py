@@ -5,7 +5,7 @@ from pathlib import Path
 
 from allennlp_dgot.inference._open import READY_MODELS
 from allennlp_dgot.inference._scorer import Scorer
-from allennlp_dgot.runtime import DEFAULT_LIST_MODEL
+from allennlp_dgot.inference.runtime import DEFAULT_LIST_MODEL
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._calibration import Calibration
 from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._scorer import Scorer
-from allennlp_dgot.runtime import READY_DIRECTORY, Description
+from allennlp_dgot.inference.runtime import READY_DIRECTORY, Description
 
 ModelLike = Union[PathLike, Scorer, None]
 CalibrationLike = Union[PathLike, Calibration, None]

@@ -12,7 +12,12 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError, needing_full_install
 from allennlp_dgot.inference._adapted import ADAPTED, AdaptedBackend
 from allennlp_dgot.inference._backend import Backend
-from allennlp_dgot.runtime import DESCRIPTION, READY_DIRECTORY, FolderBackend, pinned_revision
+from allennlp_dgot.inference.runtime import (
+    DESCRIPTION,
+    READY_DIRECTORY,
+    FolderBackend,
+    pinned_revision,
+)
 
 READY_MODELS = {
     "fast": "fast@3",

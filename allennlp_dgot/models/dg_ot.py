@@ -6,10 +6,10 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
+from allennlp_dgot.inference.runtime import alignment_fields
 from allennlp_dgot.models.pair_classifier import PairClassifier
 from allennlp_dgot.modules.backbones import Backbone
 from allennlp_dgot.modules.heads import TransportHead
-from allennlp_dgot.runtime import alignment_fields
 
 _DETAILS = ("distance", "weights1", "weights2", "plan", "cost", "terms")
 

@@ -11,8 +11,8 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.modules import TokenEmbedder
 
 from allennlp_dgot._files import replacing
+from allennlp_dgot.corpora.vectors import VectorTable, word_key
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.vectors import VectorTable, word_key
 
 _UNKNOWN_KEY = word_key("@@UNKNOWN@@")
 

@@ -7,9 +7,9 @@ import numpy
 import torch
 from torch.autograd.function import once_differentiable
 
-from allennlp_dgot._compiled.jit import as_array, share_work
 from allennlp_dgot.ot import _kernel
 from allennlp_dgot.ot._transport import Transport
+from allennlp_dgot.ot.compiled.jit import as_array, share_work
 
 # Waking a thread costs about as much as this many entries of the cost, each iterated once.
 _WORK_FOR_A_THREAD = 200_000

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy
 from numpy import ndarray
 
-from allennlp_dgot._compiled import simd
-from allennlp_dgot._compiled.jit import inlined, kernel, part, scratch, take_next
-from allennlp_dgot._compiled.simd import filled, if_less, load, store
 from allennlp_dgot.ot._transport import SMALLEST_WEIGHT
+from allennlp_dgot.ot.compiled import simd
+from allennlp_dgot.ot.compiled.jit import inlined, kernel, part, scratch, take_next
+from allennlp_dgot.ot.compiled.simd import filled, if_less, load, store
 
 _LANES = simd.VECTOR_BYTES // 8
 # As plain ints, these would make numba compile a function once for each.

@@ -22,10 +22,7 @@ from allennlp.nn.util import move_to_device
 
 from allennlp_dgot._files import PathLike, replacing, write_json
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import DOMAIN_LETTERS, Pair
-from allennlp_dgot.modules.backbones import SeparableBackbone, TokenStates
-from allennlp_dgot.predictors._onnx_export import export_folder
-from allennlp_dgot.runtime import (
+from allennlp_dgot.inference.runtime import (
     DESCRIPTION,
     NOTICES,
     RECIPE,
@@ -37,6 +34,9 @@ from allennlp_dgot.runtime import (
     in_order,
     write_notices,
 )
+from allennlp_dgot.inputs import DOMAIN_LETTERS, Pair
+from allennlp_dgot.modules.backbones import SeparableBackbone, TokenStates
+from allennlp_dgot.predictors._onnx_export import export_folder
 
 _PAIRS_OF_TOKENS = 64
 _CHARACTERS = 80_000

@@ -10,8 +10,7 @@ import numpy as np
 
 from allennlp_dgot._files import sha256
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import Pair
-from allennlp_dgot.runtime import (
+from allennlp_dgot.inference.runtime import (
     Arrays,
     EncodedTexts,
     Encoding,
@@ -22,6 +21,7 @@ from allennlp_dgot.runtime import (
     hub_file,
     pretrained_config,
 )
+from allennlp_dgot.inputs import Pair
 from allennlp_dgot.text import tidy
 
 _AGREEING = ("paraphrase", "duplicate", "equivalent", "entailment")

@@ -8,10 +8,7 @@ from typing import Any
 import torch
 
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import Pair
-from allennlp_dgot.modules.backbones import JudgedBackbone, TokenStates, TransformerBackbone
-from allennlp_dgot.modules.heads import TransportHead
-from allennlp_dgot.runtime import (
+from allennlp_dgot.inference.runtime import (
     ENCODER,
     HEAD,
     Description,
@@ -21,6 +18,9 @@ from allennlp_dgot.runtime import (
     write_network,
     write_notices,
 )
+from allennlp_dgot.inputs import Pair
+from allennlp_dgot.modules.backbones import JudgedBackbone, TokenStates, TransformerBackbone
+from allennlp_dgot.modules.heads import TransportHead
 
 _SAMPLE = ["Tom paid 5 euros.", "Not now"], ["It cost 6 euros, Ann said.", "Later"]
 _CHECKED = ["Is the shop open?", "a", "It is not far"], ["Has it opened", "b c", "It is far"]

@@ -11,8 +11,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similar
 from torch.nn.utils.rnn import pad_sequence
 
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference.runtime import ENCODER, PACKAGED, FolderBackend, convert, from_hub
 from allennlp_dgot.inputs import Pair
-from allennlp_dgot.runtime import ENCODER, PACKAGED, FolderBackend, convert, from_hub
 
 _EPOCHS, _PAIRS_A_STEP, _LEARNING_RATE = 3, 16, 3e-5
 # About what a change in the cosine does to an adapted model's log-odds.

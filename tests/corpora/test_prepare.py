@@ -8,9 +8,9 @@ import pytest
 
 from allennlp_dgot._files import sha256
 from allennlp_dgot.corpora import prepare, sample_directory
+from allennlp_dgot.corpora.vectors import VectorTable, word_key
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import DOMAIN_LETTERS, SPLITS, read_pairs
-from allennlp_dgot.vectors import VectorTable, word_key
 
 
 @pytest.fixture

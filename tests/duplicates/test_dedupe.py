@@ -160,7 +160,7 @@ def test_the_order_of_a_dense_list_changes_nothing(fast, level):
 
 
 def test_texts_outside_the_sample_follow_its_topics(fast, monkeypatch):
-    monkeypatch.setattr("allennlp_dgot.duplicates._topics.MOST_LANDMARKS", 24)
+    monkeypatch.setattr("allennlp_dgot.duplicates.scoring.topics.MOST_LANDMARKS", 24)
     assert numbers(dedupe(REQUESTS, fast, level="topic")) == [1] * 18 + [2] * 18 + [3] * 18
 
 

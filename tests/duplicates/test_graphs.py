@@ -8,14 +8,14 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import squareform
 
-from allennlp_dgot.duplicates._assignment import best_assignment
-from allennlp_dgot.duplicates._corrections import Corrections
-from allennlp_dgot.duplicates._groups import Graph
-from allennlp_dgot.duplicates._neighbours import near_pairs
-from allennlp_dgot.duplicates._overlap import pair_features
-from allennlp_dgot.duplicates._statistics import ListStatistics
-from allennlp_dgot.duplicates._vocabulary import Vocabulary
-from allennlp_dgot.runtime import unit
+from allennlp_dgot.duplicates.blocking.neighbours import near_pairs
+from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
+from allennlp_dgot.duplicates.blocking.vocabulary import Vocabulary
+from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.grouping.assignment import best_assignment
+from allennlp_dgot.duplicates.scoring.graph import Graph
+from allennlp_dgot.duplicates.scoring.overlap import pair_features
+from allennlp_dgot.inference.runtime import unit
 
 
 def vectors_of(size, width):
@@ -49,7 +49,7 @@ def test_the_assignment_is_as_good_as_scipys(seed):
 def test_beside_torch_faiss_runs_elsewhere_and_finds_what_exact_search_does(monkeypatch):
     vectors = vectors_of(1000, 8)
     exact = near_pairs(vectors, 5) @ [1000, 1]
-    monkeypatch.setattr("allennlp_dgot.duplicates._neighbours._MOST_FOR_EXACT_SEARCH", 10)
+    monkeypatch.setattr("allennlp_dgot.duplicates.blocking.neighbours._MOST_FOR_EXACT_SEARCH", 10)
     monkeypatch.setitem(sys.modules, "torch", sys.modules.get("torch"))
     monkeypatch.setitem(sys.modules, "faiss", None)
     assert np.isin(exact, near_pairs(vectors, 5) @ [1000, 1]).mean() > 0.95

@@ -12,7 +12,7 @@ import pytest
 
 from allennlp_dgot import Index, dedupe
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.runtime import READY_DIRECTORY, Description
+from allennlp_dgot.inference.runtime import READY_DIRECTORY, Description
 from tests.duplicates.test_dedupe import GROUPS, REQUESTS, TEXTS
 
 WRITER = """

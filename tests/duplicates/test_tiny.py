@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from allennlp_dgot import Index, dedupe, load, match
-from allennlp_dgot.duplicates import _neighbours, _work
+from allennlp_dgot.duplicates import _work
+from allennlp_dgot.duplicates.blocking import neighbours as _neighbours
 from allennlp_dgot.inference import _load
-from allennlp_dgot.runtime import unit
+from allennlp_dgot.inference.runtime import unit
 
 SENTENCE = "After the last update of the app I {} the list of my recent orders"
 CHANGED = [

@@ -126,7 +126,7 @@ def test_a_shared_footer_joins_nothing_and_hides_nothing(fast):
 
 
 def test_every_link_is_read_unless_rereads_caps_that(fast, monkeypatch, caplog):
-    monkeypatch.setattr("allennlp_dgot.duplicates._scoring._FREE_CHECKS", 0)
+    monkeypatch.setattr("allennlp_dgot.duplicates.scoring.scores._FREE_CHECKS", 0)
     texts, read, score = [text for pair in SAME for text in pair], [], fast.score
     monkeypatch.setattr(fast, "score", lambda pairs: read.extend(pairs) or score(pairs))
     found = dedupe(texts + unrelated(20), fast)
@@ -141,7 +141,7 @@ def test_no_list_joins_a_contrast_that_the_model_refuses(fast, monkeypatch):
         return odds * 0 + 0.99
 
     monkeypatch.setattr(
-        "allennlp_dgot.duplicates._list_model.Stage.probabilities", sure_of_everything
+        "allennlp_dgot.duplicates.scoring.list_model.Stage.probabilities", sure_of_everything
     )
     refused = [
         pair for pair, own in zip(DIFFERENT, fast.score(DIFFERENT), strict=True) if own < 0.5
@@ -154,7 +154,7 @@ def test_no_list_joins_a_contrast_that_the_model_refuses(fast, monkeypatch):
 @pytest.fixture
 def doubtful(monkeypatch):
     """Each pair that would score over 0.5 scores 0.7."""
-    from allennlp_dgot.duplicates._list_model import Stage
+    from allennlp_dgot.duplicates.scoring.list_model import Stage
 
     stock = Stage.probabilities
     monkeypatch.setattr(Stage, "probabilities", lambda *given: stock(*given).clip(max=0.7))

@@ -15,7 +15,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.evaluation import evaluate
 from allennlp_dgot.inference import Scorer, explain, export, load
 from allennlp_dgot.inference._adapted import AdaptedBackend, Learned
-from allennlp_dgot.runtime import Encoding
+from allennlp_dgot.inference.runtime import Encoding
 from allennlp_dgot.tables import write_table
 
 THINGS = ["lamp", "chair", "kettle", "jacket", "bottle", "pillow", "helmet", "basket"]

@@ -3,7 +3,7 @@
 import pytest
 
 import allennlp_dgot
-from allennlp_dgot.runtime import Judging
+from allennlp_dgot.inference.runtime import Judging
 
 SLOW = pytest.mark.slow
 ENGLISH = ["fast", pytest.param("accurate", marks=SLOW)]

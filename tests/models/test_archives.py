@@ -10,9 +10,9 @@ from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
 from allennlp_dgot.corpora import prepare, sample_directory
+from allennlp_dgot.corpora.vectors import VectorTable, word_key
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import read_pairs
-from allennlp_dgot.vectors import VectorTable, word_key
 
 
 def contents(archive):

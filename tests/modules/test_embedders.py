@@ -4,10 +4,10 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Token
 
+from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.dataset_readers import WordKeyIndexer
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.modules.embedders import WordVectorEmbedder
-from allennlp_dgot.vectors import VectorTable
 
 WORDS = {"us": 0, "US": 1, "cat": 2, "Paris": 3}
 

@@ -8,13 +8,13 @@ import torch
 from spacy.tokens import Doc
 
 from allennlp_dgot.inputs import Pair
-from allennlp_dgot.recipes import _teaching
-from allennlp_dgot.recipes._lessons import OUTPUTS, Lesson
-from allennlp_dgot.recipes._weighing import without_close_neighbours
-from allennlp_dgot.recipes.details import _pairs, written_pairs
-from allennlp_dgot.recipes.details._material import families
-from allennlp_dgot.recipes.details._syntax import PARSED_CHANGES, PARSED_REWORDINGS
-from allennlp_dgot.recipes.details._wording import CHANGES, harmless_twin
+from recipes import _teaching
+from recipes._lessons import OUTPUTS, Lesson
+from recipes._weighing import without_close_neighbours
+from recipes.details import _pairs, written_pairs
+from recipes.details._material import families
+from recipes.details._syntax import PARSED_CHANGES, PARSED_REWORDINGS
+from recipes.details._wording import CHANGES, harmless_twin
 
 
 def results(edits, text):
@@ -65,7 +65,7 @@ def test_the_halves_of_the_written_pairs_share_no_text():
 def start(tmp_path):
     from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
 
-    from allennlp_dgot.runtime import pretrained_config, pretrained_tokenizer
+    from allennlp_dgot.inference.runtime import pretrained_config, pretrained_tokenizer
 
     sizes = {"hidden_size": 12, "pooler_hidden_size": 12, "intermediate_size": 8}
     config = pretrained_config("allennlp_dgot/reader_3") | sizes | {"num_hidden_layers": 1}

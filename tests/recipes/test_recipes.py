@@ -9,17 +9,17 @@ import pytest
 import torch
 
 import allennlp_dgot
+from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference.runtime import Judging
 from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
 from allennlp_dgot.modules.heads import HeadOutput
-from allennlp_dgot.recipes._data import write_labelled
-from allennlp_dgot.recipes._package import write_ready
-from allennlp_dgot.recipes._pairs import training_pairs
-from allennlp_dgot.recipes._rewrites import framed_pair, rewritten
-from allennlp_dgot.recipes._teacher import labelled_by, teacher_logits
-from allennlp_dgot.runtime import Judging
 from allennlp_dgot.training import DistillationLoss
-from allennlp_dgot.vectors import VectorTable
+from recipes._data import write_labelled
+from recipes._package import write_ready
+from recipes._pairs import training_pairs
+from recipes._rewrites import framed_pair, rewritten
+from recipes._teacher import labelled_by, teacher_logits
 
 TINY_READER = {"model.backbone.judges.reader.model_name": "stsb-roberta-base"}
 

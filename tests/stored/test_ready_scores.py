@@ -9,7 +9,7 @@ import pytest
 
 import allennlp_dgot
 from allennlp_dgot.inference import Calibration
-from allennlp_dgot.runtime import READY_DIRECTORY, Description
+from allennlp_dgot.inference.runtime import READY_DIRECTORY, Description
 
 HERE = Path(__file__).parent
 RELEASED = json.loads((HERE / "ready_scores_0.2.0.json").read_text())

@@ -11,9 +11,9 @@ from allennlp.predictors import Predictor
 
 import allennlp_dgot.plugin
 from allennlp_dgot.corpora import prepare
+from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.experiments import Benchmark, Report, load_records
 from allennlp_dgot.gapx import SourceFit
-from allennlp_dgot.vectors import VectorTable
 from benchmarks.update_docs import with_reports
 
 HERE = Path(__file__).parent

@@ -10,7 +10,7 @@ import pytest
 
 import allennlp_dgot
 from allennlp_dgot import Index, dedupe
-from allennlp_dgot.runtime import READY_DIRECTORY
+from allennlp_dgot.inference.runtime import READY_DIRECTORY
 from allennlp_dgot.web._labels import read_labels
 
 NETWORKS = {"encoder": "all-MiniLM-L6-v2", "reader": "reader"}

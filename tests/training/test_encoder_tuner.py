@@ -6,7 +6,7 @@ import pytest
 from allennlp_dgot.adaptation import _adapt, adapt
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import load
-from allennlp_dgot.runtime import cosines
+from allennlp_dgot.inference.runtime import cosines
 
 # Each pair is one thing in a jargon that the encoder does not know.
 SAME = [("kiwi", "server"), ("otter", "invoice"), ("plum", "router"), ("heron", "refund")]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allennlp_dgot.duplicates._regroup import regroup
+from allennlp_dgot.duplicates.grouping.regroup import regroup
 from allennlp_dgot.duplicates.revising import Corrections, Revision
 from allennlp_dgot.tables import write_table
 from allennlp_dgot.web import _page, _review

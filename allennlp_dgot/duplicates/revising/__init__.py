@@ -4,8 +4,10 @@ This is the pipeline's side of `dgot review`. It serves the commands and the pag
 interface.
 """
 
-from allennlp_dgot.duplicates._corrections import Corrections, correction_rows
-from allennlp_dgot.duplicates._edits import (
+from allennlp_dgot.duplicates._keeping import SURE
+from allennlp_dgot.duplicates._list import TextList
+from allennlp_dgot.duplicates.editing.corrections import Corrections, correction_rows
+from allennlp_dgot.duplicates.editing.edits import (
     EDIT_COLUMNS,
     MERGE,
     MOVE,
@@ -15,8 +17,6 @@ from allennlp_dgot.duplicates._edits import (
     Partner,
     edited_groups,
 )
-from allennlp_dgot.duplicates._keeping import SURE
-from allennlp_dgot.duplicates._list import TextList
 from allennlp_dgot.duplicates.revising._groups import GroupRevision, ListRevision
 from allennlp_dgot.duplicates.revising._indexed import IndexRevision
 from allennlp_dgot.duplicates.revising._matches import MatchRevision

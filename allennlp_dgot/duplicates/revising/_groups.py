@@ -7,14 +7,14 @@ from typing import NamedTuple, Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._dedupe import dedupe_run
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._regroup import regroup
 from allennlp_dgot.duplicates._result import Duplicates
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.grouping.regroup import regroup
 from allennlp_dgot.duplicates.revising._outputs import filled
 from allennlp_dgot.duplicates.revising._revision import (
     NO_PAIRS,

@@ -6,12 +6,12 @@ from typing import Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._dedupe import dedupe_run
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._regroup import moves_in_index
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.grouping.regroup import moves_in_index
 from allennlp_dgot.duplicates.revising._groups import EarlierRows, GroupRevision
 from allennlp_dgot.duplicates.revising._outputs import filled, score_of
 from allennlp_dgot.duplicates.revising._revision import Given, ScoredPairs, Setup

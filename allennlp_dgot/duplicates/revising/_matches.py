@@ -7,14 +7,14 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot.duplicates._bank import BankDuplicates
-from allennlp_dgot.duplicates._corrections import Corrections
 from allennlp_dgot.duplicates._dedupe import dedupe_run
-from allennlp_dgot.duplicates._edits import Partner
 from allennlp_dgot.duplicates._list import ReadRows, Record, TextList
 from allennlp_dgot.duplicates._match import Matches, corrections_of_tables, match_run
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.editing.edits import Partner
 from allennlp_dgot.duplicates.revising._outputs import Output, filled, score_of
 from allennlp_dgot.duplicates.revising._revision import (
     NO_PAIRS,

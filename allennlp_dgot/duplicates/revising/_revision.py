@@ -9,13 +9,13 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates._corrections import Answer, Corrections
-from allennlp_dgot.duplicates._edits import Edit
-from allennlp_dgot.duplicates._groups import Graph
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Comparison
 from allennlp_dgot.duplicates._work import Work, working
+from allennlp_dgot.duplicates.editing.corrections import Answer, Corrections
+from allennlp_dgot.duplicates.editing.edits import Edit
+from allennlp_dgot.duplicates.scoring.graph import Graph
 from allennlp_dgot.inference import Scorer
 
 Given = Sequence[Union[Answer, Edit]]

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy
 from numpy import ndarray
 
-from allennlp_dgot._compiled import simd
-from allennlp_dgot._compiled.jit import inlined, kernel, part, scratch, take_next
-from allennlp_dgot._compiled.matrices import LANES, add_within, multiply
-from allennlp_dgot._compiled.simd import filled, if_less
-from allennlp_dgot._compiled.simd import load_within as load
-from allennlp_dgot._compiled.simd import store_within as store
+from allennlp_dgot.ot.compiled import simd
+from allennlp_dgot.ot.compiled.jit import inlined, kernel, part, scratch, take_next
+from allennlp_dgot.ot.compiled.matrices import LANES, add_within, multiply
+from allennlp_dgot.ot.compiled.simd import filled, if_less
+from allennlp_dgot.ot.compiled.simd import load_within as load
+from allennlp_dgot.ot.compiled.simd import store_within as store
 
 
 class Pooled(NamedTuple):

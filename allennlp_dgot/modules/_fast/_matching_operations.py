@@ -7,10 +7,10 @@ import numpy
 import torch
 from torch.autograd.function import once_differentiable
 
-from allennlp_dgot._compiled.jit import as_array, share_work
-from allennlp_dgot._compiled.matrices import LANES
 from allennlp_dgot.modules._fast import _matching_kernel, _products_kernel
 from allennlp_dgot.modules._fast._matching_kernel import Choices, Pooled
+from allennlp_dgot.ot.compiled.jit import as_array, share_work
+from allennlp_dgot.ot.compiled.matrices import LANES
 
 
 def _by_column(squares: torch.Tensor) -> numpy.ndarray:

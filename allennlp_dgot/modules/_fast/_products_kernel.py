@@ -5,10 +5,10 @@ In torch each elementwise product would be another trip through memory.
 
 from numpy import ndarray
 
-from allennlp_dgot._compiled.jit import kernel, part, scratch, take_next
-from allennlp_dgot._compiled.matrices import LANES, multiply
-from allennlp_dgot._compiled.simd import load_within as load
-from allennlp_dgot._compiled.simd import store_within as store
+from allennlp_dgot.ot.compiled.jit import kernel, part, scratch, take_next
+from allennlp_dgot.ot.compiled.matrices import LANES, multiply
+from allennlp_dgot.ot.compiled.simd import load_within as load
+from allennlp_dgot.ot.compiled.simd import store_within as store
 
 BLOCK = 32
 

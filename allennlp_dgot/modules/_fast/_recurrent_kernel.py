@@ -8,11 +8,11 @@ from typing import Any
 
 from numpy import ndarray
 
-from allennlp_dgot._compiled import simd
-from allennlp_dgot._compiled.jit import inlined, kernel, part, scratch, take_next
-from allennlp_dgot._compiled.matrices import LANES, PANEL, multiply_panels
-from allennlp_dgot._compiled.simd import load_within as load
-from allennlp_dgot._compiled.simd import store_within as store
+from allennlp_dgot.ot.compiled import simd
+from allennlp_dgot.ot.compiled.jit import inlined, kernel, part, scratch, take_next
+from allennlp_dgot.ot.compiled.matrices import LANES, PANEL, multiply_panels
+from allennlp_dgot.ot.compiled.simd import load_within as load
+from allennlp_dgot.ot.compiled.simd import store_within as store
 
 _LSTM_GATES = 4
 

@@ -7,9 +7,9 @@ import numpy
 import torch
 from torch.autograd.function import once_differentiable
 
-from allennlp_dgot._compiled.jit import as_array, share_work
-from allennlp_dgot._compiled.matrices import PANEL
 from allennlp_dgot.modules._fast import _recurrent_kernel
+from allennlp_dgot.ot.compiled.jit import as_array, share_work
+from allennlp_dgot.ot.compiled.matrices import PANEL
 
 
 def _panels(matrices: torch.Tensor) -> numpy.ndarray:

@@ -6,7 +6,12 @@ from typing import Any
 from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.runtime import PACKAGED, SubwordTokenizer, from_hub, pretrained_tokenizer
+from allennlp_dgot.inference.runtime import (
+    PACKAGED,
+    SubwordTokenizer,
+    from_hub,
+    pretrained_tokenizer,
+)
 
 _OLDEST_TRANSFORMERS = (4, 40)
 

@@ -9,10 +9,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot._cache import through_cache
-from allennlp_dgot.modules._fast.dropout import FastDropout
-from allennlp_dgot.modules._pretrained.adapters import attach_adapters, merged_weights
-from allennlp_dgot.modules._pretrained.loading import load_pretrained
-from allennlp_dgot.runtime import (
+from allennlp_dgot.inference.runtime import (
     PACKAGED,
     OnnxNetwork,
     batches_by_length,
@@ -22,6 +19,9 @@ from allennlp_dgot.runtime import (
     is_convertible,
     pretrained_graph,
 )
+from allennlp_dgot.modules._fast.dropout import FastDropout
+from allennlp_dgot.modules._pretrained.adapters import attach_adapters, merged_weights
+from allennlp_dgot.modules._pretrained.loading import load_pretrained
 
 _TUNINGS = ("frozen", "adapters", "layers", "full")
 _CPU_SUBWORDS = 1024

@@ -7,9 +7,9 @@ import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
+from allennlp_dgot.inference.runtime import Judging, are_close, shorter_first
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
-from allennlp_dgot.runtime import Judging, are_close, shorter_first
 from allennlp_dgot.text import plain_form
 from allennlp_dgot.text.format2 import standard_values as in_standard_spelling
 

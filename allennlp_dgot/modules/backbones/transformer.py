@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from allennlp.common.checks import ConfigurationError
 
+from allennlp_dgot.inference.runtime import Words, shorter_first
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, SeparableBackbone, TokenStates
 from allennlp_dgot.modules.backbones.spelling import Spelling
-from allennlp_dgot.runtime import Words, shorter_first
 
 
 class _Transformer(Backbone):

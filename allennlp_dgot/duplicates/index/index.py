@@ -1,0 +1,437 @@
+"""Texts and their groups, kept for searching and for checking new texts against them."""
+
+import logging
+import os
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, filterfalse, islice
+from pathlib import Path
+from typing import Any, Optional
+
+import numpy as np
+
+from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._pipeline import Job, Old, compare
+from allennlp_dgot.duplicates._schema import ColumnNames, Schema
+from allennlp_dgot.duplicates._work import Work, encoder_name
+from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.index.addition import Addition, Placing
+from allennlp_dgot.duplicates.index.metadata import Metadata, Where, read_metadata, stored_metadata
+from allennlp_dgot.duplicates.index.names import names_of_lines, own_names, storable
+from allennlp_dgot.duplicates.index.search import Search
+from allennlp_dgot.duplicates.index.store import Mirror, Store, holds_index
+from allennlp_dgot.duplicates.scoring.scores import Earlier
+from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import READY_MODELS, ModelLike, Scorer, is_model_folder, load
+from allennlp_dgot.inputs import Text
+
+logger = logging.getLogger(__name__)
+
+_SEARCH_CANDIDATES = 20
+# Topics and the weights of columns need a sample of the old texts beside the nearest ones.
+_OLD_TEXTS_FOR_TOPICS, _OLD_ROWS_FOR_WEIGHTS = 3000, 300
+
+
+@dataclass(frozen=True)
+class Match:
+    """A text that `Index.search` found."""
+
+    id: str
+    text: str
+    score: float
+    group: int
+    metadata: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The other columns that the text was added with."""
+
+
+class Entry(dict[str, Any]):
+    """The `id` and `group` of a text that `Index.add` stored, as keys and as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class Index:
+    """Texts in groups whose numbers stay, for searching and for checking new texts.
+
+    Make one with `build` or `load`. Threads and processes may share one.
+
+    Examples:
+        >>> index = Index.build({"a": "How do I pay?", "b": "Where is the station?"})
+        >>> [[best]] = index.search(["How can I pay?"], k=1)
+        >>> best.id, best.group
+        ('a', 1)
+    """
+
+    def __init__(self, scorer: Scorer, store: Store) -> None:
+        self.scorer, self._store = scorer, store
+        self._work = Work(scorer)
+
+    @classmethod
+    def build(
+        cls,
+        texts: Texts,
+        model: ModelLike = None,
+        *,
+        level: str = "same",
+        min_score: Optional[float] = None,
+        on: ColumnNames = None,
+        block: ColumnNames = None,
+        metadata: Optional[Iterable[Metadata]] = None,
+    ) -> "Index":
+        """Make an index in memory, with the groups that `dedupe` gives.
+
+        Args:
+            texts: Anything that `dedupe` takes. It may be empty.
+            model: Anything that `load` takes. The default is `fast`.
+            level: `same` or `topic`.
+            min_score: The threshold, which the index keeps.
+            on: The columns to compare. What is added and searched for later are then mappings too.
+            block: Only rows that agree in these columns are compared.
+            metadata: A mapping for each text, which is stored with it.
+
+        Returns:
+            The index. `save` puts it on disk.
+
+        Raises:
+            InputError: A text cannot be read.
+        """
+        [new], schema = read_lists([(texts, None)], Schema.parse(on, block), allow_empty=True)
+        index = cls._empty(load(model), Options(level, min_score=min_score, schema=schema))
+        if new.texts:
+            index._add(new, metadata=metadata)
+        return index
+
+    @classmethod
+    def _empty(cls, scorer: Scorer, options: Options) -> "Index":
+        source = scorer.origin[0] if scorer.origin else scorer.name
+        settings = {
+            "model": READY_MODELS.get(source, source),
+            "fingerprint": scorer.fingerprint,
+            "encoder": encoder_name(scorer) or READY_MODELS.get(source, source),
+            "level": options.level,
+            "scores": "model" if options.uses_model_scores(scorer) else "list",
+            "min_score": options.min_score,
+            "is_chosen": options.min_score is not None,
+            "columns": options.schema and options.schema.stored,
+            "groups": 0,
+            "token": uuid.uuid4().hex,
+        }
+        return cls(scorer, Store(None, settings))
+
+    @classmethod
+    def load(cls, folder: PathLike, model: ModelLike = None) -> "Index":
+        """Open an index that was saved.
+
+        Args:
+            folder: Its folder.
+            model: Needed only if an archive built it, since an archive is code.
+
+        Returns:
+            The index, with the model that built it.
+
+        Raises:
+            InputError: The folder holds no index, or `model` is not the one that built it.
+        """
+        if not holds_index(Path(folder)):
+            raise InputError("there is no index here; `dgot dedupe --index` makes one", folder)
+        store = Store(Path(folder).resolve())
+        name = store.settings["model"]
+        if model is None and name not in READY_MODELS and not is_model_folder(name):
+            raise InputError(f"the index was built with {name}; give that with --model", folder)
+        scorer = load(version_for_index(model, name) or name)
+        if store.settings["fingerprint"] not in scorer.backend.fingerprints:
+            cause = f"the index was built with another model ({name}); use that, or build anew"
+            raise InputError(cause, folder)
+        return cls(scorer, store)
+
+    def save(self, folder: PathLike) -> None:
+        """Put the index on disk. From then on, changes are on disk when they return.
+
+        Args:
+            folder: Any index there is replaced.
+
+        Raises:
+            InputError: The folder cannot be written.
+        """
+        if Path(folder).resolve() != self._store.folder:
+            check_writable(folder)
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            self._store.move_to(Path(folder).resolve())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._store.folder:
+            return type(self).load, (self._store.folder, self.scorer)
+        return _restored, (self.scorer, self._store.settings, self._store.dump())
+
+    def __len__(self) -> int:
+        with self._store.reading() as mirror:
+            return len(mirror.by_id)
+
+    @property
+    def columns(self) -> list[str]:
+        """The headers that the index compares. Empty for an index of plain texts."""
+        return self._schema.headers() if self._schema else []
+
+    @property
+    def _schema(self) -> Optional[Schema]:
+        return Schema.from_stored(self._store.settings.get("columns"))
+
+    def _read(self, texts: Texts) -> TextList:
+        [rows], _ = read_lists([(texts, None)], self._schema, allow_empty=True)
+        return rows
+
+    def search(
+        self,
+        texts: Sequence[Any],
+        k: int = 10,
+        *,
+        where: Where = None,
+        min_score: Optional[float] = None,
+    ) -> list[list[Match]]:
+        """Find the best matches of each text.
+
+        Args:
+            texts: The queries.
+            k: How many matches each gets at most.
+            where: Keep only the rows whose metadata has these values, or one of a list of values.
+            min_score: Leave out the matches that score less. By default none is left out.
+
+        Returns:
+            For each query its matches, best first.
+
+        Raises:
+            InputError: `texts` is not a list of texts, or `k` is under 1.
+
+        Examples:
+            >>> apps = [{"app": "mail"}, {"app": "crm"}]
+            >>> index = Index.build(["Reset password"] * 2, metadata=apps)
+            >>> [[best]] = index.search(["Reset my password"], 1, where={"app": "crm"})
+            >>> best.id, best.metadata
+            ('1', {'app': 'crm'})
+        """
+        if not isinstance(k, int) or k < 1:
+            raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
+        return self._searched(texts, k, where, min_score, needs_a_hit=min_score is not None)
+
+    def lookup(
+        self, texts: Sequence[Any], *, where: Where = None, min_score: Optional[float] = None
+    ) -> list[Optional[Match]]:
+        """Find each text's best match, if the model has checked it and it reaches the threshold.
+
+        That suits an FAQ or a cache of answers, where no answer is better than a wrong one.
+
+        Args:
+            texts: The queries.
+            where: Keep only the rows whose metadata has these values, or one of a list of values.
+            min_score: Replaces the index's threshold.
+
+        Returns:
+            For each query its match, or None.
+
+        Raises:
+            InputError: `texts` is not a list of texts.
+
+        Examples:
+            >>> answers = [{"answer": "In Settings."}]
+            >>> faq = Index.build(["How do I enable roaming?"], metadata=answers)
+            >>> hit, miss = faq.lookup(["How can I enable roaming?", "How do I disable roaming?"])
+            >>> hit.metadata["answer"], miss
+            ('In Settings.', None)
+        """
+        found = self._searched(texts, 1, where, min_score, needs_a_hit=True)
+        return [matches[0] if matches else None for matches in found]
+
+    def _searched(
+        self, texts: Any, k: int, where: Where, min_score: Optional[float], needs_a_hit: bool
+    ) -> list[list[Match]]:
+        if isinstance(texts, (str, os.PathLike)):
+            raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
+        asked, settings = self._read(texts), self._store.settings
+        if min_score is None and settings["is_chosen"] and settings["level"] == "same":
+            min_score = settings["min_score"]
+        count = max(k, _SEARCH_CANDIDATES) + 1
+        options = Options("same", settings["scores"], count, count, min_score, self._schema)
+        with self._store.reading() as mirror:
+            search = Search(self._work, options, mirror, _as_old(mirror, options, settings), where)
+            found = [
+                [
+                    Match(row.id, row.text, score, row.group, read_metadata(row.metadata))
+                    for row, score in search.best(text, k, needs_a_hit)
+                ]
+                for text in asked.texts
+            ]
+        return [list(found[number]) if number >= 0 else [] for number in asked.of_row.tolist()]
+
+    def add(self, texts: Texts, metadata: Optional[Iterable[Metadata]] = None) -> list[Entry]:
+        """Add texts. Each joins the group of its duplicates, or a new one; old groups never merge.
+
+        Args:
+            texts: Anything that `dedupe` takes. A list gets unused numbers as ids. An id that is
+                there with the same text changes nothing.
+            metadata: A mapping for each text, which is stored with a table's other columns.
+
+        Returns:
+            The `id` and the `group` of each text.
+
+        Raises:
+            InputError: A mapping gives another text to an id that is there.
+        """
+        new = self._read(texts)
+        is_plain = new.frame is None and not isinstance(texts, (Mapping, str, os.PathLike))
+        has_ids = any("id" in row.all_cells for row in new.good)
+        ids = "strict" if isinstance(texts, Mapping) else "own"
+        if not new.texts:
+            return []
+        added = self._add(new, ids="fresh" if is_plain and not has_ids else ids, metadata=metadata)
+        return [Entry(id=row.id, group=row.group) for row in added.rows]
+
+    def remove(self, ids: Iterable[Any]) -> int:
+        """Remove texts. The numbers of their groups are not used again.
+
+        Args:
+            ids: Their ids.
+
+        Returns:
+            How many of them were there.
+
+        Raises:
+            InputError: `ids` is not a list.
+        """
+        if isinstance(ids, str) or not isinstance(ids, Iterable):
+            raise InputError('give a list of ids, as in remove(["7"])')
+        with self._store.writing() as mirror:
+            rows = [mirror.by_id[each] for each in set(map(str, ids)) if each in mirror.by_id]
+            self._store.delete(rows)
+        return len(rows)
+
+    def _add(
+        self,
+        new: TextList,
+        options: Optional[Options] = None,
+        work: Optional[Work] = None,
+        corrections: Optional[Corrections] = None,
+        ids: str = "own",
+        metadata: Optional[Iterable[Metadata]] = None,
+    ) -> Addition:
+        corrections, cells = corrections or Corrections(), _with_metadata(new, metadata)
+        with self._store.writing() as mirror:
+            settings = self._store.settings
+            names, changed = self._names(new, mirror, ids)
+            options = _as_built(options or Options(), settings)
+            placing = partial(Placing, new, mirror, corrections, options)
+            old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
+            compared, vectors = compare(
+                work or self._work,
+                options,
+                Job(new.texts, old),
+                lambda so_far: placing(so_far).links(),
+                corrections.answers,
+            )
+            placed, applied = placing(compared), settings.get("corrections", [])
+            groups = placed.groups_of_rows(names, settings["groups"], applied)
+            # A row that the corrections move is stored anew, so that other processes notice it.
+            held = zip(map(mirror.by_id.get, names), groups, strict=True)
+            moved = {row.id: row for row, group in held if row and row.group != group}
+            numbers = new.of_row[new.of_row >= 0].tolist()
+            stored = [
+                (name, storable(row.text), group, vectors[number], own)
+                for name, row, group, number, own in zip(
+                    names, new.good, groups, numbers, cells, strict=True
+                )
+                if name not in mirror.by_id or name in moved
+            ]
+            changed["groups"] = max(settings["groups"], *groups)
+            if keys := placed.keys_of_corrections():
+                changed["corrections"] = sorted({*applied, *keys})
+            if compared.evidence is not None and len(stored) > len(moved):
+                earlier = np.array(settings.get("level_counts", 0))
+                changed["level_counts"] = (
+                    (earlier + compared.evidence.level_counts).round(2).tolist()
+                )
+            self._store.insert(stored, list(moved.values()), **changed)
+            return placed.addition(names)
+
+    def _names(self, new: TextList, mirror: Mirror, ids: str) -> tuple[list[str], dict[str, Any]]:
+        """The id in the index of each good row, and the settings that must change with those."""
+        if ids == "fresh":
+            unused = map(str, count(self._store.last_number))
+            return list(islice(filterfalse(mirror.by_id.get, unused), len(new.good))), {}
+        if ids == "own" and not (new.has_ids or new.shares_ids):
+            return names_of_lines(new.good, mirror, self._store.settings)
+        return own_names(new.good, mirror, is_strict=ids == "strict"), {}
+
+
+def version_for_index(model: ModelLike, stored: str) -> ModelLike:
+    """`model`, but a name without a number, such as `fast`, means the version that is `stored`."""
+    family = stored.partition("@")[0]
+    if stored not in READY_MODELS or READY_MODELS[family] == stored:
+        return model
+    if not isinstance(model, Scorer):
+        return stored if model == family else model
+    is_calibrated = model.threshold != model.backend.threshold
+    if model.origin and model.origin[0] == family and not is_calibrated:
+        return load(stored, device=model.origin[1])
+    return model
+
+
+def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:
+    """An index keeps its level, its kind of scores and the first `min_score` that it was given."""
+    if options.min_score is None and settings["is_chosen"]:
+        options = replace(options, min_score=settings["min_score"])
+    schema = options.schema or Schema.from_stored(settings.get("columns"))
+    return replace(options, level=settings["level"], scores=settings["scores"], schema=schema)
+
+
+def _as_old(mirror: Mirror, options: Options, settings: Mapping[str, Any]) -> Old:
+    size, counts = len(mirror.texts), settings.get("level_counts")
+    sample: Sequence[int] = ()
+    if options.level == "topic" or options.compares_columns:
+        most = _OLD_ROWS_FOR_WEIGHTS if options.compares_columns else _OLD_TEXTS_FOR_TOPICS
+        sample = range(0, size, max(1, -(-size // most)))
+    return Old(
+        texts=mirror.texts,
+        numbers=mirror.places,
+        vectors=mirror.vectors[:size],
+        statistics=mirror.statistics,
+        earlier=Earlier(level_counts=counts and np.array(counts)),
+        skipped=mirror.emptied,
+        wanted=sample,
+    )
+
+
+def _old_for_adding(mirror: Mirror, old: Old, new: TextList, corrections: Corrections) -> Old:
+    """A text that the list has too stands in the graph once, among the new ones."""
+    repeated = {mirror.places[text] for text in new.texts if text in mirror.places}
+    named = {text for each in corrections.answers for text in (each.text1, each.text2)}
+    wanted = {*old.wanted, *(mirror.places[text] for text in named if text in mirror.places)}
+    texts = len(mirror.texts) - len(mirror.emptied)
+    earlier = replace(old.earlier, texts=texts, grouped=mirror.grouped)
+    return replace(old, earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted)
+
+
+def _with_metadata(new: TextList, given: Optional[Iterable[Metadata]]) -> list[Optional[str]]:
+    """What is stored beside each good row: its other columns, and then what is `given`."""
+    more = [{}] * len(new.rows) if given is None else list(given)
+    if isinstance(given, Mapping) or len(more) != len(new.rows):
+        raise InputError(
+            f"give metadata as a list with a mapping for each of the {len(new.rows)} texts"
+        )
+    return [
+        stored_metadata({**row.cells, **own} if isinstance(own, Mapping) else own)
+        for row, own in zip(new.rows, more, strict=True)
+        if isinstance(row, Text)
+    ]
+
+
+def _restored(scorer: Scorer, settings: dict[str, Any], rows: list[Any]) -> Index:
+    store = Store(None, settings)
+    store.insert(rows)
+    return Index(scorer, store)

@@ -1,0 +1,52 @@
+"""Searching an index. Each text is a job of its own, so no other query changes its scores."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+
+import numpy as np
+
+from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._pipeline import Job, Old, compare
+from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.index.metadata import Where, passing
+from allennlp_dgot.duplicates.index.store import Mirror, Row
+
+
+class Search:
+    """Among the rows of `mirror` that pass `where`."""
+
+    def __init__(
+        self, work: Work, options: Options, mirror: Mirror, old: Old, where: Where
+    ) -> None:
+        self._work, self._options, self._mirror, self._old = work, options, mirror, old
+        self._passes = cache(passing({} if where is None else where))
+        self._is_empty = not mirror.by_id
+        if where:
+            places = [place for place in range(len(mirror.rows)) if self._rows_at(place)]
+            self._old, self._is_empty = replace(old, searched=np.array(places, int)), not places
+
+    def _rows_at(self, place: int) -> list[Row]:
+        return [row for row in self._mirror.rows[place] if self._passes(row.metadata)]
+
+    def best(self, text: str, k: int, needs_a_hit: bool) -> list[tuple[Row, float]]:
+        """The `k` best rows with their scores. A hit reaches the cut-off, and has been checked."""
+        if self._is_empty:
+            return []
+        job = Job([text], self._old, is_within=False)
+        compared, _ = compare(
+            self._work,
+            self._options,
+            job,
+            lambda so_far: so_far.graph.reaching(so_far.threshold)[:k],
+        )
+        # A placeholder is in no pair, but it is still listed if nothing better is there.
+        scores = np.zeros(len(compared.old))
+        scores[compared.graph.pairs[:, 1] - 1] = compared.graph.scores
+        found = (
+            (row, float(scores[number]))
+            for number in np.argsort(-scores, kind="stable")
+            if not needs_a_hit or scores[number] >= np.float32(compared.threshold)
+            for row in self._rows_at(compared.old[number])
+        )
+        return list(islice(found, k))

@@ -1,0 +1,1 @@
+"""The second step: from candidate pairs to a probability for each."""

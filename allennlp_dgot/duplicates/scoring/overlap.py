@@ -1,0 +1,147 @@
+"""Features that are cheap enough for every candidate pair: shared spelling, and neighbours."""
+
+from functools import partial
+
+import numpy as np
+
+from allennlp_dgot.duplicates.blocking.neighbours import cosines
+from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary, spans
+from allennlp_dgot.inference.runtime import in_threads
+from allennlp_dgot.text import Kind
+
+Features = dict[str, np.ndarray]
+"""A value for each pair, under each feature's name."""
+
+# One bit of a 64-bit word stands for each target of a block.
+_TARGETS_AT_A_TIME = 64
+_PAIRS_AT_A_TIME = 2048
+_NEIGHBOURS = 10
+_CONTAINED = 0.95
+
+
+def pair_features(
+    pairs: np.ndarray, vectors: np.ndarray, vocabulary: Vocabulary, frequencies: Frequencies
+) -> Features:
+    """The features that depend on no other pair."""
+    return {"cosine": cosines(vectors, pairs)} | spelling_features(pairs, vocabulary, frequencies)
+
+
+def spelling_features(
+    pairs: np.ndarray, vocabulary: Vocabulary, frequencies: Frequencies
+) -> Features:
+    # Shape of each: (2, pairs), for each text of a pair beside the other.
+    covered, worst_word, worst_code, best_code, length = _transport(pairs, vocabulary, frequencies)
+    return {
+        "spelling": np.sqrt(covered.prod(axis=0)),
+        "contained": covered.max(axis=0),
+        "shared_code": best_code.max(axis=0),
+        "other_code": worst_code.min(axis=0),
+        "other_word": worst_word.min(axis=0),
+        "words": length.min(axis=0),
+    }
+
+
+def neighbour_features(size: int, pairs: np.ndarray, features: Features) -> Features:
+    """How each pair stands among the other pairs of its two texts.
+
+    In a crowd of look-alikes a high similarity says little, and far from all others a low one
+    says much. `pairs` are numbers of `size` texts.
+    """
+    found = {}
+    nearness = (features["cosine"] + features["spelling"]) / 2
+    measures = {"cosine": features["cosine"], "spelling": features["spelling"], "both": nearness}
+    ranked = in_threads(partial(_best_values, size, pairs), measures.values())
+    for (name, values), best in zip(measures.items(), ranked, strict=True):
+        leads = _leads(pairs, values, best)
+        found[f"{name}_lead"] = leads.min(axis=1)
+        found[f"{name}_best_lead"] = leads.max(axis=1)
+        found[f"{name}_over_tenth"] = values - best[:, -1][pairs].mean(axis=1)
+    found["first_text_lead"] = leads[:, 0]
+    # A short text that many others hold, such as the name of a town, is the same as none of them.
+    holders = np.bincount(pairs[features["contained"] > _CONTAINED].ravel(), minlength=size)
+    found["holders"] = holders[pairs].max(axis=1)
+    found["over_third"] = nearness - best[:, 2][pairs].mean(axis=1)
+    return found
+
+
+def leads_over_rivals(size: int, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """By how much each pair's value passes the best other one of each of its texts.
+
+    Where a text has no other pair, that counts as a value of 0. Shape: (pairs, 2)
+    """
+    return _leads(pairs, values, _best_values(size, pairs, values))
+
+
+def _leads(pairs: np.ndarray, values: np.ndarray, best: np.ndarray) -> np.ndarray:
+    first, second = best[:, 0][pairs], best[:, 1][pairs]
+    return values[:, None] - np.where(first <= values[:, None], second, first)
+
+
+def _best_values(size: int, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each text's highest values in falling order, padded with 0. Shape: (size, neighbours)"""
+    by_value = np.argsort(-values, kind="stable")
+    owners = pairs[by_value].ravel()
+    by_owner = np.argsort(owners, kind="stable")
+    counts = np.bincount(owners, minlength=size)[:, None]
+    starts = counts.cumsum()[:, None] - counts
+    places = (starts + np.arange(_NEIGHBOURS)).clip(max=len(owners) - 1)
+    best = values[by_value[by_owner[places] // 2]]
+    return np.where(np.arange(_NEIGHBOURS) < counts, best, 0)
+
+
+def _transport(pairs: np.ndarray, vocabulary: Vocabulary, frequencies: Frequencies) -> np.ndarray:
+    """Relaxed transport of each text's words onto the other text, by their spelling.
+
+    A word weighs its inverse document frequency. Its cost is the share of its 4-grams that the
+    other text lacks, so `kdl46v51` is nearly at home beside `kdl46v51b`.
+
+    Shape: (5, 2, pairs). The five are the weighted share of grams that the other text has, the
+    highest cost of a word, the weight of the rarest code that is missing, that of the rarest code
+    that is shared, and the number of words.
+    """
+    word_weights = frequencies.weights(vocabulary.buckets)
+    gram_weights = frequencies.weights(vocabulary.grams) ** 2
+    has_digits = vocabulary.is_of(Kind.NUMBER, Kind.CODE)
+    _, gram_numbers = np.unique(vocabulary.grams, return_inverse=True)
+    # For each gram, a bit for each target of the current block that has it.
+    holders = np.zeros(len(gram_numbers), np.uint64)
+
+    def terms_of(sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
+        spelled = _Spelled(vocabulary, sources, targets)
+        is_held = (holders[gram_numbers[spelled.grams]] & spelled.bits).astype(bool)
+        shares = np.add.reduceat(is_held, spelled.word_starts, dtype=np.float32) / spelled.sizes
+        weights, by_gram = gram_weights[spelled.grams], spelled.word_starts[spelled.text_starts]
+        rarities, is_code = word_weights[spelled.words], has_digits[spelled.words]
+        missing_codes = rarities * is_code * (shares < 0.8)
+        shared_codes = rarities * is_code * (spelled.sizes > 2) * shares**2
+        return (
+            np.add.reduceat(weights * is_held, by_gram) / np.add.reduceat(weights, by_gram),
+            np.maximum.reduceat(rarities * (1 - shares), spelled.text_starts),
+            np.maximum.reduceat(missing_codes, spelled.text_starts),
+            np.maximum.reduceat(shared_codes, spelled.text_starts),
+            np.diff(spelled.text_starts, append=len(spelled.words)),
+        )
+
+    sources, targets = pairs.T.ravel(), pairs.T[::-1].ravel()
+    order = np.argsort(targets, kind="stable")
+    block_ends = np.flatnonzero(np.diff(targets[order] // _TARGETS_AT_A_TIME)) + 1
+    terms = np.zeros((5, len(order)), np.float32)
+    for block in np.split(order, block_ends):
+        own = np.unique(targets[block])
+        held = _Spelled(vocabulary, own, own)
+        np.bitwise_or.at(holders, gram_numbers[held.grams], held.bits)
+        for part in np.array_split(block, -(-len(block) // _PAIRS_AT_A_TIME)):
+            terms[:, part] = terms_of(sources[part], targets[part])
+        holders[gram_numbers[held.grams]] = 0
+    return terms.reshape(5, 2, -1)
+
+
+class _Spelled:
+    """The words and grams of some texts, end to end. Each gram has the bit of its text's target."""
+
+    def __init__(self, vocabulary: Vocabulary, texts: np.ndarray, targets: np.ndarray) -> None:
+        places, self.text_starts, lengths = spans(vocabulary.starts, texts)
+        self.words = vocabulary.words[places]
+        self.grams, self.word_starts, self.sizes = spans(vocabulary.gram_starts, self.words)
+        bits = np.uint64(1) << (targets % _TARGETS_AT_A_TIME).astype(np.uint64)
+        self.bits = bits.repeat(lengths).repeat(self.sizes)

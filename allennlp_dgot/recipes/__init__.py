@@ -1,5 +1,0 @@
-"""How the ready models are made: pairs, their teacher's scores, training and export."""
-
-from allennlp_dgot.recipes._runs import trained
-
-__all__ = ["trained"]

@@ -1,0 +1,1 @@
+"""How the list model is fitted: `python -m recipes.list_model DATA`."""
