@@ -161,11 +161,16 @@ def check_writable(folder: PathLike, output: Optional[PathLike] = None) -> None:
 def _is_same_file(output: PathLike, other: PathLike) -> bool:
     if not os.path.exists(output):
         return Path(output).resolve() == Path(other).resolve()
+    return os.path.isfile(output) and file_identity(output) == file_identity(other)
+
+
+def file_identity(file: Union[PathLike, int]) -> Optional[tuple[int, int]]:
+    """Equal for all the names of one file, and None if there is none. "-" is standard input."""
     try:
-        status = os.fstat(0) if os.fspath(other) == "-" else os.stat(other)
+        status = os.stat(0 if file == "-" else file)
     except OSError:
-        return False
-    return os.path.isfile(output) and os.path.samestat(os.stat(output), status)
+        return None
+    return status.st_dev, status.st_ino
 
 
 @contextmanager

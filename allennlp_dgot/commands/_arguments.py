@@ -113,19 +113,3 @@ def list_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return model_options(arguments) | {
         key: vars(arguments)[key] for key in (*keys, "scheduler", "on", "block")
     }
-
-
-def check_list_files(arguments: argparse.Namespace, others: list[Any], inputs: list[Any]) -> None:
-    """`others` are the outputs beside --out."""
-    from allennlp_dgot._files import check_outputs
-    from allennlp_dgot.inputs import files_in
-    from allennlp_dgot.tables import format_of
-
-    outputs = [arguments.out or "-", *filter(None, others)]
-    inputs = [file for path in filter(None, inputs) for file in files_in(path)]
-    inputs = [*inputs, arguments.corrections, arguments.model, arguments.calibration]
-    check_outputs(outputs, inputs)
-    if max(outputs.count("-"), inputs.count("-")) > 1:
-        raise InputError("only one file can be standard input, and only one standard output")
-    for output in outputs:
-        format_of(output, arguments.format)

@@ -14,9 +14,9 @@ from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
     add_list_arguments,
     assignments,
-    check_list_files,
     list_options,
 )
+from allennlp_dgot.commands._list_files import check_list_files
 from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.removed and arguments.keep != "one":
         raise InputError("--removed lists the rows that --keep one deletes; give that too")
     outputs = [arguments.pairs, arguments.summary, arguments.removed]
-    check_list_files(arguments, outputs, [*arguments.files, arguments.against])
+    record_outputs = check_list_files(arguments, outputs, arguments.files, arguments.against)
     bank_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
     options = list_options(arguments) | {"level": arguments.level, "against": arguments.against}
     options["against_columns"] = bank_columns
@@ -104,6 +104,7 @@ def run(arguments: argparse.Namespace) -> None:
             )
     else:
         write_table(arguments.out, rows, arguments.format)
+    record_outputs()
     command = "index" if arguments.index else "against" if arguments.against else "dedupe"
     # What `--keep one` writes is the user's own table, with no result in it to review.
     settings = {} if arguments.keep == "one" else settings_of(options, found)

@@ -9,9 +9,9 @@ import logging
 from allennlp_dgot.commands._arguments import (
     add_list_arguments,
     assignments,
-    check_list_files,
     list_options,
 )
+from allennlp_dgot.commands._list_files import check_list_files
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,8 @@ def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot.duplicates.revising import settings_of
     from allennlp_dgot.tables import format_of, write_table
 
-    check_list_files(arguments, [arguments.unmatched], [arguments.first, arguments.second])
+    outputs = [arguments.unmatched]
+    record_outputs = check_list_files(arguments, outputs, [arguments.first], arguments.second)
     options = list_options(arguments) | {"one_to_one": arguments.one_to_one}
     second_columns = assignments(arguments.b_column, "--b-column KEY=NAME", False)
     found = match(arguments.first, arguments.second, second_columns=second_columns, **options)
@@ -48,6 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         write_table(arguments.unmatched, unmatched, arguments.format, ("side", "id", "text"))
     is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
     write_table(arguments.out, found.iter_rows(own_headers=is_typed), arguments.format)
+    record_outputs()
     second = {"against": arguments.second, "against_columns": second_columns}
     write_settings(arguments.out, "match", settings_of(options | second, found))
     if tied := sum(bool(row.get("match_tied")) for row in found):

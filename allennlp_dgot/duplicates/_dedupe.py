@@ -24,7 +24,7 @@ from allennlp_dgot.duplicates.index.indexed import (
 )
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import CalibrationLike, ModelLike
-from allennlp_dgot.inputs import Choices
+from allennlp_dgot.inputs import Choices, share_a_path
 
 logger = logging.getLogger(__name__)
 
@@ -117,6 +117,9 @@ def dedupe(
         tables, schema, lines=lines, encoding=encoding, longest=options.longest_text
     )
     new, bank = lists[0], None if against is None else lists[1]
+    # One file may still give the two of them different columns.
+    if bank and share_a_path(texts, against) and bank.numbers.keys() <= new.numbers.keys():
+        raise InputError("the bank is the list itself; to compare its rows, leave out --against")
     answers = Corrections(corrections, *(each.numbers for each in lists))
     options = replace(options, schema=schema)
     scorer = scorer_for(options, model, calibration, device)

@@ -233,7 +233,8 @@ def read_lists(
         headers = schema.headers(bool(is_second)) if schema else []
         if schema and schema.is_plain:
             headers, columns = [], {**(columns or {}), "text": headers[0]}
-        lists.append(TextList(table, columns, joined=headers, **how))
+        other = named_paths(tables[1 - is_second][0]) if len(tables) == 2 else None
+        lists.append(TextList(table, columns, joined=headers, other_table=other or (), **how))
     if schema is None or schema.is_plain:
         return lists, None
     seen = schema.with_kinds([text for each in lists for text in each.texts])

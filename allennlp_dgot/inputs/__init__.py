@@ -1,8 +1,9 @@
 """A user's table, frame or list becomes `Pair` and `Text` records."""
 
 from allennlp_dgot.inputs._columns import Choices, no_such_column, respelled
+from allennlp_dgot.inputs._folders import files_in, record_outputs
 from allennlp_dgot.inputs._joined import joined_cells, split_cells
-from allennlp_dgot.inputs._many import files_in, named_paths, read_as_one
+from allennlp_dgot.inputs._many import named_paths, read_as_one, share_a_path
 from allennlp_dgot.inputs._pair import (
     DOMAIN_LETTERS,
     MAX_TEXT_CHARACTERS,
@@ -61,11 +62,13 @@ __all__ = [
     "pair_from_record",
     "read_as_one",
     "read_pairs",
+    "record_outputs",
     "record_texts",
     "respelled",
     "scan_pairs",
     "scan_texts",
     "scan_with_cells",
+    "share_a_path",
     "split_cells",
     "stated_id",
     "usable_pairs",

@@ -1,21 +1,16 @@
 """Several files, or a folder of them, as one table."""
 
-import logging
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Optional, Union
 
-from allennlp_dgot._files import PathLike
-from allennlp_dgot.errors import InputError
+from allennlp_dgot._files import PathLike, file_identity
+from allennlp_dgot.inputs._folders import Folder
 from allennlp_dgot.inputs._rows import BadRows
 from allennlp_dgot.inputs._texts import Text, scan_texts
-from allennlp_dgot.tables import FORMATS, BadRow
-
-logger = logging.getLogger(__name__)
-
-_ENDINGS = (*FORMATS, "ndjson", "txt")
+from allennlp_dgot.tables import BadRow
 
 
 def named_paths(given: Any) -> Optional[list[PathLike]]:
@@ -26,39 +21,24 @@ def named_paths(given: Any) -> Optional[list[PathLike]]:
     return list(given) if is_list and all(isinstance(e, os.PathLike) for e in given) else None
 
 
-def files_in(path: PathLike) -> list[PathLike]:
-    """The tables of a folder and its subfolders, by name. A file stands for itself."""
-    return _sorted_files(Path(path))[0] if os.path.isdir(path) else [path]
+def share_a_path(first: Any, second: Any) -> bool:
+    """Whether two tables name the same file or folder, under any of its names."""
+    ours, theirs = (set(map(file_identity, named_paths(each) or [])) for each in (first, second))
+    return bool((ours & theirs) - {None})
 
 
-def _sorted_files(folder: Path) -> tuple[list[PathLike], list[Path]]:
-    """Its tables, and its other files. Hidden files and a spreadsheet's lock files are neither."""
-    tables, others = list[PathLike](), []
-    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts):
-            ending = path.name.lower().removesuffix(".gz").rpartition(".")[2]
-            if ending in _ENDINGS:
-                tables.append(path)
-            else:
-                others.append(path)
-    return tables, others
-
-
-def read_as_one(paths: Sequence[PathLike], **how: Any) -> list[Union[Text, BadRow]]:
+def read_as_one(
+    paths: Sequence[PathLike], other_table: Sequence[PathLike] = (), **how: Any
+) -> list[Union[Text, BadRow]]:
     """The rows of all the files, in order. `how` is for `scan_texts`.
 
-    If two files share an id, as their line numbers do, each id gets its file's name in front.
+    A folder does not give the files of the `other_table`, with which this one is compared. If two
+    files share an id, as their line numbers do, each id gets its file's name in front.
     """
-    for folder in filter(os.path.isdir, paths):
-        tables, others = _sorted_files(Path(folder))
-        if not tables:
-            raise InputError(
-                f"this folder has no file that ends in .{', .'.join(_ENDINGS)}", folder
-            )
-        if others:
-            cause = "%s: %d files are no tables, and are not read, such as %s."
-            logger.warning(cause, folder, len(others), others[0].name)
-    files = {os.path.realpath(file): file for path in paths for file in files_in(path)}.values()
+    listed: list[PathLike] = []
+    for path in paths:
+        listed += Folder.listed(path).tables_to_read(other_table) if os.path.isdir(path) else [path]
+    files = {os.path.realpath(file): file for file in listed}.values()
     parts = [(file, list(BadRows(file).noted(scan_texts(file, **how)))) for file in files]
     if len(parts) == 1:
         return parts[0][1]

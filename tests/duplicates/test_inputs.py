@@ -7,7 +7,7 @@ import pytest
 
 from allennlp_dgot import dedupe
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.tables import write_table
+from allennlp_dgot.tables import read_table, write_table
 
 PAY, PARCEL = "How do I pay?", "Where is my parcel?"
 
@@ -73,3 +73,63 @@ def test_a_dataset_gives_a_dataset():
     found = dedupe(given, level="exact")
     assert found.kept.features == given.features and list(found.kept["n"]) == [0, 1, 3]
     assert list(found.to_frame()["group"]) == [1, None, 1, 2]
+
+
+def kept_texts(path):
+    return [row.cells["text"] for row in read_table(path)]
+
+
+@pytest.fixture
+def tickets(tmp_path):
+    (folder := tmp_path / "tickets").mkdir()
+    write_table(folder / "a.csv", [{"text": PAY}, {"text": "Old wording"}, {"text": PAY}])
+    write_table(folder / "b.csv", [{"text": PARCEL}, {"text": PAY}])
+    (folder / "README.txt").write_text("Tickets of the year.\n")
+    return folder
+
+
+def test_a_folder_s_outputs_are_not_read_as_its_data(dgot, tickets):
+    flags = ["--level", "exact", "--keep", "one"]
+    for name in ("removed", "pairs", "summary"):
+        flags += [f"--{name}", tickets / f"{name}.csv"]
+    assert dgot("dedupe", tickets, *flags, "-o", tickets / "clean.csv")[0] == 0
+    write_table(tickets / "a.csv", [{"text": PAY}, {"text": "New wording"}])
+    for name in ("clean.csv", "again.csv"):
+        assert dgot("dedupe", tickets, *flags, "-o", tickets / name)[0] == 0
+        assert kept_texts(tickets / name) == [PAY, "New wording", PARCEL]
+    assert len(dedupe(tickets, level="exact").groups) == 4
+
+
+def test_a_result_of_another_run_is_known_by_its_headers(dgot, tickets):
+    dgot("dedupe", tickets / "a.csv", "--level", "exact", "-o", tickets / "groups.xlsx")
+    assert len(dedupe(tickets, level="exact").groups) == 5
+
+
+def test_an_output_whose_sources_are_gone_is_data(dgot, tickets):
+    command = "dedupe", tickets, "--level", "exact", "--keep", "one", "-o", tickets / "clean.csv"
+    dgot(*command)
+    for name in "ab":
+        (tickets / f"{name}.csv").unlink()
+    write_table(tickets / "c.csv", [{"text": "Hello"}])
+    assert "overwrite" in dgot(*command)[2]
+    assert len(dedupe(tickets, level="exact").groups) == 4
+
+
+def test_rows_kept_into_the_bank_from_elsewhere_join_it(dgot, tickets):
+    write_table("new.csv", [{"text": "Hello"}, {"text": PAY}])
+    flags = "--against", tickets, "--level", "exact", "--keep", "one"
+    dgot("dedupe", "new.csv", *flags, "-o", tickets / "c.csv")
+    assert kept_texts(tickets / "c.csv") == ["Hello"]
+    assert dedupe(["Hello"], against=tickets, level="exact").kept == []
+
+
+def test_a_table_is_not_compared_with_itself(dgot, tickets):
+    one, other = tickets / "a.csv", tickets / "b.csv"
+    assert dedupe(one, against=tickets, level="exact").kept == [{"text": "Old wording"}]
+    assert dedupe(tickets, against=other, level="exact").kept == [{"text": "Old wording"}]
+    matched = lines(dgot("match", one, tickets)[1])
+    assert [row["match_text"] for row in matched] == [PAY, None, PAY]
+    Path("link.csv").symlink_to(one)
+    for texts, bank in ((one, "link.csv"), (tickets, tickets), ([one, other], other)):
+        with pytest.raises(InputError, match="the bank is the list itself"):
+            dedupe(texts, against=bank, level="exact")
