@@ -12,7 +12,7 @@ from scipy.special import expit
 from allennlp_dgot.inference.runtime import Judging, pretrained_config
 from allennlp_dgot.inputs import Pair, read_pairs
 from allennlp_dgot.text import plain_form
-from allennlp_dgot.text.format2 import standard_values
+from allennlp_dgot.text.frozen import standard_values
 from recipes._pairs import source_files
 from recipes._teacher import teacher_logits
 from recipes.details import detail_pairs

@@ -6,7 +6,7 @@ Stored corrections have a weight for each of these, so a change here needs a new
 import numpy as np
 
 from allennlp_dgot.inference.runtime import Arrays, EncodedTexts, in_order
-from allennlp_dgot.text.format1 import spelling_measures
+from allennlp_dgot.text.frozen import spelling_measures
 
 VECTOR_PRIORS = np.array([0.9, 0.9, 0.55])
 """For how the summaries differ, the words that lack a partner, and those that have one."""

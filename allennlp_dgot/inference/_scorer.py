@@ -15,7 +15,7 @@ from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._progress import counted
 from allennlp_dgot.inference.runtime import EncodedTexts, batches_by_length, in_order
 from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS, Pair, as_pairs
-from allennlp_dgot.text.format1 import FOREIGN_CHARACTER
+from allennlp_dgot.text.frozen import FOREIGN_CHARACTER
 
 logger = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allennlp_dgot.text.format2 import standard_values
+from allennlp_dgot.text.frozen import standard_values
 
 EQUAL = {
     "3 pm": ["15:00", "3PM", "3 p.m", "3:00 pm", "three in the afternoon"],

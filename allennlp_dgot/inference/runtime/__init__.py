@@ -38,15 +38,11 @@ from allennlp_dgot.inference.runtime._network import (
 )
 from allennlp_dgot.inference.runtime._notices import NOTICES, write_notices
 from allennlp_dgot.inference.runtime._subwords import SubwordTokenizer, Words
-from allennlp_dgot.text import plain_form
-from allennlp_dgot.text.format1 import FOREIGN, FOREIGN_CHARACTER, WordKind, key_of, signs, spelled
 
 __all__ = [
     "DEFAULT_LIST_MODEL",
     "DESCRIPTION",
     "ENCODER",
-    "FOREIGN",
-    "FOREIGN_CHARACTER",
     "HEAD",
     "NOTICES",
     "PACKAGED",
@@ -61,14 +57,12 @@ __all__ = [
     "OnnxNetwork",
     "Part",
     "SubwordTokenizer",
-    "WordKind",
     "Words",
     "alignment_fields",
     "batches_by_length",
     "convert",
     "are_close",
     "cosines",
-    "signs",
     "deberta_buckets",
     "equal_length_batches",
     "from_hub",
@@ -76,14 +70,11 @@ __all__ = [
     "in_order",
     "in_threads",
     "is_convertible",
-    "key_of",
     "pinned_revision",
-    "plain_form",
     "pretrained_config",
     "pretrained_graph",
     "pretrained_tokenizer",
     "shorter_first",
-    "spelled",
     "static_graph",
     "unit",
     "write_checksums",

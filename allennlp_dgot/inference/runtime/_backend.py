@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, Optional
 
@@ -31,8 +30,7 @@ from allennlp_dgot.inference.runtime._session import has_external_tensors, open_
 from allennlp_dgot.inference.runtime._subwords import SubwordTokenizer, Words
 from allennlp_dgot.inputs import Pair
 from allennlp_dgot.text import plain_form, tidy
-from allennlp_dgot.text.format1 import key_of, signs, spelled
-from allennlp_dgot.text.format2 import standard_values
+from allennlp_dgot.text.frozen import spelling_keys, standard_values
 
 logger = logging.getLogger(__name__)
 
@@ -134,16 +132,17 @@ class FolderBackend:
         as_words = partial(Words.of, split_unspaced=self.description.split_unspaced)
         words = list(map(as_words, texts, encodings))
         self._warn_if_cut(encodings)
+        keys = [spelling_keys(text, own.words) for text, own in zip(texts, words, strict=True)]
         by_token = {
             "vectors": np.concatenate(list(map(Words.summed, words, states))),
-            "spelling": np.array([word for each in words for word in spelled(each.words)]),
+            "spelling": np.array([row for own in keys for row in own.words]),
         }
         lengths = [len(each.words) for each in words]
         if "signs1" in self._inputs:
-            by_token["signs"] = np.array(list(chain(*map(signs, texts, lengths))))
+            by_token["signs"] = np.array([row for own in keys for row in own.signs])
         by_text = {
             "summary": np.stack([each.mean(axis=0) for each in states]),
-            "text_keys": np.array(list(map(key_of, texts))),
+            "text_keys": np.array([own.text for own in keys]),
         }
         return Encoding(np.array(lengths), by_token, by_text), words
 

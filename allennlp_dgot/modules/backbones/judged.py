@@ -11,7 +11,7 @@ from allennlp_dgot.inference.runtime import Judging, are_close, shorter_first
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
 from allennlp_dgot.text import plain_form
-from allennlp_dgot.text.format2 import standard_values as in_standard_spelling
+from allennlp_dgot.text.frozen import standard_values as in_standard_spelling
 
 
 class Judge(torch.nn.Module, Registrable):

@@ -11,7 +11,7 @@ from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules.backbones.backbone import TokenStates
 from allennlp_dgot.modules.backbones.spelling import Spelling
-from allennlp_dgot.text.format1 import FOREIGN, WordKind
+from allennlp_dgot.text.frozen import FOREIGN, WordKind
 
 # Outside these numbers of words, a text's length changes no term. They were chosen on validation
 # pairs.

@@ -7,7 +7,7 @@ import pytest
 from allennlp_dgot.inference.runtime import SubwordTokenizer, Words, pretrained_tokenizer
 from allennlp_dgot.inference.runtime._passages import differences
 from allennlp_dgot.inference.runtime._sentences import sentence_groups
-from allennlp_dgot.text.format1 import signs
+from allennlp_dgot.text.frozen import spelling_keys
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_each_difference_is_in_a_passage_that_fits(tokenizer, seed):
     ],
 )
 def test_signs_conflict_only_over_one_subject(one, other, conflict):
-    one, other = (dict(signs(text, 9)) for text in (one, other))
+    one, other = (dict(spelling_keys(text, ["word"] * 9).signs) for text in (one, other))
     assert any(other.get(subject, sign) != sign for subject, sign in one.items()) == conflict
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from allennlp_dgot.text.format2._numbers import ORDINALS, STARTS_NUMBER, folded
+from allennlp_dgot.text.frozen._numbers import ORDINALS, STARTS_NUMBER, folded
 
 _MONTH_NAMES = """January February March April May June July August September October November
 December"""

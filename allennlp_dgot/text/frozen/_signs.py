@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from allennlp_dgot.text.format1._words import key_of
+from allennlp_dgot.text.frozen._word_keys import key_of
 
 # The spellings of one unit are joined by slashes. A plural's s is dropped first.
 _UNITS = """mcg/μg/microgram mg/milligram g/gram kg/kilo/kilogram oz/ounce lb/pound
@@ -25,8 +25,12 @@ _SAME = {"≤": "<=", "≥": ">=", "≠": "!=", "<>": "!="}
 _HAS_ANY = re.compile(r"[\d<>=≤≥≠$€£¥₹]")
 
 
-def signs(text: str, rows: int) -> list[tuple[int, int]]:
-    """Keys of what the text settles, such as the unit of 5, and of how. Zeros fill up `rows`."""
+def sign_keys(text: str, rows: int) -> list[tuple[int, int]]:
+    """For each number in the text its sign and its unit, and the same for dates and comparisons.
+
+    A row holds the key of a subject, such as "the unit of 5", and the key of its value. Two texts
+    conflict if they give one subject different values. Zeros fill up `rows`.
+    """
     found = dict.fromkeys(_settled(text.casefold())) if _HAS_ANY.search(text) else {}
     keys = [(key_of(subject), key_of(sign)) for subject, sign in found]
     return (keys + [(0, 0)] * rows)[:rows]

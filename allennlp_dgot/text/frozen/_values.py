@@ -1,11 +1,8 @@
-"""How the models from `fast@3` on read numbers, quantities, times and dates.
+"""Numbers, quantities, times and dates in the spelling that models from `fast@3` on read."""
 
-Their weights were fitted to this reading, so it never changes. A new reading gets a new package.
-"""
-
-from allennlp_dgot.text.format2._calendar import standard_dates, standard_times
-from allennlp_dgot.text.format2._numbers import in_digits, may_hold_a_value, standard_numbers
-from allennlp_dgot.text.format2._quantities import standard_quantities
+from allennlp_dgot.text.frozen._calendar import standard_dates, standard_times
+from allennlp_dgot.text.frozen._numbers import in_digits, may_hold_a_value, standard_numbers
+from allennlp_dgot.text.frozen._quantities import standard_quantities
 
 
 def standard_values(text: str) -> str:
@@ -23,6 +20,3 @@ def standard_values(text: str) -> str:
     text = standard_times(text)
     text = standard_quantities(text)
     return standard_numbers(text)
-
-
-__all__ = ["standard_values"]

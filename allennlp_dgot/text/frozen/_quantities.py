@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from allennlp_dgot.text.format2._numbers import NUMBER, STARTS_NUMBER, folded, value_of, written
+from allennlp_dgot.text.frozen._numbers import NUMBER, STARTS_NUMBER, folded, value_of, written
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def key_of(text: str) -> int:
     return int.from_bytes(digest, "little") + 1
 
 
-def spelled(words: list[str]) -> list[tuple[int, int, int]]:
+def word_keys(words: list[str]) -> list[tuple[int, int, int]]:
     """Each word's key, kind and shape.
 
     Keys are equal for words that differ only in case, and for equal numbers. Shapes are equal for
