@@ -1,11 +1,11 @@
-"""Fitting one ensemble of the list model with scikit-learn, and storing it as arrays."""
+"""Fitting one ensemble of the list model with LightGBM, and storing it as arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import lightgbm
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from allennlp_dgot.duplicates.scoring.list_model import Trees
 from recipes.list_model._examples import Sample
@@ -50,34 +50,35 @@ class Boosting:
         columns = [np.concatenate([each.features[name] for each in samples]) for name in names]
         labels = np.concatenate([each.labels for each in samples])
         weights = np.concatenate([each.weights for each in samples])
-        classifier = HistGradientBoostingClassifier(
-            learning_rate=self.learning_rate,
-            max_iter=self.trees,
-            max_depth=self.depth,
-            min_samples_leaf=50,
-            l2_regularization=30,
-            max_features=0.4,
-            max_bins=127,
-            monotonic_cst=[(name in _RISING) - (name in _FALLING) for name in names],
-            early_stopping=False,
-            random_state=0,
-        )
+        settings = {
+            "objective": "binary",
+            "learning_rate": self.learning_rate,
+            "max_depth": self.depth,
+            "min_data_in_leaf": 50,
+            "lambda_l2": 30,
+            "feature_fraction_bynode": 0.4,
+            "max_bin": 127,
+            "monotone_constraints": [(name in _RISING) - (name in _FALLING) for name in names],
+            "deterministic": True,
+            "force_col_wise": True,
+            "seed": 0,
+            "verbosity": -1,
+        }
         table = np.stack(columns, axis=1, dtype=np.float32)
-        classifier.fit(table, labels, sample_weight=weights / weights.mean())
-        trees = [self._complete(predictor.nodes) for [predictor] in classifier._predictors]
-        tested, thresholds, leaves = map(np.array, zip(*trees, strict=True))
-        leaves[0] += classifier._baseline_prediction.item()
+        examples = lightgbm.Dataset(table, labels, weight=weights / weights.mean())
+        booster = lightgbm.train(settings, examples, num_boost_round=self.trees)
+        # LightGBM adds the prior log-odds to the leaves of its first tree.
+        roots = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
+        tested, thresholds, leaves = map(np.array, zip(*map(self._complete, roots), strict=True))
         return Trees(list(names), tested, thresholds.round(_DECIMALS), leaves.round(_DECIMALS))
 
-    def _complete(self, nodes: Any) -> tuple[list[int], list[float], list[float]]:
+    def _complete(self, root: dict[str, Any]) -> tuple[list[int], list[float], list[float]]:
         """A tree level by level. A leaf above the last level is repeated under both children."""
-        columns, thresholds, level = [], [], [nodes[0]]
+        columns, thresholds, level = [], [], [root]
         for _ in range(self.depth):
-            columns += [int(node["feature_idx"]) for node in level]
-            thresholds += [float(node["num_threshold"]) for node in level]
+            columns += [node.get("split_feature", 0) for node in level]
+            thresholds += [node.get("threshold", 0.0) for node in level]
             level = [
-                node if node["is_leaf"] else nodes[node[side]]
-                for node in level
-                for side in ("left", "right")
+                node.get(child, node) for node in level for child in ("left_child", "right_child")
             ]
-        return columns, thresholds, [float(node["value"]) for node in level]
+        return columns, thresholds, [node["leaf_value"] for node in level]
