@@ -1,5 +1,1 @@
-"""How the ready models are made: pairs, their teacher's scores, training and export."""
-
-from recipes._runs import trained
-
-__all__ = ["trained"]
+"""How the ready models are made: pairs, their teachers' scores, training and export."""

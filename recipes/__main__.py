@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from recipes._models import CURRENT, EARLIER, Sources
+from recipes._models import RECIPES, Sources
 
 
 def main() -> None:
@@ -19,21 +19,16 @@ def main() -> None:
     parser.add_argument(
         "--parser", default="en_core_web_lg", help="a spaCy pipeline, or its folder"
     )
-    parser.add_argument(
-        "--only",
-        choices=[*CURRENT, *EARLIER],
-        help=f"make this model; the default is {' and '.join(CURRENT)}",
-    )
+    parser.add_argument("--only", choices=RECIPES, help="the default is fast and accurate")
     arguments = parser.parse_args()
     if not any(arguments.pool.glob("*.jsonl")):
         parser.error(f"{arguments.pool} holds no .jsonl file")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("recipes").setLevel(logging.INFO)
 
-    # Earlier releases kept the logits in one file, and this flag named it.
-    sources = Sources(arguments.pool, arguments.scores.with_suffix(""), arguments.parser)
-    for name in [arguments.only] if arguments.only else CURRENT:
-        (CURRENT | EARLIER)[name](sources)
+    sources = Sources(arguments.pool, arguments.scores, arguments.parser)
+    for name in [arguments.only] if arguments.only else ["fast", "accurate"]:
+        RECIPES[name](sources)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from allennlp_dgot.inference.runtime import FolderBackend
 from allennlp_dgot.inputs import Pair, read_pairs, write_pairs
 from recipes._data import write_labelled, write_profile
 from recipes._lessons import OUTPUTS, lessons_from
-from recipes._package import write_encoder, write_reader, write_ready, write_taught
+from recipes._package import write_encoder, write_ready, write_taught
 from recipes._pairs import training_pairs
 from recipes._reader import write_starting_reader
 from recipes._runs import RUNS, trained
@@ -26,6 +26,8 @@ _DATA = Path("data/ready")
 _PAIRS = 152_000
 # The reader of `fast@3` learns the first of those pairs, and the pairs that differ in one detail.
 _JUDGED_PAIRS, _DETAIL_PAIRS = 50_000, 170_000
+# The head of `multilingual` learns only so many.
+_MULTILINGUAL_PAIRS = 6000
 
 
 @dataclass(frozen=True)
@@ -71,29 +73,13 @@ def _accurate_3(sources: Sources) -> None:
     write_ready(_fitted("accurate_3"), "accurate@3", english=True)
 
 
-def _write_taught_pairs(sources: Sources) -> None:
-    """The pairs with the labels of the config `teacher`, which the students' configs read."""
+def _multilingual(sources: Sources) -> None:
     write_labelled(sources.pool, _DATA)
     if not (taught := _DATA / "taught.jsonl").exists():
         write_ready(_fitted("teacher"), "teacher", _DATA)
         teacher = FolderBackend(_DATA / "teacher")
-        write_pairs(taught, labelled_by(teacher, _pairs(sources.pool), sources.teachers))
-
-
-def _fast_2(sources: Sources) -> None:
-    _write_taught_pairs(sources)
-    write_starting_reader(_DATA / "reader")
-    write_reader(_fitted("student"))
-    write_ready(_fitted("fast_2"), "fast@2", english=True, rereads=0.5)
-
-
-def _accurate_2(sources: Sources) -> None:
-    write_labelled(sources.pool, _DATA)
-    write_ready(_fitted("accurate_2"), "accurate@2", english=True)
-
-
-def _multilingual(sources: Sources) -> None:
-    _write_taught_pairs(sources)
+        pairs = _pairs(sources.pool)[:_MULTILINGUAL_PAIRS]
+        write_pairs(taught, labelled_by(teacher, pairs, sources.teachers))
     trained("multilingual_student")
     write_ready(_fitted("multilingual_1"), "multilingual@1", english=False)
 
@@ -104,13 +90,9 @@ def _tiny(sources: Sources) -> None:
     write_ready(_fitted("tiny_1"), "tiny@1", english=True)
 
 
-_Recipe = Callable[[Sources], None]
-
-CURRENT: dict[str, _Recipe] = {"fast": _fast_3, "accurate": _accurate_3}
-EARLIER: dict[str, _Recipe] = {
+RECIPES: dict[str, Callable[[Sources], None]] = {
+    "fast": _fast_3,
+    "accurate": _accurate_3,
     "multilingual": _multilingual,
     "tiny": _tiny,
-    "fast@2": _fast_2,
-    "accurate@2": _accurate_2,
 }
-"""These keep their weights, and so are made again only when one is asked for."""

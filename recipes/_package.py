@@ -28,12 +28,6 @@ def write_encoder(ready: Path = READY_DIRECTORY) -> None:
     write_network(folder, pretrained_config(name), pretrained_tokenizer(name), graph)
 
 
-def write_reader(student: ArchiveBackend, ready: Path = READY_DIRECTORY) -> None:
-    reader = student.model.backbone._judges["reader"]
-    config, graph = reader._network.config.to_dict(), reader._network.graph(int8=True)
-    write_network(ready / "networks/reader", config, reader.tokenizer.description(), graph)
-
-
 def write_taught(model: Any, start: Path, name: str, ready: Path = READY_DIRECTORY) -> None:
     """A classifier of transformers in 8 bits, with the tokenizer of the folder it started from."""
     config = model.config.to_dict()

@@ -41,7 +41,9 @@ _Texts = tuple[str, str]
 
 
 def source_files(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.glob("*.jsonl")) if path.stem not in HELD_OUT + _UNUSED]
+    """The files that pairs and texts are drawn from. Graded pairs only repeat their texts."""
+    left_out = (*HELD_OUT, *_UNUSED, "graded_neighbours")
+    return [path for path in sorted(folder.glob("*.jsonl")) if path.stem not in left_out]
 
 
 def training_pairs(folder: Path, vectors: VectorTable, size: int) -> list[Pair]:
@@ -108,7 +110,7 @@ def _drawn(items: Iterable, count: int) -> list:
     return sorted(dict.fromkeys(items), key=wait)[: max(count, 0)]
 
 
-def _nearest(vectors: np.ndarray, count: int) -> Iterator[np.ndarray]:
+def nearest_others(vectors: np.ndarray, count: int) -> Iterator[np.ndarray]:
     """For each vector the indices of its nearest others by cosine, nearest first."""
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
     count = min(count + 1, len(vectors))
@@ -118,13 +120,17 @@ def _nearest(vectors: np.ndarray, count: int) -> Iterator[np.ndarray]:
             yield nearest[np.argsort(distances[nearest])][1:]
 
 
-def _neighbours(texts: list[str]) -> Iterator[_Texts]:
-    """Each text beside its nearest, and beside one more of its eight nearest."""
-    tokenizer = SubwordTokenizer(pretrained_tokenizer(_ENCODER), 64)
+def mean_states(texts: Sequence[str], most_subwords: int = 64) -> np.ndarray:
+    """The encoder's vector of each text. Shape: (texts, width)"""
+    tokenizer = SubwordTokenizer(pretrained_tokenizer(_ENCODER), most_subwords)
     network = OnnxNetwork(pretrained_graph(_ENCODER, classifier=False, int8=True))
     parts = (network(tokenizer(texts[at : at + 5000])) for at in range(0, len(texts), 5000))
-    means = np.stack([states.mean(axis=0) for part in parts for states in part])
-    for text, nearest in zip(texts, _nearest(means, 8), strict=True):
+    return np.stack([states.mean(axis=0) for part in parts for states in part])
+
+
+def _neighbours(texts: list[str]) -> Iterator[_Texts]:
+    """Each text beside its nearest, and beside one more of its eight nearest."""
+    for text, nearest in zip(texts, nearest_others(mean_states(texts), 8), strict=True):
         yield text, texts[nearest[0]]
         yield text, texts[Random(text).choice(nearest.tolist())]
 
@@ -137,5 +143,5 @@ def _near_words(texts: list[str], table: VectorTable) -> dict[str, list[str]]:
     words, vectors = words[rows >= 0], table.vectors[rows[rows >= 0]].astype(np.float32)
     return {
         word: [other for other in words[nearest].tolist() if other[:4] != word[:4]]
-        for word, nearest in zip(words.tolist(), _nearest(vectors, 6), strict=True)
+        for word, nearest in zip(words.tolist(), nearest_others(vectors, 6), strict=True)
     }

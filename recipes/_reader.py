@@ -18,7 +18,7 @@ _SUBWORDS = 40_000
 _BUCKETS = 64
 
 
-def write_starting_reader(folder: Path, outputs: Sequence[str] = ("LABEL_0",)) -> None:
+def write_starting_reader(folder: Path, outputs: Sequence[str]) -> None:
     from tokenizers import Tokenizer
     from transformers import AutoModelForSequenceClassification, PreTrainedTokenizerFast
 

@@ -12,23 +12,26 @@ from random import Random
 import numpy as np
 from scipy import sparse
 
-from allennlp_dgot.inference import load
 from allennlp_dgot.inference.runtime import (
-    ENCODER,
     READY_DIRECTORY,
+    OnnxNetwork,
+    SubwordTokenizer,
     pretrained_config,
+    pretrained_graph,
     pretrained_tokenizer,
     static_graph,
     unit,
     write_network,
 )
-from recipes._pairs import source_files
+from allennlp_dgot.text import plain_form
+from recipes._pairs import mean_states, source_files
 
 logger = logging.getLogger(__name__)
 
 _SOURCE = "allennlp_dgot/all-MiniLM-L6-v2"
 # In 8 bits the table then takes 8 MB.
 _WIDTH = 256
+_MOST_SUBWORDS = 256
 _TEXTS, _HELD_OUT = 150_000, 3000
 # The frequency at which a subword counts half, as in Arora et al.
 _COMMON = 1e-3
@@ -38,10 +41,11 @@ _ITERATIONS = 40
 
 
 def write_static(pool: Path, ready: Path = READY_DIRECTORY) -> None:
-    scorer, texts = load("fast@2"), _texts(pool)
-    tokenizer, network = scorer.backend.networks[ENCODER]  # type: ignore[attr-defined]
+    texts = _texts(pool)
+    tokenizer = SubwordTokenizer(pretrained_tokenizer(_SOURCE), _MOST_SUBWORDS)
+    network = OnnxNetwork(pretrained_graph(_SOURCE, classifier=False, int8=True))
     config = pretrained_config(_SOURCE)
-    targets = unit(scorer.summaries(texts, show_progress=True))
+    targets = unit(mean_states(list(map(plain_form, texts)), _MOST_SUBWORDS))
     counts = _counts([each.ids for each in tokenizer(texts)], config["vocab_size"])
 
     [[start, end]] = (each.ids for each in tokenizer([""]))

@@ -21,14 +21,13 @@ from recipes._pairs import training_pairs
 from recipes._rewrites import framed_pair, rewritten
 from recipes._teacher import labelled_by, teacher_logits
 
-TINY_READER = {"model.backbone.judges.reader.model_name": "stsb-roberta-base"}
-
 
 @pytest.fixture(scope="module")
 def pool(sample_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pool")
     write_pairs(folder / "questions.jsonl", read_pairs(sample_data / "qqp/train.jsonl"))
     write_pairs(folder / "match_songs.jsonl", read_pairs(sample_data / "mrpc/train.jsonl"))
+    write_pairs(folder / "graded_neighbours.jsonl", read_pairs(sample_data / "mrpc/train.jsonl"))
     texts = (pair.text1 for pair in read_pairs(sample_data / "pit2015/train.jsonl"))
     (folder / "texts_a.jsonl").write_text("".join(json.dumps({"text": t}) + "\n" for t in texts))
     return folder
@@ -81,38 +80,10 @@ def test_distillation_is_cross_entropy_at_a_temperature():
     assert DistillationLoss()(HeadOutput(score), label, [""]).item() == pytest.approx(expected)
 
 
-@pytest.fixture(scope="module")
-def data(fast, sample_data, tmp_path_factory):
+def test_a_fitted_model_is_packaged_with_its_scores(train, fast, sample_data, tmp_path):
     pairs = list(read_pairs(sample_data / "qqp/train.jsonl"))
-    data = tmp_path_factory.mktemp("taught") / "data"
-    taught = [replace(p, label=s) for p, s in zip(pairs, fast.score(pairs), strict=True)]
-    write_pairs(data / "ready/taught.jsonl", taught)
-    write_pairs(data / "ready/held_out.jsonl", pairs)
-    return data
-
-
-@pytest.mark.parametrize(
-    ("name", "overrides", "has_plan"), [("cosine", TINY_READER, False), ("encoding", {}, True)]
-)
-def test_the_other_students_train(train, tiny_models, data, tmp_path, name, overrides, has_plan):
-    archive = train(f"ready/student_small_{name}", tmp_path, overrides, data=data)
-    [prediction] = allennlp_dgot.load(archive).predict([("Turn it on", "Turn it off")])
-    assert ("transport" in prediction["terms"], "reader" in prediction["terms"]) == (
-        has_plan,
-        not has_plan,
-    )
-
-
-def test_a_student_trains_and_is_packaged(train, tiny_models, fast, data, tmp_path):
-    pairs = list(read_pairs(data / "ready/held_out.jsonl"))
-    student = allennlp_dgot.load(train("ready/student", tmp_path / "run", TINY_READER, data=data))
-    start = allennlp_dgot.load(tiny_models / "stsb-roberta-base").backend._model.model.state_dict()
-    tuned = student.model.backbone._judges["reader"]._network.tuned.state_dict()
-    moved = {key for key in start if not torch.equal(start[key], tuned[key])}
-    assert "classifier.dense.weight" in moved and not any("word_embeddings" in key for key in moved)
-
-    overrides = {"model.initializer": None, "train_data_path": "data/ready/held_out.jsonl"}
-    fitted = allennlp_dgot.load(train("ready/fast_2", tmp_path / "fit", overrides, data=data))
+    write_pairs(tmp_path / "data/ready/weighed.jsonl", pairs)
+    fitted = allennlp_dgot.load(train("ready/fast_3", tmp_path / "fit", {}, data=tmp_path / "data"))
     write_ready(fitted.backend, "fast", tmp_path, english=True)
     packaged = allennlp_dgot.load(tmp_path / "fast")
     assert packaged.score(pairs) == pytest.approx(fitted.score(pairs), abs=1e-5)

@@ -44,22 +44,17 @@ local config(backbone, terms) = experiment.config('C', {
 };
 
 // One pass over the teacher's scores.
-local taught(config, pairs, rate) = config {
-  dataset_reader+: { soft_labels: true, pairs_per_file: pairs },
+local taught(config) = config {
+  dataset_reader+: { soft_labels: true },
   train_data_path: 'data/ready/taught.jsonl',
   model+: {
-    precision: 'bfloat16',
     loss: 'distillation',
     head+: { weights: { bound: 1, prior: 'norm' } },
     initializer: { regexes: [['head._weights._logit', 'zero']] },
   },
   data_loader: { batch_sampler: { type: 'pair_bucket', batch_size: 64, padding_noise: 0.1 } },
   trainer: {
-    optimizer: {
-      type: 'adam',
-      lr: rate,
-      parameter_groups: [[['^head'], { lr: 2e-3, fused: true }], [['^backbone'], { fused: true }]],
-    },
+    optimizer: { type: 'adam', lr: 2e-3, parameter_groups: [[['^head'], { fused: true }]] },
     learning_rate_scheduler: { type: 'slanted_triangular', cut_frac: 0.05 },
     num_epochs: 1,
     grad_norm: 1,
@@ -152,55 +147,13 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
     detail+: { length_exponent: 0.5 },
   }, 'weighed_strictly'),
 
+  // Labels the pairs that the head of multilingual learns.
   teacher:: config(large_models, english {
     similarity: judgement('similarity', 1.2, 1),
     entailment: judgement('entailment', 0.14, 6),
     // Where the wording is close, similarity says little and entailment decides.
     difference: judgement('entailment', 0.7, 0) { within: 0.12 },
   }),
-
-  // The teacher, with a larger encoder's cosine.
-  accurate:: shipped(large_models {
-    judges+: { mpnet: mpnet },
-    otherwise+: { mpnet: -1 },
-  }, self.teacher.model.head.terms {
-    cosine+: { weight: 0.5 },
-    mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
-    transport+: { weight: 1.8 },
-    length+: { weight: 0.7 },
-    digits+: { weight: 1 },
-    entailment+: { weight: 0.2 },
-    difference+: { weight: 0.38 },
-  }),
-
-  // The frozen encoder, and a small cross-encoder that rereads close pairs.
-  rereading(pairs=null):: taught(config({
-    backbone: frozen(minilm),
-    judges: { reader: { model_name: 'data/ready/reader', tuning: 'layers', max_pieces: 256 } },
-    min_cosine: 0.6,
-    otherwise: { reader: -1 },
-  }, english {
-    cosine+: { weight: 3.5 },
-    transport+: { weight: 3 },
-    reader: judgement('reader', 0.4, 3),
-    difference: judgement('reader', 0.7, 0) { within: 0.12 },
-  }), pairs, rate=1.5e-4),
-
-  // The teacher's labels make a student too strict with free rewordings, so only its reader and
-  // its word weights are kept.
-  fast::
-    local student = self.rereading();
-    shipped(student.model.backbone {
-      judges: { reader: { model_name: 'allennlp_dgot/reader', int8: true, max_pieces: 256 } },
-      otherwise: { reader: -1.5 },
-    }, student.model.head.terms {
-      cosine+: { weight: 4.2 },
-      transport+: { weight: 4.2 },
-      digits+: { weight: 1.3 },
-      word_order+: { weight: 2.8 },
-      reader+: { weight: 0.56 },
-      difference+: { weight: 0.4 },
-    }) + from(student, 'student', '^head._weights'),
 
   // Only the head is taught, in English; the encoder gives all its languages one space.
   multilingual_student:: taught(config({
@@ -211,7 +164,7 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
     cosine: { type: 'cosine', weight: 6 },
     transport: { type: 'transport', weight: 10 },
     length: { type: 'length', weight: 0.3 },
-  }), pairs=6000, rate=2e-3) { model+: { precision: 'float32', head+: { link+: { slope: 0.8, midpoint: 6.5 } } } },
+  })) { model+: { precision: 'float32', head+: { link+: { slope: 0.8, midpoint: 6.5 } } } },
 
   multilingual::
     local student = self.multilingual_student;
@@ -227,15 +180,4 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
     numbers: { type: 'numbers', weight: 9, reach: 4 },
     negation: { type: 'negation', weight: 16, reach: 4 },
   }) + { model+: { head+: { terms+: { signs+: { weight: 9 } } } }, trainer+: { penalty: 0.2 } },
-
-  // The encoder itself is taught, and reads each text alone.
-  encoding(pairs=null):: taught(config({
-    backbone: { type: 'transformer', model_name: 'sentence-transformers/all-MiniLM-L6-v2', tuning: 'layers' },
-  }, english { cosine+: { weight: 5 }, transport+: { weight: 5 } }), pairs, rate=6e-5),
-
-  // The same student without the terms that read the plan or its distance.
-  with_cosine_head(student):: student { model+: {
-    head+: { weights: 'norm', terms+: { transport:: null, word_order:: null, difference:: null } },
-    initializer:: null,
-  } },
 }

@@ -1,1 +1,0 @@
-(import '../lib/distilled.libsonnet').rereading(pairs=5000)

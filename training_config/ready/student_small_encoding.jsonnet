@@ -1,2 +1,0 @@
-local distilled = import '../lib/distilled.libsonnet';
-distilled.encoding(pairs=15000)
