@@ -13,6 +13,7 @@ from allennlp_dgot.inputs._pair import abridged
 Choices = Mapping[str, Optional[str]]
 
 _STEMS = ("text", "sentence", "question", "sent", "string", "phrase", "definition", "s", "q")
+CHAT_COLUMNS = {"messages", "conversation", "conversations"}
 
 
 def _text_names(digit: str, letter: str, ordinal: str, *others: str) -> set[str]:
@@ -37,6 +38,7 @@ _NAMES: dict[str, tuple[set[str], ...]] = {
         {"text", "texts"},
         {stem + ending for stem in (*_STEMS[1:3], *_STEMS[4:-2], "query") for ending in ("", "s")},
         {"title", "subject", "content", "body", "description", "message", "utterance"},
+        CHAT_COLUMNS,
     ),
 }
 _PAIR_KEYS = ("text1", "text2", "label", "id", "domain")

@@ -7,12 +7,13 @@ import numbers
 import re
 import unicodedata
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike, replacing
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs._chats import chat_text, is_chat
 from allennlp_dgot.tables import BadRow, Cell
 
 MAX_TEXT_CHARACTERS = 20000
@@ -87,9 +88,8 @@ def as_text(value: Any, column: str) -> str:
         return str(value).lower()
     if isinstance(value, (numbers.Number, datetime.date, datetime.time, uuid.UUID)):
         return str(value)
-    raise InputError(
-        f"{abridged(column)} holds a {type(value).__name__}, not a text; give one pair a row"
-    )
+    remedy = "name one of its fields" if isinstance(value, Mapping) else "give one pair a row"
+    raise InputError(f"{abridged(column)} holds a {type(value).__name__}, not a text; {remedy}")
 
 
 def _is_error(value: Any) -> bool:
@@ -104,7 +104,7 @@ def as_id(value: Any, column: str) -> str:
 def checked_text(value: Any, name: str, longest: int = MAX_TEXT_CHARACTERS) -> str:
     if _is_error(value):
         raise InputError(f"{name} is the error {abridged(value)}; mend its formula")
-    text = as_text(value, name)
+    text = as_text(chat_text(value) if is_chat(value) else value, name)
     if len(text) > longest:
         raise InputError(
             f"{name} has {len(text):,} characters and the limit is {longest:,}; shorten it"

@@ -11,7 +11,9 @@ from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs._chats import as_list, chat_text, is_chat
 from allennlp_dgot.inputs._columns import (
+    CHAT_COLUMNS,
     Choices,
     checked_choices,
     column_for,
@@ -27,6 +29,7 @@ from allennlp_dgot.inputs._nested import FieldPath, with_nested_fields
 from allennlp_dgot.inputs._pair import MAX_TEXT_CHARACTERS, as_id, checked_text, is_empty
 from allennlp_dgot.inputs._survey import leading_columns, with_spare_ids, without_margin
 from allennlp_dgot.tables import (
+    UNREADABLE_COLUMN,
     BadRow,
     Header,
     NoHeaderError,
@@ -252,7 +255,8 @@ def _has_even_columns(path: PathLike, encoding: Optional[str]) -> bool:
 def _text_columns(names: Sequence[str], choices: Mapping[str, str]) -> list[str]:
     """Those that are named as texts, or else the only one beside an id or an unnamed index."""
     named, ids = matches("text", names, choices), matches("id", names, choices)
-    others = [name for name in names if name not in ids and not is_unnamed(name)]
+    taken = [*ids, UNREADABLE_COLUMN]
+    others = [name for name in names if name not in taken and not is_unnamed(name)]
     return named or (others if len(others) == 1 < len(names) and "text" not in choices else [])
 
 
@@ -306,24 +310,33 @@ def _texts(
         column = chosen[0] and columns_of(tuple(row.cells))[0]
         return column and as_id(row.cells[column], column)
 
+    # An object whose `text` lists strings may hold a whole column, so that needs the user's word.
+    takes_any_list = "text" in choices or simplified(chosen[1]) in CHAT_COLUMNS
+
+    def cell_of(row: Row, column: str) -> Any:
+        cell = row.cells.get(column)
+        if isinstance(cell, str) or as_list(cell) is None:
+            return cell
+        if not (takes_any_list or is_chat(cell)):
+            raise InputError(f"the text is a list; if it is one text, give --column text={column}")
+        return chat_text(cell)
+
     def text_of(row: Row, columns: list[str]) -> str:
         if joined:
-            cells = [checked_text(row.cells[own], own, longest) if own else "" for own in columns]
+            cells = [checked_text(cell_of(row, own), own, longest) for own in columns]
             if all(map(is_empty, cells)):
                 raise InputError("the compared cells are empty; fill one in or remove the row")
             return checked_text(joined_cells(cells), "the row", longest)
         if not columns[0]:
             raise InputError(f"the row has no {chosen[1]!r}; fill it in or remove the row")
-        if is_empty(text := checked_text(row.cells[columns[0]], "the text", longest)):
+        if is_empty(text := checked_text(cell_of(row, columns[0]), "the text", longest)):
             raise InputError("the text is empty; fill it in or remove the row")
         return text
 
     has_paths = any(isinstance(name, FieldPath) for name in chosen)
     for row, identifier in with_spare_ids(rows, id_of if chosen[0] else None):
         if isinstance(row, BadRow):
-            # A row that has no cells, such as broken JSON, stands whole in the text's column.
-            whole = {chosen[1]: row.source} if row.source else {}
-            yield replace(row, id=identifier, own_cells=without_margin(row.own_cells) or whole)
+            yield replace(row, id=identifier)
             continue
         ours, cells = columns_of(tuple(row.cells)), without_margin(row.cells)
         if has_paths:
@@ -338,6 +351,8 @@ def _texts(
             text = text_of(row, ours[1:])
         except InputError as error:
             cell = None if joined else row.cells.get(ours[1])
+            if as_list(cell) is not None:
+                cell = chat_text(cell)
             if isinstance(cell, str) and len(cell) > longest:
                 cause = f"{error.cause}, or use dedupe --level near"
                 yield LongText(identifier, row.line, cause, others, cells, text=cell)

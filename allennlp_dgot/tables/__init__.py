@@ -15,6 +15,7 @@ from allennlp_dgot.tables._rows import (
 from allennlp_dgot.tables._source import rereadable, shown_name
 from allennlp_dgot.tables._spool import look_ahead
 from allennlp_dgot.tables._text import check_encoding
+from allennlp_dgot.tables._unreadable import UNREADABLE_COLUMN
 from allennlp_dgot.tables._write import FORMATS, format_of, write_table
 from allennlp_dgot.tables._xlsx_editing import EditedSheet
 
@@ -22,6 +23,7 @@ __all__ = [
     "FORMATS",
     "MAX_LINE_CHARACTERS",
     "MAX_NESTING",
+    "UNREADABLE_COLUMN",
     "BadRow",
     "Cell",
     "EditedSheet",

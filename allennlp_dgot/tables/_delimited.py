@@ -4,7 +4,6 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Optional, Union
 
@@ -19,6 +18,7 @@ from allennlp_dgot.tables._text import TOO_LONG_ERROR, Line, split_lines
 _DELIMITERS = "\t,;|"
 # Under a header of one name, commas belong to the text.
 _NO_DELIMITER = "\x1f"
+_FORMATS = {",": "csv", _NO_DELIMITER: "csv", "\t": "tsv"}
 _UNCLOSED_ERROR = "a quote is not closed; close it, and double any quote inside a quoted text"
 
 
@@ -34,7 +34,7 @@ def read_delimited(
     literal = header.literal_quotes and found.delimiter == "\t" and not quoted
     skipped = found.line - 1 if header.is_data else found.last_line
     lines = islice(split_lines(chain([head], chunks)), skipped, None)
-    records = _Records(lines, found.delimiter, column_names(header.names), literal, name)
+    records = _Records(lines, found.delimiter, len(header.names), literal, name)
     restoring = unescapes(column_names(header.names))
     for row in named_rows(records, header, found.line, above, name):
         if not isinstance(row, BadRow):
@@ -48,7 +48,8 @@ def _readings(lines: list[str]) -> Iterator[list[Record]]:
     """Each row that is not empty, under every delimiter that splits it."""
 
     def reading(first: int, delimiter: str) -> tuple[bool, Record]:
-        cells = _parse((lines[n] for n in range(first, len(lines))), delimiter, spaced=True)
+        spaced = _has_spaced_quote(lines[first], delimiter)
+        cells = _parse((lines[n] for n in range(first, len(lines))), delimiter, spaced)
         last = first + sum(cell.count("\n") for cell in cells or ())
         plain = lines[first][:-1].split(delimiter)
         return cells is None, Record(first + 1, last + 1, cells or plain, delimiter)
@@ -68,6 +69,15 @@ def _readings(lines: list[str]) -> Iterator[list[Record]]:
         first = records[0].last_line
 
 
+def _has_spaced_quote(text: str, delimiter: str) -> bool:
+    """Whether spaces stand between a delimiter and a quoted cell, and so belong to no cell."""
+    if ' "' not in text:
+        return False
+    cell_start = f"(?:^|(?<={re.escape(delimiter)}))"
+    without_quoted_cells = re.sub(f'{cell_start}"[^"]*(?:""[^"]*)*(?:"|$)', "", text)
+    return bool(re.search(f'{cell_start} +"', without_quoted_cells))
+
+
 def _parse(lines: Iterable[str], delimiter: str, spaced: bool) -> Optional[list[str]]:
     """The first record by the rules of CSV, or None if it breaks them."""
     try:
@@ -80,19 +90,17 @@ class _Records:
     """Lines as lists of cells. Lines read in search of a closing quote can be put back."""
 
     def __init__(
-        self, lines: Iterator[Line], delimiter: str, names: list[str], literal: bool, name: PathLike
+        self, lines: Iterator[Line], delimiter: str, width: int, literal: bool, name: PathLike
     ) -> None:
         self._lines = lines
         self._delimiter = delimiter
-        self._names = names
-        self._width = len(names)
+        self._width = width
         self._literal = literal
         self._name = name
         self._put_back: deque[Line] = deque()
         # Whether the whole file keeps the rules of CSV; None while nothing has turned on it.
         self._is_strict: Optional[bool] = None
         separator = re.escape(delimiter)
-        self._spaced_opening_quote = re.compile(f'(?:^|{separator}) +"')
         self._spaced_closing_quote = re.compile(f'" +(?={separator}|$)')
 
     def __iter__(self) -> Iterator[Union[Record, BadRow]]:
@@ -112,16 +120,13 @@ class _Records:
                 yield Record(line.number, taken[-1].number, cells[: self._width])
 
     def _bad_row(self, taken: list[Line], error: str) -> BadRow:
-        """The row keeps its content. What does not fit the header stays in the last column."""
         if any(line.error == TOO_LONG_ERROR for line in taken):
             return bad_line(taken[0].number, error, "")
         source = "\n".join(line.text for line in taken)
-        cells = _parse([source], self._delimiter, spaced=False) if not self._literal else None
-        cells = cells or source.split(self._delimiter)
-        last = self._width - 1
-        cells[last:] = [self._delimiter.join(cells[last:])]
-        named = dict(zip(self._names, cells, strict=False))
-        return replace(bad_line(taken[0].number, error, source), own_cells=named)
+        # Bytes that could not be decoded are shown as escapes, which are no fault.
+        shows_fault = not any(line.error for line in taken)
+        format = _FORMATS.get(self._delimiter) if shows_fault else None
+        return bad_line(taken[0].number, error, source, format, self._width)
 
     def _next_line(self) -> Optional[Line]:
         return self._put_back.popleft() if self._put_back else next(self._lines, None)
@@ -141,7 +146,7 @@ class _Records:
         plain = text.split(self._delimiter)
         if self._literal or '"' not in text:
             return plain
-        spaced = bool(self._spaced_opening_quote.search(text))
+        spaced = _has_spaced_quote(text, self._delimiter)
         cells = _parse(self._feed(taken), self._delimiter, spaced)
         if cells is not None and self._is_one_row(cells, taken):
             return cells

@@ -14,6 +14,7 @@ from allennlp_dgot.tables._rows import (
     BadRow,
     FindHeader,
     Header,
+    Heading,
     NoHeaderError,
     Row,
     RowOrBad,
@@ -77,7 +78,7 @@ def column_names(header: Iterable[str]) -> list[str]:
         name = cell.strip()
         while not name or name in names:
             name = f"{name} [column {position}]".lstrip()
-        names[name] = None
+        names[name if name == cell else Heading.of(name, cell)] = None
     return list(names)
 
 

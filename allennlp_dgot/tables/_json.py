@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, Optional
 
@@ -70,9 +71,9 @@ def read_json_lines(chunks: Iterator[str]) -> Iterator[RowOrBad]:
             try:
                 value = _DECODER.decode(line.text.strip().removesuffix(","))
             except (ValueError, RecursionError) as error:
-                yield bad_line(line.number, _explain(error), line.text)
+                yield bad_line(line.number, _explain(error), line.text, "jsonl")
             else:
-                yield _row(value, line.text, line.number, line.number)
+                yield _row(value, line.text, line.number, line.number, "jsonl")
 
 
 def _explain(error: Exception) -> str:
@@ -96,7 +97,7 @@ def _too_deep(value: Any) -> bool:
     return True
 
 
-def _row(value: Any, source: str, line: int, number: int) -> RowOrBad:
+def _row(value: Any, source: str, line: int, number: int, format: Optional[str] = None) -> RowOrBad:
     if isinstance(value, str):  # A plain list of texts.
         value = {"text": value}
     if not isinstance(value, dict):
@@ -109,7 +110,7 @@ def _row(value: Any, source: str, line: int, number: int) -> RowOrBad:
         error = _TOO_DEEP_ERROR
     else:
         return Row(line, number, value)
-    return BadRow(str(number), line, error, source=with_escaped_bytes(source))
+    return replace(bad_line(line, error, with_escaped_bytes(source), format), id=str(number))
 
 
 class _Document:
@@ -141,7 +142,8 @@ class _Document:
             try:
                 value, end = self._decode()
             except (ValueError, RecursionError) as error:
-                yield BadRow(str(number), line, self._diagnose(error), source=self._broken_row())
+                broken = bad_line(line, self._diagnose(error), self._broken_row())
+                yield replace(broken, id=str(number))
                 if not self._skip_to_next_row():
                     return
             else:

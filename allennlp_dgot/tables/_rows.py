@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Optional, Union
 
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables._unreadable import UNREADABLE_COLUMN, Source
 
 MAX_LINE_CHARACTERS = 5_000_000
 MAX_NESTING = 32
@@ -20,6 +21,21 @@ class Cell(str):
 
     value: Any = None
     number_format = "General"
+
+
+class Heading(str):
+    """A column's name, with what a copy of its table needs in order to have the same column."""
+
+    written: str
+    """The header as the file has it, which may be empty, padded or repeated."""
+    arrow_type: Any = None
+    """The column's type, if it comes from Parquet."""
+
+    @classmethod
+    def of(cls, name: str, written: str, arrow_type: Any = None) -> "Heading":
+        heading = cls(name)
+        heading.written, heading.arrow_type = written, arrow_type
+        return heading
 
 
 @dataclass(frozen=True)
@@ -48,9 +64,7 @@ class BadRow:
     cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """In a list of texts, the row's other columns."""
     own_cells: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """The same, with the text and the id too where they have other headers than those."""
-    source: str = field(default="", compare=False, repr=False)
-    """What the file holds in place of a row that could not be parsed, unless that is too long."""
+    """The whole row, as a copy of its table gets it. Empty if it was too long to be held."""
 
     def as_record(self) -> dict[str, Any]:
         """What stands in an output in the row's place."""
@@ -84,5 +98,9 @@ class NoHeaderError(InputError):
     columns: Sequence[str] = ()
 
 
-def bad_line(line: int, error: str, source: str) -> BadRow:
-    return BadRow(str(line), line, error, source=source)
+def bad_line(
+    line: int, error: str, text: str, format: Optional[str] = None, width: int = 0
+) -> BadRow:
+    """A row that cannot be parsed. `format` and `width` are those of its `Source`."""
+    cells = {UNREADABLE_COLUMN: Source.of(text, format, width)} if text else {}
+    return BadRow(str(line), line, error, own_cells=cells)

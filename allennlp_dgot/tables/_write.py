@@ -11,6 +11,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, Optional
@@ -19,8 +20,9 @@ from allennlp_dgot._files import PathLike, json_text, replacing
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables._formulas import FORMULA_START, escapes
 from allennlp_dgot.tables._parquet import import_pyarrow, write_parquet
-from allennlp_dgot.tables._rows import Cell
+from allennlp_dgot.tables._rows import Cell, Heading
 from allennlp_dgot.tables._spool import look_ahead
+from allennlp_dgot.tables._unreadable import UNREADABLE_COLUMN, source_of, stay_unreadable
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 _BINARY_FORMATS = ("xlsx", "parquet")
@@ -74,28 +76,49 @@ def write_table(
     if kind in _BINARY_FORMATS:
         assert path is not None
         with replacing(path) as temporary:
-            names, table = _with_columns(rows, header)
+            names, records = _with_columns(rows, header)
+            table = ([row.get(name) for name in names] for row in records)
             if kind == "xlsx":
-                _write_xlsx(chain([names], table), temporary, path)
+                _write_xlsx(chain([_as_written(names)], table), temporary, path)
             else:
                 write_parquet(names, table, temporary, _as_text)
         return
     with _text_output(path) as file:
         if kind == "jsonl":
             for row in rows:
-                file.write(json_text(row) + "\n")
+                source = source_of(row)
+                file.write((source if source and source.format == kind else json_text(row)) + "\n")
         elif kind == "json":
             file.write("[")
             for number, row in enumerate(rows):
                 file.write((",\n" if number else "\n") + json_text(row))
             file.write("\n]\n")
         else:
-            names, table = _with_columns(rows, header)
-            guards = escapes(names)
-            csv.writer(file, delimiter="," if kind == "csv" else "\t").writerows(
-                [guard(_as_text(cell)) for guard, cell in zip(guards, row, strict=True)]
-                for row in chain([names] if names else [], table)
-            )
+            _write_delimited(file, kind, *_with_columns(rows, header))
+
+
+def _write_delimited(file: Any, kind: str, names: list[str], rows: Iterator[Record]) -> None:
+    keeps_sources = False
+    if names[-1:] == [UNREADABLE_COLUMN]:
+        inspect = partial(stay_unreadable, format=kind, width=len(names) - 1)
+        keeps_sources, rows = look_ahead(rows, inspect)
+        names = names[:-1] if keeps_sources else names
+    writer, guards = csv.writer(file, delimiter="," if kind == "csv" else "\t"), escapes(names)
+
+    def write(cells: Iterable[Any]) -> None:
+        writer.writerow([guard(_as_text(cell)) for guard, cell in zip(guards, cells, strict=True)])
+
+    if names:
+        write(_as_written(names))
+    for row in rows:
+        if keeps_sources and (source := source_of(row)):
+            file.write(source + writer.dialect.lineterminator)
+        else:
+            write(map(row.get, names))
+
+
+def _as_written(names: Iterable[str]) -> list[str]:
+    return [name.written if isinstance(name, Heading) else name for name in names]
 
 
 def _as_text(value: Any) -> str:
@@ -123,19 +146,21 @@ def _text_output(path: Optional[PathLike]) -> Iterator[Any]:
 
 def _with_columns(
     rows: Iterable[Record], header: Sequence[str]
-) -> tuple[list[str], Iterator[list[Any]]]:
-    """The names of the columns, and the rows as lists. They wait on disk until all are known."""
+) -> tuple[list[str], Iterator[Record]]:
+    """The names of the columns, and the rows, which wait on disk until all names are known."""
 
     def columns(rows: Iterator[Record]) -> list[str]:
         first = dict.fromkeys(header)
         last: dict[str, None] = {}
         for row in rows:
             # A bad first row must not decide the order of the columns.
-            (last if "error" in row else first).update(dict.fromkeys(row))
+            is_bad = "error" in row or UNREADABLE_COLUMN in row
+            (last if is_bad else first).update(dict.fromkeys(row))
         return list(first | last)
 
-    names, records = look_ahead(map(dict, rows), columns)
-    return names, ([row.get(name) for name in names] for row in records)
+    # Only `header` says how a column was written. Plain names also take less room on disk.
+    plain = ({str(k) if isinstance(k, Heading) else k: v for k, v in row.items()} for row in rows)
+    return look_ahead(plain, columns)
 
 
 def _excel_holds(value: Any) -> bool:
@@ -151,7 +176,8 @@ def _excel_holds(value: Any) -> bool:
 def xlsx_text(value: Any, name: PathLike, line: int) -> str:
     """What a workbook stores for a cell of text."""
     escaped = _NOT_XML.sub(lambda found: f"_x{ord(found.group()):04X}_", _as_text(value))
-    if len(escaped) > _XLSX_CELL_CHARACTERS:
+    # Excel counts units of UTF-16, of which an emoji has two.
+    if len(escaped.encode("utf-16-le")) // 2 > _XLSX_CELL_CHARACTERS:
         raise InputError("a cell is too long for xlsx; write CSV instead", name, line)
     return escaped
 

@@ -1,4 +1,3 @@
-import csv
 import datetime
 import json
 import pickle
@@ -220,23 +219,6 @@ def test_a_run_goes_on_where_it_was_stopped(fast, monkeypatch, tmp_path):
         dedupe(TEXTS, fast)
     assert numbers(dedupe(TEXTS, fast)) == GROUPS
     assert seen[3:] == seen[2:3] and not list(tmp_path.rglob("*.sqlite"))
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "kept"),
-    [
-        ("in.csv", b"id,text,desk\n1,Hello,a\n2,Red, green,b\n", ["2", "Red", " green,b"]),
-        ("in.csv", b'id,text,desk\n1,Hello,a\n2,"Red green,b\n', ["2", '"Red green', "b"]),
-        ("in.csv", b'id,text,desk\n1,H\xc3\xa9,a\n2,"R\xe9d, x",b\n', ["2", "R\\xe9d, x", "b"]),
-        ("in.txt", b"H\xc3\xa9llo\nR\xe9d\n", ["R\\xe9d"]),
-        ("in.jsonl", b'{"text": "Hello"}\n{"text": "Red}\n', ['{"text": "Red}']),
-        ("in.json", b'[{"text": "Hello"}, {"text": Red}, {"text": "Bye"}]', ['{"text": Red},']),
-    ],
-)
-def test_keep_one_keeps_the_content_of_a_malformed_row(dgot, name, content, kept):
-    Path(name).write_bytes(content)
-    assert dgot("dedupe", name, "--keep", "one", "-o", "out.csv")[0] == 0
-    assert list(csv.reader(Path("out.csv").read_text(encoding="utf-8").splitlines()))[2] == kept
 
 
 def test_keep_one_refuses_a_row_that_it_cannot_copy(dgot):

@@ -15,7 +15,7 @@ TABLE = """My pairs
 ID;Question 1;Question 2;label;score;note
 007;How do I pay?;How can I pay?;yes;5;=1+1
 008;How do I pay?;;no;4;b
-009;How do I pay?;Who won the match?;no;-3;@c
+009;How do I pay?;Who won the match?;no;-3;@c(1)
 """
 
 
@@ -48,7 +48,7 @@ def test_formulas_stay_text(dgot):
     assert [(r["note"], r["input_score"]) for r in rows] == [
         ("'=1+1", "5"),
         ("b", "4"),
-        ("'@c", "-3"),
+        ("'@c(1)", "-3"),
     ]
     header, first, *_ = openpyxl.load_workbook("o.xlsx").active.rows
     cells = dict(zip((cell.value for cell in header), first, strict=True))
