@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pairs", metavar="PAIRS", help="also write the duplicate pairs, best first")
     add("--against", metavar="BANK", help="compare the texts with these, not with each other")
     add("--index", metavar="DIR", help="check the texts against this index, and add them to it")
+    add("--replace", action="store_true", help="with --index, replace a text that has the same id")
     add_list_arguments(parser)
     add(
         "--against-column",
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = list_options(arguments) | {"level": arguments.level, "against": arguments.against}
     options["against_columns"] = bank_columns
     texts = list(map(Path, arguments.files)) if arguments.files[1:] else arguments.files[0]
-    found = dedupe(texts, index=arguments.index, **options)
+    found = dedupe(texts, index=arguments.index, replace=arguments.replace, **options)
     if arguments.pairs:
         pairs = (pair | {"label": None} for pair in found.iter_pairs())
         write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)

@@ -1,7 +1,7 @@
 """Finding the duplicates in a list of texts, or between it and a bank or an index."""
 
+import dataclasses
 import logging
-from dataclasses import replace
 from functools import partial
 from typing import Optional
 
@@ -39,6 +39,7 @@ def dedupe(
     corrections: CorrectionsLike = None,
     against: Optional[Texts] = None,
     index: Optional[PathLike] = None,
+    replace: bool = False,
     min_score: Optional[float] = None,
     scores: Optional[str] = None,
     candidates: Optional[int] = None,
@@ -64,6 +65,7 @@ def dedupe(
         level: `same` by default, `topic`, or `exact` or `near`, which need no model.
         against: A bank of the same kinds as `texts`, which are then compared only with it.
         index: The folder of an index. The texts are checked against it, and added to it.
+        replace: In the index, a text takes the place of another that has its id.
         columns: The name or number of the column for any of `text` and `id`.
         against_columns: The same for the bank.
         min_score: The threshold on a pair's score. The default is 0.5.
@@ -91,6 +93,8 @@ def dedupe(
     """
     if against is not None and index is not None:
         raise InputError("give --against or --index, not both")
+    if replace and index is None:
+        raise InputError("--replace changes the texts of an index; give --index too")
     if against_columns and against is None:
         raise InputError("--against-column names a column of the bank; give --against too")
     scores = scores or (None if calibration is None else "model")
@@ -121,10 +125,10 @@ def dedupe(
     if bank and share_a_path(texts, against) and bank.numbers.keys() <= new.numbers.keys():
         raise InputError("the bank is the list itself; to compare its rows, leave out --against")
     answers = Corrections(corrections, *(each.numbers for each in lists))
-    options = replace(options, schema=schema)
+    options = dataclasses.replace(options, schema=schema)
     scorer = scorer_for(options, model, calibration, device)
     if min_score is None and calibration is not None and scores == "model":
-        options = replace(options, min_score=scorer().threshold)
+        options = dataclasses.replace(options, min_score=scorer().threshold)
     new.warn_of_placeholders()
     found: Duplicates
     with working(
@@ -132,7 +136,8 @@ def dedupe(
     ) as running:
         if index is not None:
             opened = opened_index(index, scorer(), options, level)
-            found = IndexedDuplicates(new, opened._add(new, options, running, answers), answers)
+            added = opened._add(new, options, running, answers, replace=replace)
+            found = IndexedDuplicates(new, added, answers)
         else:
             found = dedupe_run(running, options, new, bank).result(answers)
             found._warn_of_unused_corrections()

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import Any, Optional, Union
 
 import numpy as np
 from more_itertools import chunked, constrained_batches
+from platformdirs import user_cache_path
 
 from allennlp_dgot._cache import cached_outputs, through_cache
 from allennlp_dgot._files import PathLike, check_writable, delete_when_done
@@ -30,8 +30,6 @@ _CHARACTERS_FOR_A_BAR = 10_000
 # would at the pace of the first ones.
 _WHOLE_OVER_ENCODING, _MINUTES_WORTH_SAYING = 1.8, 2
 _FEWEST_TO_KEEP = 20_000
-# It is named with its version, since indexes store its vectors.
-_STAND_IN = "fast@2"
 
 LazyScorer = Union[Scorer, Callable[[], Scorer]]
 
@@ -44,6 +42,7 @@ class Work:
     ) -> None:
         self._scorer, self.workers, self._cache = scorer, workers or Workers(), cache
         self._known: Optional[dict[tuple[str, str], float]] = None
+        self._chosen_encoder: Optional[str] = None
 
     def remember_scores(self) -> None:
         """From now on read no pair twice. That pays where a job is finished several times."""
@@ -53,13 +52,17 @@ class Work:
     def scorer(self) -> Scorer:
         return self._scorer if isinstance(self._scorer, Scorer) else self._scorer()
 
+    def encode_with(self, name: Optional[str]) -> None:
+        """Let this ready model make the vectors, as an index requires. None is the usual one."""
+        self._chosen_encoder = name
+
     @cached_property
     def encoder(self) -> Scorer:
         """The model whose vectors find the candidates."""
-        name = encoder_name(self.scorer)
+        name = self._chosen_encoder or encoder_name(self.scorer)
         if name is None:
             return self.scorer
-        if name == _STAND_IN != READY_MODELS.get(self.scorer.name):
+        if not self.scorer.is_separable and self.scorer.name not in READY_MODELS:
             cause = "%s reads both texts together, so its candidates are found with %s."
             logger.warning(cause, self.scorer.name, name)
         return load(name)
@@ -143,7 +146,7 @@ class Work:
 def encoder_name(scorer: Scorer) -> Optional[str]:
     """The ready model that encodes for a model that cannot. None for one that can."""
     # On a GPU a ready model may be unable to encode, though its own folder can.
-    return None if scorer.is_separable else READY_MODELS.get(scorer.name, _STAND_IN)
+    return None if scorer.is_separable else READY_MODELS.get(scorer.name, READY_MODELS["fast"])
 
 
 def _foretell(seconds: float, texts: Sequence[str], done: int) -> None:
@@ -197,7 +200,7 @@ def working(
 
 def _file_for(texts: Sequence[str]) -> Optional[Path]:
     digest = hashlib.sha256(repr((len(texts), texts[::100])).encode()).hexdigest()[:16]
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "allennlp_dgot/lists")
+    folder = user_cache_path("allennlp_dgot", appauthor=False) / "lists"
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         check_writable(folder)

@@ -69,6 +69,7 @@ class AddRequest(Body):
     texts: Annotated[list[Item], _SOME]
     ids: Optional[list[Id]] = Field(None, description="One for each text; else the index's own.")
     metadata: Optional[list[dict[str, Any]]] = Field(None, description="One object for each text.")
+    replace: bool = Field(False, description="A text takes the place of another that has its id.")
 
 
 class RemoveRequest(Body):

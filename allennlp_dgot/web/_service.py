@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Optional
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -138,10 +138,16 @@ def _add_index_routes(
     def add_unnamed(items: list[tuple[Any, Any]]) -> Sequence[Any]:
         return index.add(*zip(*items, strict=True))
 
-    def add_named(items: list[tuple[str, Any, Any]]) -> Sequence[Any]:
-        if len(named := {name: text for name, text, _ in items}) < len(items):
-            raise InputError("an id comes twice; give each text its own")
-        return index.add(named, [metadata for *_, metadata in items])
+    # Only requests that agree in these options may share a batch.
+    @cache
+    def adding_named(has_metadata: bool, replace: bool) -> Work:
+        def add_named(items: list[tuple[str, Any, Any]]) -> Sequence[Any]:
+            if len(named := {name: text for name, text, _ in items}) < len(items):
+                raise InputError("an id comes twice; give each text its own")
+            metadata = [own for *_, own in items] if has_metadata else None
+            return index.add(named, metadata, replace=replace)
+
+        return add_named
 
     def remove_each(requests: list[list[str]]) -> list[int]:
         return list(map(index.remove, requests))
@@ -166,10 +172,13 @@ def _add_index_routes(
                 cause = f"there are {len(texts)} texts and {len(given)} {name}; give one each"
                 raise InputError(cause)
         if body.ids is None:
+            if body.replace:
+                raise InputError("replace finds a text by its id; give ids too")
             unnamed = list(zip(texts, metadata, strict=True))
             return {"results": await batcher.run(add_unnamed, unnamed, whole=True)}
         named = list(zip(map(str, body.ids), texts, metadata, strict=True))
-        return {"results": await batcher.run(add_named, named, whole=True)}
+        work = adding_named(body.metadata is not None, body.replace)
+        return {"results": await batcher.run(work, named, whole=True)}
 
     @app.post("/remove", response_model=schemas.Removed)
     async def remove(body: schemas.RemoveRequest) -> Any:

@@ -1,5 +1,6 @@
 import copy
 import json
+import os
 import pickle
 import sqlite3
 import subprocess
@@ -11,8 +12,11 @@ from pathlib import Path
 import pytest
 
 from allennlp_dgot import Index, dedupe
+from allennlp_dgot.duplicates import _work
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inference import READY_MODELS
 from allennlp_dgot.inference.runtime import READY_DIRECTORY, Description
+from allennlp_dgot.tables import write_table
 from tests.duplicates.test_dedupe import GROUPS, REQUESTS, TEXTS
 
 WRITER = """
@@ -128,3 +132,111 @@ def test_threads_a_second_writer_and_a_kill_lose_nothing(index, fast, tmp_path):
     [found] = Index.load(tmp_path / "index", fast).search(["anything"], 10_000)
     groups = {match.id: match.group for match in found}
     assert len({groups[name] for name in names}) == 6 and len(index) == len(groups)
+
+
+REFUND, DOOR, PAY, BILL = (
+    "What is the refund period?",
+    "What is the door code?",
+    "How do I pay?",
+    "Where is my bill?",
+)
+
+
+def faq(name, *rows):
+    write_table(
+        name, [{"id": n, "text": text, "answer": own} for n, (text, own) in enumerate(rows)]
+    )
+    return name
+
+
+def answers(index, *texts, **options):
+    return [hit and hit.metadata["answer"] for hit in index.lookup(texts, **options)]
+
+
+def test_an_open_index_follows_the_changed_columns_of_another_writer(dgot):
+    dgot("dedupe", faq("v1.csv", (REFUND, "30 days"), (REFUND, "30 days")), "--index", "faq")
+    served = Index.load("faq")
+    assert answers(served, REFUND) == ["30 days"]
+    output = dgot("dedupe", faq("v2.csv", (REFUND, "14 days")), "--index", "faq")[1]
+    assert json.loads(output)["representative"] == "0" and len(served) == 2
+    assert answers(served, REFUND, where={"answer": "14 days"}) == ["14 days"]
+    served.add({"0": REFUND, "1": REFUND}, [{"answer": "7 days"}] * 2)
+    served.add({"0": REFUND, "1": REFUND})
+    assert answers(served, REFUND) == answers(Index.load("faq"), REFUND) == ["7 days"]
+
+
+def test_an_edited_text_answers_no_more_and_replace_removes_it(dgot, caplog):
+    same = (REFUND, "30 days"), (DOOR, "4711")
+    dgot("dedupe", faq("v1.csv", *same, (PAY, "By card")), "--index", "faq")
+    dgot("dedupe", faq("v2.csv", *same, (BILL, "Online")), "--index", "faq")
+    served = Index.load("faq")
+    assert "--replace" in caplog.text and len(served) == 4
+    assert answers(served, PAY, BILL) == [None, "Online"]
+    dgot("dedupe", "v1.csv", "--index", "faq")
+    assert answers(served, PAY, BILL) == ["By card", None]
+    dgot("dedupe", "v2.csv", "--index", "faq", "--replace")
+    assert len(served) == 3 and served.lookup([BILL])[0].id == "2"
+    assert PAY.encode() not in Path("faq/index.sqlite").read_bytes()
+
+
+def test_a_table_that_numbers_its_rows_anew_outdates_none(dgot):
+    dgot("dedupe", faq("week1.csv", (REFUND, "a"), (DOOR, "b")), "--index", "all")
+    dgot("dedupe", faq("week2.csv", (PAY, "c"), (BILL, "d")), "--index", "all")
+    dgot("dedupe", "week1.csv", "--index", "all")
+    assert answers(Index.load("all"), REFUND, PAY) == ["a", "c"]
+
+
+def test_without_ids_the_latest_answer_holds(fast):
+    index = Index.build([REFUND], fast, metadata=[{"answer": "30 days"}])
+    index.add([REFUND], [{"answer": "14 days"}])
+    assert answers(index, REFUND) == ["14 days"]
+    with pytest.raises(InputError, match="these have none"):
+        index.add([REFUND], replace=True)
+
+
+def test_a_replaced_text_is_no_duplicate_of_its_old_self(fast, tmp_path):
+    dedupe({"a": PAY}, fast, index=tmp_path)
+    found = dedupe({"a": PAY.lower()}, fast, index=tmp_path, replace=True)
+    assert len(found.kept) == 1 and found.groups[0]["duplicate_of"] is None
+
+
+def test_a_replacement_that_fails_loses_nothing(index):
+    index._store._database.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(OSError, match="No space"):
+        index.add({"3": "parcel " * 2000}, replace=True)
+    assert len(index) == 6 and index.lookup(TEXTS[3:4])[0].id == "3"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
+def test_an_index_is_its_owner_s_alone(index, fast, tmp_path):
+    dedupe(TEXTS, fast, index=tmp_path / "other")
+    with index._store.writing(), index._store._database as database:
+        database.execute("DELETE FROM texts")
+        made = list(tmp_path.rglob("*"))
+        assert {"index.sqlite-journal", "lock"} <= {path.name for path in made}
+        assert {path.stat().st_mode & 0o077 for path in made} == {0}
+
+
+def test_saving_does_not_replace_another_index_unasked(index, fast, tmp_path):
+    other = Index.build([PAY], fast)
+    with pytest.raises(InputError, match="an index is here already"):
+        other.save(tmp_path / "index")
+    assert len(index) == 6
+    other.save(tmp_path / "index", replace=True)
+    assert len(index) == 1
+
+
+@pytest.mark.parametrize("recorded", ["fast@2", None])
+def test_an_index_keeps_the_encoder_of_its_vectors(fast, monkeypatch, recorded):
+    loaded, cross_encoder = [], copy.copy(fast)
+    cross_encoder.is_separable, cross_encoder.name, cross_encoder.origin = False, "own", None
+    monkeypatch.setattr(_work, "load", lambda name: loaded.append(name) or fast)
+    index = Index.build([PAY], cross_encoder)
+    settings = index._store.settings
+    assert loaded == [settings.pop("encoder")] == [READY_MODELS["fast"]]
+    settings |= {"encoder": recorded} if recorded else {}
+    assert Index(cross_encoder, index._store).lookup([PAY])[0].id == "0"
+    assert loaded[1:] == ["fast@2"]
+    settings["encoder"] = "own"
+    with pytest.raises(InputError, match="holds the vectors of own"):
+        Index(cross_encoder, index._store)

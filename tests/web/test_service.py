@@ -331,6 +331,11 @@ def test_metadata_is_stored_filtered_on_and_looked_up(fast):
     assert (hit["id"], hit["metadata"], miss) == ("a", metadata[0], None)
     found = post("/search", texts=asked, where={"app": ["crm"]}, min_score=0.5)["results"]
     assert [[match["id"] for match in each] for each in found] == [["b"], []]
+    post("/add", texts=["How do I enable roaming?"], ids=["a"])
+    assert post("/lookup", texts=asked, where={"app": "mail"})["results"][0] == hit
+    assert "another text" in post("/add", texts=asked[1:], ids=["a"])["detail"]
+    post("/add", texts=asked[1:], ids=["a"], metadata=metadata[:1], replace=True)
+    assert post("/lookup", texts=asked, where={"app": "mail"})["results"][1]["id"] == "a"
     assert "2 texts and 1 metadata" in post("/add", texts=asked, metadata=[{}])["detail"]
     assert "item 1: this index takes a text" in post("/search", texts=[{"a": "b"}])["detail"]
 

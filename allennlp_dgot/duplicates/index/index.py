@@ -1,10 +1,11 @@
 """Texts and their groups, kept for searching and for checking new texts against them."""
 
+import dataclasses
 import logging
 import os
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, filterfalse, islice
 from pathlib import Path
@@ -20,14 +21,27 @@ from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, encoder_name
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.index.addition import Addition, Placing
-from allennlp_dgot.duplicates.index.metadata import Metadata, Where, read_metadata, stored_metadata
-from allennlp_dgot.duplicates.index.names import names_of_lines, own_names, storable
+from allennlp_dgot.duplicates.index.metadata import (
+    Metadata,
+    Where,
+    current_row,
+    read_metadata,
+    stored_metadata,
+)
+from allennlp_dgot.duplicates.index.names import (
+    names_of_lines,
+    outdated_ids,
+    own_names,
+    rows_to_replace,
+    storable,
+)
 from allennlp_dgot.duplicates.index.search import Search
-from allennlp_dgot.duplicates.index.store import Mirror, Store, holds_index
+from allennlp_dgot.duplicates.index.store import Mirror, NewRow, Row, Store, holds_index
 from allennlp_dgot.duplicates.scoring.scores import Earlier
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import READY_MODELS, ModelLike, Scorer, is_model_folder, load
 from allennlp_dgot.inputs import Text
+from allennlp_dgot.text import tidy
 
 logger = logging.getLogger(__name__)
 
@@ -73,6 +87,7 @@ class Index:
     def __init__(self, scorer: Scorer, store: Store) -> None:
         self.scorer, self._store = scorer, store
         self._work = Work(scorer)
+        self._work.encode_with(_recorded_encoder(scorer, store))
 
     @classmethod
     def build(
@@ -152,19 +167,20 @@ class Index:
             raise InputError(cause, folder)
         return cls(scorer, store)
 
-    def save(self, folder: PathLike) -> None:
-        """Put the index on disk. From then on, changes are on disk when they return.
+    def save(self, folder: PathLike, *, replace: bool = False) -> None:
+        """Put the index on disk, for its owner only. Changes are then on disk when they return.
 
         Args:
-            folder: Any index there is replaced.
+            folder: Where it goes.
+            replace: Overwrite an index that is there.
 
         Raises:
-            InputError: The folder cannot be written.
+            InputError: The folder cannot be written, or holds another index.
         """
         if Path(folder).resolve() != self._store.folder:
             check_writable(folder)
             Path(folder).mkdir(parents=True, exist_ok=True)
-            self._store.move_to(Path(folder).resolve())
+            self._store.move_to(Path(folder).resolve(), replace)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._store.folder:
@@ -247,7 +263,12 @@ class Index:
             ('In Settings.', None)
         """
         found = self._searched(texts, 1, where, min_score, needs_a_hit=True)
-        return [matches[0] if matches else None for matches in found]
+        with self._store.reading() as mirror:
+            outdated = set(self._store.settings.get("outdated", ()))
+            return [
+                _as_it_stands(matches[0], mirror, where, outdated) if matches else None
+                for matches in found
+            ]
 
     def _searched(
         self, texts: Any, k: int, where: Where, min_score: Optional[float], needs_a_hit: bool
@@ -270,19 +291,29 @@ class Index:
             ]
         return [list(found[number]) if number >= 0 else [] for number in asked.of_row.tolist()]
 
-    def add(self, texts: Texts, metadata: Optional[Iterable[Metadata]] = None) -> list[Entry]:
+    def add(
+        self, texts: Texts, metadata: Optional[Iterable[Metadata]] = None, *, replace: bool = False
+    ) -> list[Entry]:
         """Add texts. Each joins the group of its duplicates, or a new one; old groups never merge.
 
         Args:
-            texts: Anything that `dedupe` takes. A list gets unused numbers as ids. An id that is
-                there with the same text changes nothing.
-            metadata: A mapping for each text, which is stored with a table's other columns.
+            texts: Anything that `dedupe` takes. A list gets unused numbers as ids. A row whose id
+                is there with the same text is not added again, but its metadata is the new one.
+            metadata: A mapping for each text, which is stored with a table's other columns. With
+                neither, a known row keeps its own.
+            replace: A text takes the place of another that has its id.
 
         Returns:
             The `id` and the `group` of each text.
 
         Raises:
-            InputError: A mapping gives another text to an id that is there.
+            InputError: A mapping gives another text to an id that is there, without `replace`.
+
+        Examples:
+            >>> faq = Index.build({"pay": "How do I pay?"}, metadata=[{"answer": "By card."}])
+            >>> _ = faq.add({"pay": "How do I pay my bill?"}, [{"answer": "Online."}], replace=True)
+            >>> len(faq), faq.lookup(["How do I pay my bill?"])[0].metadata
+            (1, {'answer': 'Online.'})
         """
         new = self._read(texts)
         is_plain = new.frame is None and not isinstance(texts, (Mapping, str, os.PathLike))
@@ -290,7 +321,8 @@ class Index:
         ids = "strict" if isinstance(texts, Mapping) else "own"
         if not new.texts:
             return []
-        added = self._add(new, ids="fresh" if is_plain and not has_ids else ids, metadata=metadata)
+        ids = "fresh" if is_plain and not has_ids else ids
+        added = self._add(new, ids=ids, metadata=metadata, replace=replace)
         return [Entry(id=row.id, group=row.group) for row in added.rows]
 
     def remove(self, ids: Iterable[Any]) -> int:
@@ -320,53 +352,101 @@ class Index:
         corrections: Optional[Corrections] = None,
         ids: str = "own",
         metadata: Optional[Iterable[Metadata]] = None,
+        replace: bool = False,
     ) -> Addition:
+        if replace and (ids == "fresh" or not (new.has_ids or new.shares_ids)):
+            raise InputError("replace finds a row by its id, and these have none", new.name)
         corrections, cells = corrections or Corrections(), _with_metadata(new, metadata)
+        has_metadata = metadata is not None or any(cells)
+        work = work or self._work
+        work.encode_with(_recorded_encoder(self.scorer, self._store))
         with self._store.writing() as mirror:
-            settings = self._store.settings
-            names, changed = self._names(new, mirror, ids)
-            options = _as_built(options or Options(), settings)
-            placing = partial(Placing, new, mirror, corrections, options)
-            old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
-            compared, vectors = compare(
-                work or self._work,
-                options,
-                Job(new.texts, old),
-                lambda so_far: placing(so_far).links(),
-                corrections.answers,
-            )
-            placed, applied = placing(compared), settings.get("corrections", [])
-            groups = placed.groups_of_rows(names, settings["groups"], applied)
-            # A row that the corrections move is stored anew, so that other processes notice it.
-            held = zip(map(mirror.by_id.get, names), groups, strict=True)
-            moved = {row.id: row for row, group in held if row and row.group != group}
-            numbers = new.of_row[new.of_row >= 0].tolist()
-            stored = [
-                (name, storable(row.text), group, vectors[number], own)
-                for name, row, group, number, own in zip(
-                    names, new.good, groups, numbers, cells, strict=True
+            stale = rows_to_replace(new.good, mirror) if replace else []
+            with self._store.leaving_out(stale):
+                settings = self._store.settings
+                names, changed = self._names(new, mirror, ids)
+                options = _as_built(options or Options(), settings)
+                placing = partial(Placing, new, mirror, corrections, options)
+                old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
+                compared, vectors = compare(
+                    work,
+                    options,
+                    Job(new.texts, old),
+                    lambda so_far: placing(so_far).links(),
+                    corrections.answers,
                 )
-                if name not in mirror.by_id or name in moved
-            ]
-            changed["groups"] = max(settings["groups"], *groups)
-            if keys := placed.keys_of_corrections():
-                changed["corrections"] = sorted({*applied, *keys})
-            if compared.evidence is not None and len(stored) > len(moved):
-                earlier = np.array(settings.get("level_counts", 0))
-                changed["level_counts"] = (
-                    (earlier + compared.evidence.level_counts).round(2).tolist()
-                )
-            self._store.insert(stored, list(moved.values()), **changed)
+                placed, applied = placing(compared), settings.get("corrections", [])
+                groups = placed.groups_of_rows(names, settings["groups"], applied)
+                numbers = new.of_row[new.of_row >= 0].tolist()
+                texts = (storable(row.text) for row in new.good)
+                own_vectors = (vectors[number] for number in numbers)
+                rows = zip(names, texts, groups, own_vectors, cells, strict=True)
+                stored, moved, updated = _changes(rows, mirror, has_metadata)
+                changed["groups"] = max(settings["groups"], *groups)
+                if keys := placed.keys_of_corrections():
+                    changed["corrections"] = sorted({*applied, *keys})
+                if compared.evidence is not None and len(stored) > len(moved):
+                    earlier = np.array(settings.get("level_counts", 0))
+                    counts = earlier + compared.evidence.level_counts
+                    changed["level_counts"] = counts.round(2).tolist()
+                self._store.insert(stored, [*stale, *moved], updated, **changed)
+            if updated:
+                logger.info("%d rows of the index have new values in other columns.", len(updated))
             return placed.addition(names)
 
     def _names(self, new: TextList, mirror: Mirror, ids: str) -> tuple[list[str], dict[str, Any]]:
         """The id in the index of each good row, and the settings that must change with those."""
+        settings, changed = self._store.settings, dict[str, Any]()
+        outdated = set(settings.get("outdated", ()))
         if ids == "fresh":
             unused = map(str, count(self._store.last_number))
-            return list(islice(filterfalse(mirror.by_id.get, unused), len(new.good))), {}
-        if ids == "own" and not (new.has_ids or new.shares_ids):
-            return names_of_lines(new.good, mirror, self._store.settings)
-        return own_names(new.good, mirror, is_strict=ids == "strict"), {}
+            names = list(islice(filterfalse(mirror.by_id.get, unused), len(new.good)))
+        elif ids == "own" and not (new.has_ids or new.shares_ids):
+            names, changed = names_of_lines(new.good, mirror, settings)
+        else:
+            names = own_names(new.good, mirror, is_strict=ids == "strict")
+            outdated |= outdated_ids(new.good, mirror, outdated)
+        changed["outdated"] = sorted(name for name in outdated - set(names) if name in mirror.by_id)
+        return names, changed
+
+
+def _changes(
+    rows: Iterable[NewRow], mirror: Mirror, has_metadata: bool
+) -> tuple[list[NewRow], list[Row], dict[str, Optional[str]]]:
+    """The rows to store, the known ones that those replace, and the new metadata of the others."""
+    stored, moved, updated = list[NewRow](), [], {}
+    for name, text, group, vector, metadata in rows:
+        held = mirror.by_id.get(name)
+        if held and not has_metadata:
+            metadata = held.metadata
+        if held is None or held.group != group:
+            # A row that the corrections move is stored anew, so that other processes notice it.
+            stored.append((name, text, group, vector, metadata))
+            moved += [held] if held else []
+        elif held.metadata != metadata:
+            updated[name] = metadata
+    return stored, moved, updated
+
+
+def _recorded_encoder(scorer: Scorer, store: Store) -> Optional[str]:
+    """The ready model that made the index's vectors, or None if `scorer` makes the same ones."""
+    model = store.settings["model"]
+    # The first indexes name no encoder, and had this one for any model that cannot encode.
+    implied = model if scorer.is_separable or model in READY_MODELS else "fast@2"
+    recorded = store.settings.get("encoder", implied)
+    if recorded == model and scorer.is_separable:
+        return None
+    if recorded not in READY_MODELS:
+        cause = f"the index holds the vectors of {recorded}, which cannot be made here"
+        raise InputError(f"{cause}; use that model as it was built, or build anew", store.folder)
+    return recorded
+
+
+def _as_it_stands(hit: Match, mirror: Mirror, where: Where, outdated: set[str]) -> Optional[Match]:
+    """A hit, with the row that answers for its text now."""
+    place = mirror.places.get(tidy(hit.text))
+    row = None if place is None else current_row(mirror.rows[place], where, outdated)
+    return row and Match(row.id, row.text, hit.score, row.group, read_metadata(row.metadata))
 
 
 def version_for_index(model: ModelLike, stored: str) -> ModelLike:
@@ -385,9 +465,11 @@ def version_for_index(model: ModelLike, stored: str) -> ModelLike:
 def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:
     """An index keeps its level, its kind of scores and the first `min_score` that it was given."""
     if options.min_score is None and settings["is_chosen"]:
-        options = replace(options, min_score=settings["min_score"])
+        options = dataclasses.replace(options, min_score=settings["min_score"])
     schema = options.schema or Schema.from_stored(settings.get("columns"))
-    return replace(options, level=settings["level"], scores=settings["scores"], schema=schema)
+    return dataclasses.replace(
+        options, level=settings["level"], scores=settings["scores"], schema=schema
+    )
 
 
 def _as_old(mirror: Mirror, options: Options, settings: Mapping[str, Any]) -> Old:
@@ -413,8 +495,10 @@ def _old_for_adding(mirror: Mirror, old: Old, new: TextList, corrections: Correc
     named = {text for each in corrections.answers for text in (each.text1, each.text2)}
     wanted = {*old.wanted, *(mirror.places[text] for text in named if text in mirror.places)}
     texts = len(mirror.texts) - len(mirror.emptied)
-    earlier = replace(old.earlier, texts=texts, grouped=mirror.grouped)
-    return replace(old, earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted)
+    earlier = dataclasses.replace(old.earlier, texts=texts, grouped=mirror.grouped)
+    return dataclasses.replace(
+        old, earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted
+    )
 
 
 def _with_metadata(new: TextList, given: Optional[Iterable[Metadata]]) -> list[Optional[str]]:

@@ -1,9 +1,10 @@
 """The other columns of an index's rows, and filters on them."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Optional
 
+from allennlp_dgot.duplicates.index.store import Row
 from allennlp_dgot.errors import InputError
 
 Metadata = Mapping[str, Any]
@@ -44,3 +45,13 @@ def _compared(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
+
+
+def current_row(rows: Sequence[Row], where: Where, outdated: Collection[str]) -> Optional[Row]:
+    """Of the rows that hold one text, the one whose metadata answers for it.
+
+    Where they disagree, what was added last holds. A row that is outdated answers no more.
+    """
+    passes = passing(where or {})
+    current = [row for row in rows if passes(row.metadata) and row.id not in outdated]
+    return next((row for row in current if row.metadata == current[-1].metadata), None)

@@ -4,22 +4,26 @@ import errno
 import json
 import os
 import sqlite3
+import stat
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Optional
 
 import numpy as np
+from fasteners import ReaderWriterLock
 from filelock import FileLock
 
 from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
-from allennlp_dgot.duplicates.index.readers import Readers
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.text import tidy
 
 FILE = "index.sqlite"
+_LOCK_FILE = "lock"
+# An index holds whole rows, of tables that may be private. SQLite gives its journal the same mode.
+_FILE_MODE, _FOLDER_MODE = 0o600, 0o700
 _FORMAT_VERSION = 2
 _SCHEMA = f"""
 PRAGMA user_version = {_FORMAT_VERSION};
@@ -99,6 +103,14 @@ class Mirror:
                 self._count_text(row.group, -1)
         self.statistics.update(gone, -1)
 
+    def set_metadata(self, metadata: Iterable[tuple[str, Optional[str]]]) -> None:
+        """For ids of rows. Those keep their places and their age."""
+        for name, own in metadata:
+            if (old := self.by_id.get(name)) and old.metadata != own:
+                new = self.by_id[name] = old._replace(metadata=own)
+                place = self.places[tidy(old.text)]
+                self.rows[place] = tuple(new if row == old else row for row in self.rows[place])
+
     def _count_text(self, group: int, sign: int) -> None:
         before = self._texts_of_group[group]
         after = self._texts_of_group[group] = before + sign
@@ -112,7 +124,7 @@ class Store:
         self.folder, self.mirror, self.settings = folder, Mirror(), settings or {}
         self._lock, self._writer = threading.RLock(), threading.RLock()
         self._version: Optional[int] = None
-        self._readers = Readers()
+        self._mirror_lock = ReaderWriterLock()
         with self._guarded():
             file = folder / FILE if folder else ":memory:"
             self._database = sqlite3.connect(file, timeout=600, check_same_thread=False)
@@ -156,13 +168,13 @@ class Store:
     def reading(self) -> Iterator[Mirror]:
         """The mirror, up to date, and still until the block ends. Readers do not wait in turn."""
         if self._data_version() != self._version:
-            with self._readers.kept_out(), self._guarded():
+            with self._mirror_lock.write_lock(), self._guarded():
                 version = self._data_version()
                 with self._database:
                     self._database.execute("BEGIN")
                     self._catch_up(others_wrote=True)
                 self._version = version
-        with self._readers.joined():
+        with self._mirror_lock.read_lock():
             yield self.mirror
 
     def _data_version(self) -> int:
@@ -176,6 +188,7 @@ class Store:
             raise InputError("an index of another model has replaced this one", self.folder)
         if settings["token"] != self.settings["token"]:
             self.mirror = Mirror()
+        has_new_metadata = settings.get("revision") != self.settings.get("revision")
         self.settings, mirror = settings, self.mirror
         cursor = run("SELECT * FROM texts WHERE number > ? ORDER BY number", [mirror.last])
         if others_wrote and mirror.by_id:
@@ -183,6 +196,8 @@ class Store:
             mirror.remove([row for row in mirror.by_id.values() if row.number not in left])
         while stored := cursor.fetchmany(20_000):
             mirror.add(stored)
+        if others_wrote and has_new_metadata:
+            mirror.set_metadata(run("SELECT id, metadata FROM texts"))
 
     @contextmanager
     def writing(self) -> Iterator[Mirror]:
@@ -192,8 +207,35 @@ class Store:
                 pass
             yield mirror
 
-    def insert(self, rows: Sequence[NewRow], replaced: Sequence[Row] = (), **settings: Any) -> None:
-        with self._readers.kept_out(), self._guarded():
+    @contextmanager
+    def leaving_out(self, rows: Sequence[Row]) -> Iterator[None]:
+        """Take rows out of the mirror, for a block whose `insert` replaces them on disk."""
+        if not rows:
+            yield
+            return
+        with self._mirror_lock.write_lock():
+            self.mirror.remove(rows)
+        try:
+            yield
+        except BaseException:
+            # The next reader fills it again from the disk.
+            with self._mirror_lock.write_lock():
+                self.mirror, self._version = Mirror(), None
+            raise
+
+    def insert(
+        self,
+        rows: Sequence[NewRow],
+        replaced: Sequence[Row] = (),
+        metadata: Optional[Mapping[str, Optional[str]]] = None,
+        **settings: Any,
+    ) -> None:
+        """In one transaction. `metadata` is that of rows that are there, under their ids."""
+        metadata = metadata or {}
+        if metadata:
+            # This tells other processes to read the metadata again.
+            settings["revision"] = self.settings.get("revision", 0) + 1
+        with self._mirror_lock.write_lock(), self._guarded():
             with self._database as database:
                 database.execute("BEGIN IMMEDIATE")
                 if database.execute("PRAGMA user_version").fetchone() == (1,):
@@ -204,21 +246,34 @@ class Store:
                     "INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?)",
                     ((*row[:3], row[3].astype("<f2").tobytes(), row[4]) for row in rows),
                 )
+                database.executemany(
+                    "UPDATE texts SET metadata = ? WHERE id = ?",
+                    [(own, name) for name, own in metadata.items()],
+                )
                 database.execute(
                     "UPDATE settings SET json = ?", [json.dumps(self.settings | settings)]
                 )
-            self.mirror.remove(replaced)
+            self.mirror.remove([row for row in replaced if row.id in self.mirror.by_id])
+            self.mirror.set_metadata(metadata.items())
             self._catch_up(others_wrote=False)
 
     def delete(self, rows: Sequence[Row]) -> None:
-        with self._readers.kept_out(), self._guarded():
+        with self._mirror_lock.write_lock(), self._guarded():
             with self._database as database:
                 database.executemany(_DELETE, [row[:1] for row in rows])
             self.mirror.remove(rows)
 
-    def move_to(self, folder: Path) -> None:
+    def move_to(self, folder: Path, replace: bool) -> None:
         """In one transaction, so that a kill leaves what was there."""
         with self._writer, locked(folder), self._guarded():
+            if holds_index(folder) and not replace:
+                cause = "an index is here already; choose another folder, or give replace=True"
+                raise InputError(cause, folder)
+            # A folder that holds other things is the user's to protect.
+            if {file.name for file in folder.iterdir()} <= {_LOCK_FILE}:
+                with suppress(PermissionError):
+                    folder.chmod(_FOLDER_MODE)
+            (folder / FILE).touch(_FILE_MODE)
             database = sqlite3.connect(folder / FILE, timeout=600, check_same_thread=False)
             database.execute("PRAGMA secure_delete = ON")
             with closing(self._database):
@@ -244,4 +299,9 @@ def holds_index(folder: Path) -> bool:
 
 
 def locked(folder: Optional[Path]) -> Any:
-    return FileLock(folder.resolve() / "lock", is_singleton=True) if folder else nullcontext()
+    """The writers' lock. Whoever the owner lets use the index may take it."""
+    if folder is None:
+        return nullcontext()
+    file = folder.resolve() / FILE
+    mode = stat.S_IMODE(file.stat().st_mode) if file.exists() else _FILE_MODE
+    return FileLock(file.with_name(_LOCK_FILE), mode=mode, is_singleton=True)
