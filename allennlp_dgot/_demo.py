@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from allennlp_dgot._configs import write_configs
+from allennlp_dgot._trust import TRUST_VARIABLE
 from allennlp_dgot.corpora import prepare
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import read_pairs
@@ -59,10 +60,12 @@ def run_demo(directory: Path) -> Demo:
 def _allennlp(directory: Path, command: str) -> None:
     command += " --include-package allennlp_dgot"
     logger.info("$ allennlp %s", command)
+    # The demo has made this archive itself, and the torch of Python 3.10 cannot check it.
+    settings = {TRUST_VARIABLE: _ARCHIVE, "NLTK_DATA": str(directory.resolve() / "nltk_data")}
     result = subprocess.run(
         [sys.executable, "-m", "allennlp", *command.split()],
         cwd=directory,
-        env={**os.environ, "NLTK_DATA": str(directory.resolve() / "nltk_data")},
+        env={**os.environ, **settings},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -2,6 +2,7 @@
 
 Three let AllenNLP 2.10.1 run on current torch and transformers, and change nothing in its own
 environment. Two make the `allennlp` command treat a user's files and mistakes as `dgot` does.
+The rest check an archive before it is opened.
 """
 
 import functools
@@ -16,10 +17,14 @@ import torch
 from allennlp.commands import predict
 from allennlp.common import cached_transformers
 from allennlp.common.file_utils import cached_path
+from allennlp.models import archival
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
+from allennlp.nn import util
 from allennlp.predictors import Predictor
 from allennlp.training.learning_rate_schedulers import ReduceOnPlateauLearningRateScheduler
+from transformers import dynamic_module_utils
 
+from allennlp_dgot import archives
 from allennlp_dgot._files import check_outputs, replacing
 from allennlp_dgot.errors import InputError
 
@@ -121,3 +126,10 @@ cached_transformers.get_tokenizer = _get_tokenizer_without_special_tokens
 PretrainedTransformerEmbedder._load_from_state_dict = _load_without_position_ids
 if "verbose" not in inspect.signature(_ReduceLROnPlateau).parameters:
     ReduceOnPlateauLearningRateScheduler.__init__ = _init_without_verbose
+# Other modules hold `load_archive` under their own names, so its steps are replaced and not itself.
+archival.cached_path = archives.checked_path
+archival.extracted_archive = archives.extracted_archive
+archival._load_dataset_readers = archives.load_dataset_readers
+util.read_state_dict = archives.read_state_dict
+# AllenNLP leaves `trust_remote_code` open, and transformers would then offer to run a model's code.
+dynamic_module_utils.TIME_OUT_REMOTE_CODE = 0

@@ -6,9 +6,7 @@ from typing import Any
 
 from allennlp_dgot.errors import InputError
 
-OTHER_MODELS = (
-    "accurate, multilingual, tiny, a model folder, a hub name, or an archive that you trust"
-)
+OTHER_MODELS = "accurate, multilingual, tiny, a model folder, a hub name, or an archive"
 
 
 def names(text: str) -> list[str]:

@@ -14,6 +14,7 @@ from filelock import FileLock
 import allennlp_dgot.plugin  # noqa: F401
 from allennlp_dgot._cache import through_cache
 from allennlp_dgot._configs import Config
+from allennlp_dgot._trust import trust_own
 from allennlp_dgot.corpora.vectors import VectorTable
 from allennlp_dgot.experiments._model_configs import relocated
 from allennlp_dgot.gapx import PART_OUTPUTS, pairs_key
@@ -41,6 +42,7 @@ class TrainedModel:
 
     @cached_property
     def scorer(self) -> Scorer:
+        trust_own(self._directory)
         scorer = load(self._directory, device=self._device)
         # The warning about other scripts advises someone who chose a model for their own texts.
         scorer.knows_standard_domains = False

@@ -20,7 +20,8 @@ def load(
 ) -> Scorer:
     """Load a model for scoring pairs.
 
-    An archive is code, so load only one that you trust.
+    No model runs code of its own or reaches other files. One that would is refused, unless the
+    environment variable `DGOT_TRUST` lists it.
 
     Args:
         model: The name of a ready model, a model folder, an archive, a name on huggingface.co, or a
@@ -33,7 +34,7 @@ def load(
         The loaded model.
 
     Raises:
-        InputError: The model is missing or damaged, or the calibration is of another model.
+        InputError: The model is missing, damaged or refused, or the calibration is of another.
 
     Examples:
         >>> scorer = load("fast")

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot._trust import check_links, is_trusted
 from allennlp_dgot.errors import InputError, needing_full_install
 from allennlp_dgot.inference._adapted import ADAPTED, AdaptedBackend
 from allennlp_dgot.inference._backend import Backend
@@ -56,6 +57,8 @@ def open_backend(name: str, device: int = -1, on_torch: bool = False) -> Backend
     if is_model_folder(path):
         if device >= 0:
             raise InputError("a model folder runs on the CPU; give its archive for a GPU", name)
+        if name not in READY_MODELS and not is_trusted(path):
+            check_links(path)
         return AdaptedBackend.open(path) if (path / ADAPTED).exists() else FolderBackend(path)
     if path.exists():
         is_pretrained = (path / "config.json").exists() and not (path / "vocabulary").exists()

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import pickle
-import tarfile
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,7 +63,7 @@ class ArchiveBackend:
             archive = load_archive(Path(path), cuda_device=device)
         except ConfigurationError as error:
             raise InputError(" ".join(str(error).split())[:400], path) from error
-        except (tarfile.TarError, EOFError, OSError, zlib.error, pickle.UnpicklingError) as error:
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
             raise InputError(
                 "not a whole model archive; give the model.tar.gz of `allennlp train`", path
             ) from error

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, Optional
 
 import numpy as np
+import torch
 
 from allennlp_dgot._files import sha256
+from allennlp_dgot._trust import check_torch, is_trusted
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference.runtime import (
     Arrays,
@@ -16,9 +18,10 @@ from allennlp_dgot.inference.runtime import (
     Encoding,
     Words,
     alignment_fields,
+    check_pretrained,
     cosines,
-    from_hub,
     hub_file,
+    load_checked,
     pretrained_config,
 )
 from allennlp_dgot.inputs import Pair
@@ -38,6 +41,9 @@ class HubBackend:
             import sentence_transformers
         except ModuleNotFoundError as error:
             raise InputError(f"{name} needs one more library: pip install {error.name}") from error
+        if not is_trusted(name):
+            check_torch(torch.__version__, name)
+        check_pretrained(name)
         config = pretrained_config(name)
         self.is_separable = "SequenceClassification" not in str(config.get("architectures"))
         self._label = None if self.is_separable else _agreeing_label(name, config)
@@ -52,9 +58,8 @@ class HubBackend:
         kind = getattr(
             sentence_transformers, ("CrossEncoder", "SentenceTransformer")[self.is_separable]
         )
-        self._model = from_hub(
-            name, partial(kind, device=f"cuda:{device}" if device >= 0 else "cpu")
-        )
+        place = f"cuda:{device}" if device >= 0 else "cpu"
+        self._model = load_checked(name, partial(kind, device=place, trust_remote_code=False))
         # Neither has been fitted: a cosine of 0.7 is a common rule of thumb.
         self.threshold = 0.85 if self.is_separable else 0.5
         folder = hub_file(name, "config.json", lambda path: path.parent)
@@ -68,8 +73,6 @@ class HubBackend:
         if self.is_separable:
             sides = zip(*texts, strict=True)
             return {"score": _score(*(self.encode(side).by_text["summary"] for side in sides))}
-        import torch
-
         activation = torch.nn.Sigmoid() if self._label is None else torch.nn.Softmax(dim=-1)
         chances = self._model.predict(texts, activation_fn=activation, show_progress_bar=False)
         return {"score": chances if self._label is None else chances[:, self._label]}

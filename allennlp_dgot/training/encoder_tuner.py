@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,16 @@ from more_itertools import chunked
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity
 from torch.nn.utils.rnn import pad_sequence
 
+from allennlp_dgot._trust import is_trusted, refusal
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference.runtime import ENCODER, PACKAGED, FolderBackend, convert, from_hub
+from allennlp_dgot.inference.runtime import (
+    ENCODER,
+    PACKAGED,
+    FolderBackend,
+    convert,
+    is_pinned,
+    load_checked,
+)
 from allennlp_dgot.inputs import Pair
 
 _EPOCHS, _PAIRS_A_STEP, _LEARNING_RATE = 3, 16, 3e-5
@@ -28,7 +37,10 @@ class EncoderTuner:
         self._backend, self._part = backend, backend.description.parts[ENCODER]
         # The package has its encoder in 8 bits only.
         source = self._part.source.replace(PACKAGED, "sentence-transformers/")
-        self._model = from_hub(source, AutoModel.from_pretrained).eval().requires_grad_(False)
+        if not (is_pinned(source) or is_trusted(source)):
+            raise refusal("--tune would open this encoder, which lies outside the model", source)
+        load = partial(AutoModel.from_pretrained, trust_remote_code=False)
+        self._model = load_checked(source, load).eval().requires_grad_(False)
         probe = ["Is this the encoder that the folder holds?", "Parcel 17 was lost."]
         held = torch.as_tensor(backend.encode(probe).by_text["summary"])
         published = self._summaries(self._model, probe)

@@ -24,6 +24,7 @@ from allennlp_dgot.inference.runtime._hub import (
     READY_DIRECTORY,
     from_hub,
     hub_file,
+    is_pinned,
     pinned_revision,
 )
 from allennlp_dgot.inference.runtime._judges import Judging, are_close, cosines, shorter_first, unit
@@ -37,6 +38,7 @@ from allennlp_dgot.inference.runtime._network import (
     write_network,
 )
 from allennlp_dgot.inference.runtime._notices import NOTICES, write_notices
+from allennlp_dgot.inference.runtime._pretrained_settings import check_pretrained, load_checked
 from allennlp_dgot.inference.runtime._subwords import SubwordTokenizer, Words
 
 __all__ = [
@@ -60,6 +62,7 @@ __all__ = [
     "Words",
     "alignment_fields",
     "batches_by_length",
+    "check_pretrained",
     "convert",
     "are_close",
     "cosines",
@@ -70,6 +73,8 @@ __all__ = [
     "in_order",
     "in_threads",
     "is_convertible",
+    "is_pinned",
+    "load_checked",
     "pinned_revision",
     "pretrained_config",
     "pretrained_graph",

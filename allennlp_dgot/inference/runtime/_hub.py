@@ -52,6 +52,13 @@ def pinned_revision(name: str) -> Optional[str]:
     return revision or _REVISIONS.get(repository)
 
 
+def is_vetted(name: str) -> bool:
+    """Whether `name` is one of the hub's models that this package names itself, at its commit."""
+    repository = name.partition("@")[0]
+    is_ours = repository in _REVISIONS and pinned_revision(name) == _REVISIONS[repository]
+    return is_ours and not os.path.isdir(name)
+
+
 def is_pinned(name: str) -> bool:
     """Whether `name` always means the same files: a network of the package, or a hub's commit."""
     if name.startswith(PACKAGED):
@@ -94,6 +101,8 @@ def from_hub(name: str, load: Callable[..., Loaded]) -> Loaded:
             return load(str(folder))
         try:
             return load(source, local_files_only=True, **options)
+        except InputError:
+            raise
         except Exception as error:
             if type(error).__name__ in _DAMAGE:
                 logger.warning("A cached file of %s is damaged; fetching it again.", name)

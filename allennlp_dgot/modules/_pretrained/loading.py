@@ -29,7 +29,8 @@ def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
     # It would warn of each pooler and output layer that is left unused.
     transformers.logging.set_verbosity_error()
     try:
-        return from_hub(name, partial(getattr(transformers, auto_class).from_pretrained, **options))
+        load = getattr(transformers, auto_class).from_pretrained
+        return from_hub(name, partial(load, trust_remote_code=False, **options))
     finally:
         transformers.logging.set_verbosity(verbosity)
 
