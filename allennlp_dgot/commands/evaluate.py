@@ -67,7 +67,13 @@ def _score_output(arguments: argparse.Namespace) -> None:
         raise InputError("with --truth, -o writes a .json file")
     check_outputs(arguments.out, [*arguments.files, arguments.truth])
     second = others[0] if others else None
-    found = evaluate_groups(output, arguments.truth, second=second, mistakes=arguments.mistakes)
+    found = evaluate_groups(
+        output,
+        arguments.truth,
+        second=second,
+        mistakes=arguments.mistakes,
+        encoding=arguments.encoding,
+    )
     for out in arguments.out:
         found.save(out)
     print(found)

@@ -10,18 +10,17 @@ from typing import Optional
 from allennlp_dgot._files import PathLike, write_json
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.evaluation._truth import (
-    FIRST,
-    SECOND,
     Record,
     TableLike,
     Truth,
+    category,
     cell,
+    name_of,
     records_of,
     truth_in_column,
     truth_in_table,
 )
-from allennlp_dgot.inputs import no_such_column
-from allennlp_dgot.tables import shown_name
+from allennlp_dgot.inputs import no_such_column, simplified
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +70,12 @@ class GroupEvaluation:
 
 
 def evaluate_groups(
-    output: TableLike, truth: TableLike, *, second: Optional[TableLike] = None, mistakes: int = 5
+    output: TableLike,
+    truth: TableLike,
+    *,
+    second: Optional[TableLike] = None,
+    mistakes: int = 5,
+    encoding: Optional[str] = None,
 ) -> GroupEvaluation:
     """Measure the result of `dedupe` or `match` against the truth.
 
@@ -82,6 +86,7 @@ def evaluate_groups(
         second: The second table of a match. With a column as `truth`, recall needs it, since
             `output` lacks those of its rows that nothing matched.
         mistakes: How many mistakes of each kind are kept.
+        encoding: The files' encoding, if it is neither Unicode nor Windows-1252.
 
     Returns:
         Precision, recall and F1, and the worst mistakes.
@@ -95,30 +100,28 @@ def evaluate_groups(
         >>> found.right, found.found, found.true
         (1, 2, 3)
     """
-    name = shown_name(output) if isinstance(output, (str, os.PathLike)) else None
+    name = name_of(output)
     if mistakes < 0:
         raise InputError("--mistakes is a number from 0")
-    rows = [row for row in records_of(output) if not cell(row, "error")]
+    rows = [row for row in records_of(output, encoding) if not cell(row, "error")]
     headers = list(dict.fromkeys(header for row in rows for header in row))
     is_bank = "duplicate_of" in headers and "index_id" not in headers
     partner = "match_id" if "match_id" in headers else "duplicate_of" if is_bank else None
     if "id" not in headers or not (partner or "group" in headers):
         raise InputError("--truth is for the output of dedupe or match, and this is none", name, 1)
-    if isinstance(truth, str) and truth in headers:
-        # The user's own column of one of our names stands in the output under another.
-        header = f"input_{truth}" if f"input_{truth}" in headers else truth
+    if isinstance(truth, str) and (header := _column_named(truth, headers)):
         if header == "group":
             raise InputError("the column group is the answer of dedupe; name the true one", name, 1)
-        known = truth_in_column(rows, header, partner, second)
+        known = truth_in_column(rows, header, partner, second, encoding)
     elif isinstance(truth, str) and not os.path.exists(truth):
         raise InputError(f"{no_such_column(truth, headers)}, and no such file", name, 1)
     else:
-        known = truth_in_table(truth, rows, partner)
-    judged = [row for row in rows if (FIRST, cell(row, "id")) in known.entities]
+        known = truth_in_table(truth, rows, partner, encoding)
+    judged = [(row, entity) for row, entity in zip(rows, known.of_rows, strict=True) if entity]
     if len(judged) < len(rows):
         logger.warning("%d rows have no true entity, and are left out.", len(rows) - len(judged))
     found, right, true, wrong, missed = (
-        _of_matches(judged, known, partner) if partner else _of_groups(judged, known)
+        _of_matches(judged, known, partner) if partner else _of_groups(judged)
     )
     if not true:
         raise InputError("by this truth no two rows are the same; check its ids and its column")
@@ -126,12 +129,26 @@ def evaluate_groups(
     return GroupEvaluation(*figures, found, right, true, wrong[:mistakes], missed[:mistakes])
 
 
+_Judged = Sequence[tuple[Record, str]]
+"""Rows of the output, each with its true entity."""
 _Counts = tuple[int, int, int, list[Mistake], list[Mistake]]
 
 
-def _of_groups(rows: Sequence[Record], truth: Truth) -> _Counts:
-    groups = [cell(row, "group") for row in rows]
-    entities = [truth.entities[FIRST, cell(row, "id")] for row in rows]
+def _column_named(wanted: str, headers: Sequence[str]) -> Optional[str]:
+    """The user's own column of one of our names stands in the output under another."""
+    alike = {simplified(header): header for header in headers}
+    for name in (f"input_{wanted}", wanted):
+        if name in headers:
+            return name
+        if simplified(name) in alike and not os.path.exists(wanted):
+            return alike[simplified(name)]
+    return None
+
+
+def _of_groups(judged: _Judged) -> _Counts:
+    rows, entities = [row for row, _ in judged], [entity for _, entity in judged]
+    # A row without a group is in one of its own.
+    groups = [category(row.get("group")) or f"row {place}" for place, row in enumerate(rows)]
     right = _pairs_within(zip(groups, entities, strict=True))
     wrong, missed = _mixed(rows, groups, entities), _mixed(rows, entities, groups)
     return _pairs_within(groups), right, _pairs_within(entities), wrong, missed
@@ -154,24 +171,32 @@ def _mixed(rows: Sequence[Record], outer: Sequence[str], inner: Sequence[str]) -
     return sorted(found, key=lambda mistake: -mistake.pairs)
 
 
-def _of_matches(rows: Sequence[Record], truth: Truth, partner: str) -> _Counts:
-    theirs = {entity for (side, _), entity in truth.entities.items() if side == SECOND}
+def _of_matches(judged: _Judged, truth: Truth, partner: str) -> _Counts:
+    theirs = set(truth.of_second.values())
     if not truth.has_second_table:
         if not theirs:
             raise InputError("the entities of the second table are needed; give that file too")
         logger.warning("Recall takes each row to have a partner; give the second table's file too.")
     text, right, true, wrong, missed = f"{partner.partition('_')[0]}_text", 0, 0, [], []
-    for row in sorted(rows, key=lambda row: -float(cell(row, "score") or 0)):
-        entity, chosen = truth.entities[FIRST, cell(row, "id")], cell(row, partner)
+    for row, entity in sorted(judged, key=lambda each: -_score(each[0])):
+        chosen = cell(row, partner)
         has_partner = entity in theirs or not truth.has_second_table
         true += has_partner
-        if truth.entities.get((SECOND, chosen)) == entity:
+        if truth.of_second.get(chosen) == entity:
             right += 1
         elif chosen:
             wrong.append(Mistake(1, [_shown(row), _shown(row, partner, text)]))
         elif has_partner:
             missed.append(Mistake(1, [_shown(row)]))
     return right + len(wrong), right, true, wrong, missed
+
+
+def _score(row: Record) -> float:
+    """It only orders the mistakes, so one that a spreadsheet has garbled counts as 0."""
+    try:
+        return float(cell(row, "score").replace(",", "."))
+    except ValueError:
+        return 0.0
 
 
 def _shown(row: Record, id_header: str = "id", text_header: str = "text") -> str:

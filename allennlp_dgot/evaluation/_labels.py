@@ -4,7 +4,6 @@ import logging
 import math
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ import numpy as np
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.evaluation._group_pairs import NEIGHBOURS, pairs_of_groups
+from allennlp_dgot.evaluation._truth import category
 from allennlp_dgot.inputs import (
     BadRows,
     Cells,
@@ -28,6 +28,7 @@ from allennlp_dgot.inputs import (
     frame_records,
     scan_texts,
     scan_with_cells,
+    simplified,
 )
 from allennlp_dgot.statistics import Sample
 from allennlp_dgot.tables import BadRow, rereadable, shown_name
@@ -39,7 +40,6 @@ LabelsLike = Union[PathLike, Iterable[Any]]
 
 GROUP_PAIRS = 2000
 _FEWEST_OF_A_CLASS = 5
-_ABSENT = {"none", "null", "nan", "n/a", "#n/a", "<na>"}
 _USUAL_NAMES = {"weight": ("weight",), "group": ("group", "groupid", "cluster", "clusterid")}
 
 _Row = tuple[Union[Pair, Text], Cells]
@@ -132,26 +132,22 @@ def _note(name: Optional[PathLike], message: str) -> None:
 
 
 def _column(key: str, names: Iterable[str], own: Mapping[str, str]) -> Optional[str]:
-    def plain(name: str) -> str:
-        return re.sub(r"[\W_]+", "", str(name).casefold())
-
-    found = {plain(name): name for name in names}
-    wanted = (plain(own[key]),) if key in own else _USUAL_NAMES[key]
+    found = {simplified(str(name)): name for name in names}
+    wanted = (simplified(own[key]),) if key in own else _USUAL_NAMES[key]
     return next((found[name] for name in wanted if name and name in found), None)
 
 
 def _cells(
     key: str, rows: Iterable[_Row], own: Mapping[str, str], name: Optional[PathLike]
 ) -> Optional[list[str]]:
-    """The column of `key`, or None if there is none."""
+    """The column of `key`, in one spelling for each value, or None if there is none."""
     records = [cells for _, cells in rows]
     column = _column(key, dict.fromkeys(chain.from_iterable(records)), own)
     if column is None and own.get(key):
         raise InputError(f"no {own[key]!r} column; choose with --column {key}=NAME", name)
     if column is None:
         return None
-    values = (unicodedata.normalize("NFKC", str(cells.get(column))).strip() for cells in records)
-    return ["" if value.casefold() in _ABSENT else value for value in values]
+    return [category(cells.get(column)) for cells in records]
 
 
 def _scan(
@@ -242,7 +238,7 @@ def _of_groups(
     homes: dict[str, dict[str, Text]] = {}
     for (row, _), group in zip(rows, groups, strict=True):
         if group:
-            homes.setdefault(" ".join(row.text.split()), {}).setdefault(group, row)
+            homes.setdefault(tidy(row.text), {}).setdefault(group, row)
     if "" in groups:
         _note(name, f"{groups.count(''):,} texts have no group, and are not used")
     members = [next(iter(home.items())) for home in homes.values() if len(home) == 1]

@@ -1,6 +1,6 @@
 """A user's table, frame or list becomes `Pair` and `Text` records."""
 
-from allennlp_dgot.inputs._columns import Choices, no_such_column, respelled
+from allennlp_dgot.inputs._columns import Choices, no_such_column, respelled, simplified
 from allennlp_dgot.inputs._folders import files_in, record_outputs
 from allennlp_dgot.inputs._joined import joined_cells, split_cells
 from allennlp_dgot.inputs._many import named_paths, read_as_one, share_a_path
@@ -10,6 +10,7 @@ from allennlp_dgot.inputs._pair import (
     SPLITS,
     Pair,
     abridged,
+    parse_label,
     write_pairs,
 )
 from allennlp_dgot.inputs._records import pair_from_record, stated_id
@@ -60,6 +61,7 @@ __all__ = [
     "named_paths",
     "no_such_column",
     "pair_from_record",
+    "parse_label",
     "read_as_one",
     "read_pairs",
     "record_outputs",
@@ -69,6 +71,7 @@ __all__ = [
     "scan_texts",
     "scan_with_cells",
     "share_a_path",
+    "simplified",
     "split_cells",
     "stated_id",
     "usable_pairs",

@@ -22,6 +22,9 @@ from allennlp_dgot.tables._rows import (
 
 logger = logging.getLogger(__name__)
 
+# A table that was copied from Markdown has this above and below it.
+_FENCE = "```"
+
 
 class Record(NamedTuple):
     line: int
@@ -50,7 +53,7 @@ def locate_header(
 
 def _may_follow(header: Header, record: Record, above: Sequence[Record]) -> bool:
     """Whether the rows above are comments, or a title: narrower than its table, or set apart."""
-    titles = (row.cells for row in above if not row.cells[0].startswith(("# ", "```", "sep=")))
+    titles = (row.cells for row in above if not row.cells[0].startswith(("# ", _FENCE, "sep=")))
     is_narrower = all(len(filled(cells)) < len(filled(record.cells)) for cells in titles)
     is_apart = record.line > above[-1].last_line + 1
     return not header.is_data and (is_narrower or is_apart or not header.is_doubtful)
@@ -93,7 +96,7 @@ def named_rows(
     for record in records:
         if isinstance(record, BadRow):
             yield record
-        elif not any(map(str.strip, record.cells)):
+        elif not any(map(str.strip, record.cells)) or (above and record.cells == [_FENCE]):
             passed["without content"] += 1
         elif may_repeat and record.cells == header.names:
             passed["repeating the header"] += 1

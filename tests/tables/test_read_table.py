@@ -79,6 +79,7 @@ TEXT_FORMS = {
     "tabs": delimited(delimiter="\t"),
     "pipes, all quoted": delimited(delimiter="|", quoting=csv.QUOTE_ALL),
     "title": 'Survey, "draft\n,,\n\n' + delimited() + ",,\n\n  \n",
+    "fenced": f"```csv\n{delimited()}```\n",
     "separator hint": "sep=;\n" + delimited(delimiter=";"),
     "json lines": JSON_LINES,
     "json lines, spaced": "\n" + JSON_LINES.replace("}\n", "}\n\n"),
