@@ -1,8 +1,5 @@
 """Using a model on your own texts. torch is imported only for a model that needs it."""
 
-from importlib import import_module
-from typing import Any
-
 from allennlp_dgot.inference._adapted import ADAPTED, BASE, AdaptedBackend, Learned, features_of
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._calibration import Calibration
@@ -61,25 +58,3 @@ __all__ = [
     "staged_folder",
     "visible",
 ]
-
-# These names were released here. Most now live in packages that import this one.
-_MOVED = {
-    "Adaptation": "adaptation",
-    "adapt": "adaptation",
-    "calibrate": "adaptation",
-    "Evaluation": "evaluation",
-    "evaluate": "evaluation",
-    "check_report_names": "evaluation",
-    "Duplicates": "duplicates",
-    "dedupe": "duplicates",
-    "BadRows": "inputs",
-    "as_pair": "inputs",
-    "with_cells": "inputs",
-}
-__all__ += list(_MOVED)
-
-
-def __getattr__(name: str) -> Any:
-    if name in _MOVED:
-        return getattr(import_module(f"allennlp_dgot.{_MOVED[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

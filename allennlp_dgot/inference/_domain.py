@@ -6,7 +6,6 @@ Stored domains depend on all of this, so a change here needs a new format versio
 """
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from zlib import crc32
 
 import numpy as np
 
+from allennlp_dgot.inference._relaxed_transport import relaxed_cost
 from allennlp_dgot.inference.runtime import Arrays, EncodedTexts, cosines, in_order, unit
 from allennlp_dgot.statistics import logit, sigmoid
 
@@ -155,27 +155,13 @@ class Domain:
         masses = [np.linalg.norm(side["vectors"], axis=2) for side in sides]
         rarities = [self._rarities(side["spelling"][..., 0]) for side in sides]
         is_real = one["mask"][:, :, None] & other["mask"][:, None]
-        in_domain = _relaxed_cost(
+        in_domain = relaxed_cost(
             map(whitening.applied, vectors), map(np.multiply, masses, rarities), is_real
         )
-        return _relaxed_cost(vectors, masses, is_real) - in_domain
+        return relaxed_cost(vectors, masses, is_real) - in_domain
 
     def _rarities(self, keys: np.ndarray) -> np.ndarray:
         return np.log((self.texts + 2) / self.word_counts[keys % _BUCKETS].clip(1, self.texts + 1))
-
-
-def _relaxed_cost(
-    vectors: Iterable[np.ndarray], masses: Iterable[np.ndarray], is_real: np.ndarray
-) -> np.ndarray:
-    """As in the ready models: the cubic mean cost of moving each word to its nearest."""
-    first, second = vectors
-    # Shape: (pairs, words of one, words of the other)
-    costs = np.where(is_real, 1 - first @ second.transpose(0, 2, 1), 2).clip(min=0)
-    means = (
-        (mass * costs.min(axis=axis) ** 3).sum(axis=1) / mass.sum(axis=1).clip(min=1e-8)
-        for mass, axis in zip(masses, (2, 1), strict=True)
-    )
-    return np.cbrt(sum(means) / 2)
 
 
 def _grams(text: str) -> set[int]:

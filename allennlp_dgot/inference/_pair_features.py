@@ -5,6 +5,7 @@ Stored corrections have a weight for each of these, so a change here needs a new
 
 import numpy as np
 
+from allennlp_dgot.inference._relaxed_transport import nearest_cosines
 from allennlp_dgot.inference.runtime import Arrays, EncodedTexts, in_order
 from allennlp_dgot.text.frozen import spelling_measures
 
@@ -30,12 +31,12 @@ def _of_states(one: Arrays, other: Arrays) -> Arrays:
     sides = _unit(one["vectors"]), _unit(other["vectors"])
     # Shape: (pairs, words of one, words of the other)
     is_real = one["mask"][:, :, None] & other["mask"][:, None]
-    cosines = np.where(is_real, sides[0][0] @ sides[1][0].transpose(0, 2, 1), -1)
+    nearest = nearest_cosines((states for states, _ in sides), is_real)
     coverage, sums = [], []
-    for (states, norms), mask, axis in zip(
-        sides, (one["mask"], other["mask"]), (2, 1), strict=True
+    for (states, norms), mask, cosines in zip(
+        sides, (one["mask"], other["mask"]), nearest, strict=True
     ):
-        best = np.where(mask, cosines.max(axis=axis), 1)
+        best = np.where(mask, cosines, 1)
         mass = norms / norms.sum(axis=1, keepdims=True).clip(min=1e-8)
         grades = best, (5 * best - 3).clip(0, 1), best.clip(0, 0.5)
         shares = [(mass * grade).sum(axis=1) for grade in grades]

@@ -1,4 +1,4 @@
-"""An AllenNLP model with its reader, as a backend."""
+"""An AllenNLP model with its dataset reader, as a backend."""
 
 import hashlib
 import json
@@ -46,7 +46,7 @@ class ArchiveBackend:
     rereads: Optional[float] = None
 
     def __init__(self, model: Model, reader: DatasetReader, config: dict[str, Any]) -> None:
-        self.model, self.config, self._reader = model.eval(), config, reader
+        self.model, self.config, self._dataset_reader = model.eval(), config, reader
         self.threshold: float = getattr(model, "threshold", 0.5)
         self.fingerprints = _fingerprints(model, config["model"])
         self.is_separable = isinstance(getattr(model, "backbone", None), SeparableBackbone)
@@ -133,7 +133,7 @@ class ArchiveBackend:
 
     def _forward(self, pairs: Sequence[Pair]) -> Iterator[tuple[np.ndarray, dict[str, Any]]]:
         # A transformer makes its own batches.
-        most = len(pairs) if getattr(self._reader, "_raw_text", False) else _PAIRS_OF_TOKENS
+        most = len(pairs) if getattr(self._dataset_reader, "_raw_text", False) else _PAIRS_OF_TOKENS
         lengths = [max(len(pair.text1), len(pair.text2)) for pair in pairs]
         for indices in batches_by_length(lengths, most, _CHARACTERS):
             with torch.no_grad():
@@ -146,22 +146,25 @@ class ArchiveBackend:
         return move_to_device(batch.as_tensor_dict(), self.model._get_prediction_device())
 
     def _instance(self, pair: Pair) -> Instance:
-        if hasattr(self._reader, "pair_to_instance"):
-            instance = self._reader.pair_to_instance(pair)
+        if hasattr(self._dataset_reader, "pair_to_instance"):
+            instance = self._dataset_reader.pair_to_instance(pair)
         else:
-            instance = self._reader.text_to_instance(pair.text1, pair.text2)
-        self._reader.apply_token_indexers(instance)
+            instance = self._dataset_reader.text_to_instance(pair.text1, pair.text2)
+        self._dataset_reader.apply_token_indexers(instance)
         return instance
 
 
 def _fingerprints(model: Model, config: dict[str, Any]) -> list[str]:
-    """Of the config, the weights and the pretrained networks' revisions; 0.2.0's lacks the last."""
+    """Of the config, the weights and the pretrained networks' revisions.
+
+    A second one leaves out the revisions, as the calibrations that release 0.2.0 stored do.
+    """
     digest = hashlib.sha256(json.dumps(config, sort_keys=True).encode())
     for values in model.state_dict().values():
         digest.update(values.cpu().numpy().tobytes())
-    earlier = digest.hexdigest()
+    without_revisions = digest.hexdigest()
     digest.update("".join(getattr(part, "revision", "") for part in model.modules()).encode())
-    return list(dict.fromkeys([digest.hexdigest(), earlier]))
+    return list(dict.fromkeys([digest.hexdigest(), without_revisions]))
 
 
 def _paraphrase_scores(outputs: dict[str, Any]) -> torch.Tensor:

@@ -25,9 +25,12 @@ from allennlp_dgot.inference.runtime import (
     pretrained_config,
 )
 from allennlp_dgot.inputs import Pair
+from allennlp_dgot.modules.heads.solver import RelaxedSolver
 from allennlp_dgot.text import tidy
 
 _AGREEING = ("paraphrase", "duplicate", "equivalent", "entailment")
+# At an epsilon below float32's rounding of a cost, each word goes to its nearest alone.
+_TO_NEAREST = RelaxedSolver(epsilon=1e-9)
 
 
 class HubBackend:
@@ -38,7 +41,7 @@ class HubBackend:
 
     def __init__(self, name: str, device: int = -1) -> None:
         try:
-            import sentence_transformers
+            from sentence_transformers import CrossEncoder, SentenceTransformer
         except ModuleNotFoundError as error:
             raise InputError(f"{name} needs one more library: pip install {error.name}") from error
         if not is_trusted(name):
@@ -55,9 +58,7 @@ class HubBackend:
                     f"{name} is neither a sentence encoder nor a trained classifier of pairs; give "
                     "one of those, or train it with a `transformer` backbone"
                 ) from None
-        kind = getattr(
-            sentence_transformers, ("CrossEncoder", "SentenceTransformer")[self.is_separable]
-        )
+        kind = SentenceTransformer if self.is_separable else CrossEncoder
         place = f"cuda:{device}" if device >= 0 else "cpu"
         self._model = load_checked(name, partial(kind, device=place, trust_remote_code=False))
         # Neither has been fitted: a cosine of 0.7 is a common rule of thumb.
@@ -97,8 +98,9 @@ class HubBackend:
         a, b = (np.linalg.norm(states, axis=1) for states in (first, second))
         cost = 1 - first @ second.T / np.outer(a, b)
         a, b = a / a.sum(), b / b.sum()
-        plan = (a[:, None] * (cost == cost.min(1, keepdims=True)) + b * (cost == cost.min(0))) / 2
-        outputs = {"plan": plan, "cost": cost, "distance": (plan * cost).sum()}
+        solution = _TO_NEAREST(*(torch.from_numpy(each).unsqueeze(0) for each in (cost, a, b)))
+        plan, distance = solution.plan[0].numpy(), solution.distance[0].numpy()
+        outputs = {"plan": plan, "cost": cost, "distance": distance}
         return {
             "truncated": one.truncated or other.truncated,
             "tokens1": one.words,

@@ -1,7 +1,6 @@
 """Trainers, losses, and fitting the threshold during training."""
 
-from allennlp_dgot.modules.loss import HeadLoss, Loss
-from allennlp_dgot.modules.metrics import PairMetrics
+from allennlp_dgot.modules.loss import Loss
 from allennlp_dgot.training._run_config import train_once
 from allennlp_dgot.training.cross_entropy import CrossEntropyLoss
 from allennlp_dgot.training.distillation import DistillationLoss
@@ -19,10 +18,8 @@ __all__ = [
     "FitThreshold",
     "FittingTrainer",
     "GroupDroLoss",
-    "HeadLoss",
     "IrmLoss",
     "Loss",
-    "PairMetrics",
     "RankingLoss",
     "TermTrainer",
     "ThresholdTrainer",

@@ -28,7 +28,7 @@ def refuse_unused_keys(serialization_dir: str) -> None:
     for name, key, block in _keys(config):
         if not (cause := _why_unused(name, key, block, config)):
             continue
-        # An untrained ablation of a ranking model is a released config, which must keep working.
+        # The untrained ablations inherit this key from the configs that they are compared with.
         if (key, type_of(config["trainer"])) == ("rank_within_domains", "threshold_only"):
             warnings.warn(f"{name} has no effect {cause}", stacklevel=1)
         else:

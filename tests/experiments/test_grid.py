@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 from filelock import FileLock
+from sentence_transformers import CrossEncoder
 
 from allennlp_dgot._configs import config_directory
 from allennlp_dgot.commands import main
@@ -212,9 +213,8 @@ def test_overlap_is_jaccards_index():
 
 
 def test_a_peer_is_pinned_and_gives_its_librarys_scores(tiny_models):
-    library = pytest.importorskip("sentence_transformers")
     peer, texts = UNTRAINED["cross-encoder/stsb-roberta-base"], [("How so?", "Why"), ("a", "b")]
-    expected = library.CrossEncoder(str(tiny_models / "stsb-roberta-base")).predict(texts)
+    expected = CrossEncoder(str(tiny_models / "stsb-roberta-base")).predict(texts)
     assert peer.score(texts, -1) == pytest.approx(expected.tolist(), abs=1e-5)
     assert peer.revision == "d576534b67143e2c70ee9966d7fdbf5835728d13"
 

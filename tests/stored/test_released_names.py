@@ -1,4 +1,4 @@
-"""Every import path and registered name of each release still resolves."""
+"""The names that a released manual shows, and those that archives name, still resolve."""
 
 import json
 from importlib import import_module
@@ -9,17 +9,15 @@ import pytest
 
 import allennlp_dgot.plugin  # noqa: F401
 
-RELEASES = [json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("names_*"))]
-MODULES = [each for release in RELEASES for each in release["modules"].items()]
-REGISTERED = [each for release in RELEASES for each in release["registered"].items()]
+RELEASED = json.loads(Path(__file__).with_name("released_names.json").read_text())
 
 
-@pytest.mark.parametrize(("path", "names"), MODULES, ids=[path for path, _ in MODULES])
-def test_an_import_path(path, names):
-    module = import_module(path)
-    assert [name for name in names.split() if not hasattr(module, name)] == []
+@pytest.mark.parametrize("package", RELEASED["shown"])
+def test_the_names_that_the_manual_shows(package):
+    module = import_module(package)
+    assert [name for name in RELEASED["shown"][package].split() if not hasattr(module, name)] == []
 
 
-@pytest.mark.parametrize(("base", "names"), REGISTERED, ids=[base for base, _ in REGISTERED])
-def test_registered_names(base, names):
-    assert set(names.split()) <= set(resolve_name(base).list_available())
+@pytest.mark.parametrize("base", RELEASED["registered"])
+def test_registered_names(base):
+    assert set(RELEASED["registered"][base].split()) <= set(resolve_name(base).list_available())

@@ -48,5 +48,7 @@ def load_tokenizer(name: str, max_pieces: int, whole_texts: bool = False) -> Sub
 
 def raw_texts(batch: Any) -> list[str]:
     if not isinstance(batch, list):
-        raise ConfigurationError("A transformer tokenizes for itself; set raw_text in the reader.")
+        raise ConfigurationError(
+            "A transformer tokenizes for itself; set raw_text in dataset_reader."
+        )
     return batch

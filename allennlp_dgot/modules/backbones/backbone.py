@@ -43,7 +43,7 @@ class TokenStates:
         tensors = {"vectors": self.vectors, "mask": self.mask, "summary": self.summary}
         if self.word_vectors is not self.vectors:
             tensors["word_vectors"] = self.word_vectors
-        if (spelling := self.spelling) is not None and spelling.shapes is not None:
+        if (spelling := self.spelling) is not None:
             tensors["spelling"] = torch.stack([spelling.keys, spelling.kinds, spelling.shapes], -1)
             tensors |= {"text_keys": spelling.text_keys, "signs": spelling.signs}
         return {name: each.cpu().numpy() for name, each in tensors.items() if each is not None}

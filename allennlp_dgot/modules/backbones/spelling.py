@@ -7,9 +7,7 @@ from typing import Optional
 import numpy as np
 import torch
 
-from allennlp_dgot.text.frozen import WordKind, spelling_keys
-
-__all__ = ["Spelling", "WordKind"]
+from allennlp_dgot.text.frozen import spelling_keys
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Spelling:
     """Both of shape (batch, tokens)."""
     text_keys: torch.Tensor
     """Equal for identical texts. Shape: (batch,)"""
-    shapes: Optional[torch.Tensor] = None
+    shapes: torch.Tensor
     """Shape: (batch, tokens)"""
     signs: Optional[torch.Tensor] = None
     """In no relation to the words' places. Shape: (batch, tokens, 2)"""

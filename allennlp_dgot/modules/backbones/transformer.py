@@ -43,23 +43,23 @@ class TransformerBackbone(_Transformer, SeparableBackbone):
     `whole_texts`, a text longer than `max_pieces` is read in several windows.
     """
 
-    def _read(self, texts: Sequence[str]) -> dict[str, tuple[torch.Tensor, Words]]:
+    def _encoded(self, texts: Sequence[str]) -> dict[str, tuple[torch.Tensor, Words]]:
         distinct = list(dict.fromkeys(texts))
         encodings, states = self.tokenizer.read(distinct, self._network, torch.cat)
         as_words = partial(Words.of, split_unspaced=self.split_unspaced)
-        read = zip(states, map(as_words, distinct, encodings), strict=True)
-        return dict(zip(distinct, read, strict=True))
+        encoded = zip(states, map(as_words, distinct, encodings), strict=True)
+        return dict(zip(distinct, encoded, strict=True))
 
-    def _states(self, texts: Sequence[str], read: dict[str, Any]) -> TokenStates:
-        subwords, words = zip(*(read[text] for text in texts), strict=True)
+    def _states(self, texts: Sequence[str], encoded: dict[str, Any]) -> TokenStates:
+        subwords, words = zip(*(encoded[text] for text in texts), strict=True)
         return _word_states(texts, subwords, words, [states.mean(dim=0) for states in subwords])
 
     def encode(self, text: Any) -> TokenStates:
-        return self._states(text, self._read(raw_texts(text)))
+        return self._states(text, self._encoded(raw_texts(text)))
 
     def forward(self, first: Any, second: Any) -> tuple[TokenStates, TokenStates]:
-        read = self._read([*raw_texts(first), *raw_texts(second)])
-        return self._states(first, read), self._states(second, read)
+        encoded = self._encoded([*raw_texts(first), *raw_texts(second)])
+        return self._states(first, encoded), self._states(second, encoded)
 
 
 @Backbone.register("joint_transformer")

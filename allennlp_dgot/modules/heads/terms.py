@@ -51,9 +51,7 @@ class Match:
     def lacked_shapes(self) -> list[torch.Tensor]:
         """For each text the shapes of the words that the other lacks, and 0 for the rest."""
         sides = zip(self.spellings, self._is_lacked, strict=True)
-        return [
-            is_lacked * (0 if side.shapes is None else side.shapes) for side, is_lacked in sides
-        ]
+        return [is_lacked * side.shapes for side, is_lacked in sides]
 
     def lacked(self, kind: WordKind) -> torch.Tensor:
         """How many words of a kind each text has that the other lacks. Shape: (batch, 2)"""

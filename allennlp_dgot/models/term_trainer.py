@@ -1,3 +1,0 @@
-"""A released import path."""
-
-from allennlp_dgot.training import TermTrainer as TermTrainer
