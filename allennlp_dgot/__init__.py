@@ -3,7 +3,35 @@
     import allennlp_dgot
     allennlp_dgot.load("fast").score([("How do I pay?", "What are the ways to pay?")])
 
-Importing this package loads neither torch nor AllenNLP; `allennlp_dgot.plugin` does.
+Importing this package loads neither torch nor AllenNLP; `allennlp_dgot.plugin` does, and registers
+every part. `commands` is the `dgot` command. The other packages form three groups, and each package
+imports only those that follow it here.
+
+The plugin, where models are made:
+    experiments      protocols, the grid of runs, and its reports
+    gapx             all of GAPX
+    predictors       JSON in, JSON out, and the backends that need torch
+    training         trainers, losses and the threshold's callback
+    models           DG-OT and the baselines
+    modules          their backbones, heads, embedders and CPU kernels
+    dataset_readers  from a pair to an AllenNLP instance
+    compat           every patch of another library
+    archives         the checks that an archive must pass to be opened
+    corpora          the papers' corpora, and word vectors
+    ot               Sinkhorn, and what the compiled kernels share
+
+The tools, which use a finished model and need no torch:
+    web              the service and the review page
+    adaptation       `calibrate` and `adapt`
+    evaluation       from labels to a report
+    duplicates       `dedupe`, `match` and the index
+    inference        `Scorer`, `score` and `explain`; model folders on ONNX Runtime
+
+Shared by both:
+    statistics       metrics, thresholds and the bootstrap
+    inputs           from a user's table to pairs and texts
+    text             words, numbers, units and dates
+    tables           reading and writing tables
 """
 
 from importlib import import_module
