@@ -199,7 +199,9 @@ def _is_hub_model(name: Any) -> bool:
         return False
     if name.startswith(PACKAGED):
         return is_pinned(name)
-    if not _HUB_NAME.fullmatch(name) or os.path.lexists(name.partition("@")[0]):
+    # The loaders prefer a path of this name, with or without its revision.
+    is_path = os.path.lexists(name) or os.path.lexists(name.partition("@")[0])
+    if is_path or not _HUB_NAME.fullmatch(name):
         return False
     check_pretrained(name)
     return True

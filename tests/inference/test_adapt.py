@@ -203,7 +203,7 @@ def test_a_damaged_folder_is_refused(learned, tmp_path, change, message):
     stored = json.loads((learned[1] / "adapted.json").read_text())
     change(stored)
     (tmp_path / "adapted.json").write_text(json.dumps(stored))
-    (tmp_path / "base").symlink_to(learned[1] / "base")
+    shutil.copytree(learned[1] / "base", tmp_path / "base")
     with pytest.raises(InputError, match=message):
         load(tmp_path)
 
