@@ -1,9 +1,14 @@
-"""The normaliser: how a text is read as words, numbers, units and signs."""
+"""How a text is read: its words, numbers, units and dates, its exact wording, and its language.
+
+Stored weights need readings that never change, and those are in `frozen`.
+"""
 
 from allennlp_dgot.text._forms import copy_key, plain_form, tidy
 from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
+from allennlp_dgot.text._language import foreign_sentences, is_foreign_sentence
 from allennlp_dgot.text._lexicon import CLASSES, EDITIONS, GIVEN_NAMES
-from allennlp_dgot.text._values import date_readings, number_readings
+from allennlp_dgot.text._values import beside_the_number, date_readings, number_readings, time_of_day
+from allennlp_dgot.text._wording import Wording, wording_of
 from allennlp_dgot.text._words import is_placeholder, words_of
 
 __all__ = [
@@ -12,13 +17,19 @@ __all__ = [
     "GIVEN_NAMES",
     "Kind",
     "Relation",
+    "Wording",
+    "beside_the_number",
     "copy_key",
     "date_readings",
+    "foreign_sentences",
+    "is_foreign_sentence",
     "is_placeholder",
     "kind_of",
     "number_readings",
     "plain_form",
     "relation",
     "tidy",
+    "time_of_day",
+    "wording_of",
     "words_of",
 ]

@@ -21,14 +21,25 @@ def plain_form(text: str) -> str:
     return tidy(unicodedata.normalize("NFKC", text)) or text
 
 
+def visible_form(text: str) -> str:
+    """Like `plain_form`, but with its white space, and with nothing changed that a reader sees.
+
+    >>> visible_form("Ｃafé  ﬁne 10²")
+    'Café  fine 10²'
+    """
+    if text.isascii():
+        return text
+    parts = _RAISED_OR_FRACTION.split(text.translate(_INVISIBLE))
+    parts[::2] = (unicodedata.normalize("NFKC", part) for part in parts[::2])
+    return "".join(parts)
+
+
 def copy_key(text: str) -> str:
     """The same for two texts that differ only in case, spacing and Unicode form.
+
+    It is quick, and only finds the texts that may be copies. `Wording` says whether they are.
 
     >>> copy_key(" Ｃafé  ﬁne") == copy_key("CAFÉ fine"), copy_key("10²") == copy_key("102")
     (True, False)
     """
-    if not text.isascii():
-        parts = _RAISED_OR_FRACTION.split(text.translate(_INVISIBLE))
-        parts[::2] = (unicodedata.normalize("NFKC", part) for part in parts[::2])
-        text = "".join(parts)
-    return tidy(text.casefold())
+    return tidy(visible_form(text).casefold())

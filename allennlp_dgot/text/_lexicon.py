@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache
 from itertools import permutations
 from pathlib import Path
 
@@ -76,3 +77,11 @@ CLASSES = _classes()
 EQUIVALENTS = frozenset(
     pair for entry in _entries("equivalents") for pair in permutations(entry.split("/"), 2)
 )
+
+
+@cache
+def ordinary_words() -> frozenset[str]:
+    """Common English words in lower case, without names, acronyms and numbers."""
+    listed = Path(__file__).with_name("ordinary_words.txt").read_text(encoding="utf-8")
+    _header, _, words = listed.partition("\n")
+    return frozenset(words.split()) - NUMBER_WORDS.keys() - set(_entries("amounts"))
