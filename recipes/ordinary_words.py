@@ -39,7 +39,9 @@ def ordinary_words() -> list[str]:
     words = {*_OPENERS.split(), *_SHORT_WORDS.split()}
     for piece, own in pieces[:_SUBWORDS]:
         if re.fullmatch("▁[a-z]{3,}", piece) and piece[1:] in english:
-            with_capital = max(log_frequency.get(form, -inf) for form in (piece.title(), piece.upper()))
+            with_capital = max(
+                log_frequency.get(form, -inf) for form in (piece.title(), piece.upper())
+            )
             if own - with_capital >= _LEAD_OF_LOWER_CASE:
                 words.add(piece[1:])
     return sorted(words)

@@ -17,6 +17,11 @@ from allennlp_dgot.commands._arguments import (
     list_options,
 )
 from allennlp_dgot.commands._list_files import check_list_files
+from allennlp_dgot.commands._summaries import (
+    say_how_near_the_bank,
+    say_what_stayed,
+    say_what_was_compared,
+)
 from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -40,7 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="same: the same meaning or thing (default); topic: the same kind of request; "
         "exact: equal but for case and spacing; near: small edits of one text",
     )
-    add("--keep", choices=("all", "one"), help="one: write your table without its duplicates")
+    add(
+        "--keep", choices=("all", "one"), help="one: write your table without its proven duplicates"
+    )
     add("--removed", metavar="FILE", help="with --keep one, list each removed row and the kept one")
     add("--summary", metavar="FILE", help="also write a row for each group")
     add("--pairs", metavar="PAIRS", help="also write the duplicate pairs, best first")
@@ -72,6 +79,7 @@ def run(arguments: argparse.Namespace) -> None:
     options["against_columns"] = bank_columns
     texts = list(map(Path, arguments.files)) if arguments.files[1:] else arguments.files[0]
     found = dedupe(texts, index=arguments.index, replace=arguments.replace, **options)
+    say_what_was_compared(found.columns, found.other_columns if arguments.keep == "one" else ())
     if arguments.pairs:
         pairs = (pair | {"label": None} for pair in found.iter_pairs())
         write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)
@@ -96,13 +104,7 @@ def run(arguments: argparse.Namespace) -> None:
             write_table(arguments.removed, found.removed, arguments.format, _REMOVED_COLUMNS)
         write_table(arguments.out, kept, arguments.format, found.headers)
         logger.info("Kept %s of %s rows.", f"{len(kept):,}", f"{sum(1 for _ in rows):,}")
-        if doubtful := found.doubtful:
-            logger.info(
-                "Likely duplicates that were kept, since they score under 0.9: %s. "
-                "--min-score %g drops them too.",
-                f"{doubtful:,}",
-                found.min_score,
-            )
+        say_what_stayed(found)
     else:
         write_table(arguments.out, rows, arguments.format)
     record_outputs()
@@ -121,3 +123,5 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.level not in ("exact", "near"):
         outcome += f" among {found.candidates} candidates for each text"
     logger.info("Of %s texts, %s.", f"{sizes.total():,}", outcome)
+    if arguments.against and arguments.level not in ("exact", "near"):
+        say_how_near_the_bank(found)

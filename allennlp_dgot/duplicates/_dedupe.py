@@ -6,18 +6,21 @@ from functools import partial
 from typing import Optional
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates._bank import BankDuplicates
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
+from allennlp_dgot.duplicates._match import match_run
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._pipeline import Job, Old
+from allennlp_dgot.duplicates._pipeline import Job
 from allennlp_dgot.duplicates._result import Duplicates
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.duplicates.editing.corrections import Corrections, CorrectionsLike
+from allennlp_dgot.duplicates.grouping.against import BankGrouping
+from allennlp_dgot.duplicates.grouping.grouping import Grouping
+from allennlp_dgot.duplicates.grouping.within import ListGrouping
+from allennlp_dgot.duplicates.index.grouping import IndexGrouping
 from allennlp_dgot.duplicates.index.index import Index, version_for_index
-from allennlp_dgot.duplicates.index.indexed import (
-    IndexedDuplicates,
+from allennlp_dgot.duplicates.index.opening import (
     index_settings,
     opened_index,
     schema_for_index,
@@ -68,7 +71,8 @@ def dedupe(
         replace: In the index, a text takes the place of another that has its id.
         columns: The name or number of the column for any of `text` and `id`.
         against_columns: The same for the bank.
-        min_score: The threshold on a pair's score. The default is 0.5.
+        min_score: The threshold on a pair's score. The default is 0.5. If it is given, `kept`
+            has one row of each group, with no proof that the others add nothing.
         corrections: A file, or records with `text1`, `text2` and `label`, that overrule the scores.
         scores: `list` scores a pair in the light of the other texts, and `model` by itself.
         candidates: How many pairs each text gets, on average.
@@ -125,31 +129,30 @@ def dedupe(
     if bank and share_a_path(texts, against) and bank.numbers.keys() <= new.numbers.keys():
         raise InputError("the bank is the list itself; to compare its rows, leave out --against")
     answers = Corrections(corrections, *(each.numbers for each in lists))
-    options = dataclasses.replace(options, schema=schema)
+    options = dataclasses.replace(options, schema=schema, has_own_score=min_score is not None)
     scorer = scorer_for(options, model, calibration, device)
     if min_score is None and calibration is not None and scores == "model":
         options = dataclasses.replace(options, min_score=scorer().threshold)
     new.warn_of_placeholders()
-    found: Duplicates
+    grouping: Grouping
     with working(
         scorer, [text for each in lists for text in each.texts], scheduler, work
     ) as running:
         if index is not None:
             opened = opened_index(index, scorer(), options, level)
             added = opened._add(new, options, running, answers, replace=replace)
-            found = IndexedDuplicates(new, added, answers)
+            grouping = IndexGrouping(new, added, answers)
+        elif bank is not None:
+            grouping = BankGrouping(match_run(running, options, new, bank).result(answers))
         else:
-            found = dedupe_run(running, options, new, bank).result(answers)
-            found._warn_of_unused_corrections()
+            grouping = dedupe_run(running, options, new).result(answers)
+    if index is None:
+        grouping.warn_of_unused_corrections()
+    found = Duplicates(grouping)
     if found.capped:
         logger.warning("%d texts may have more duplicates; raise --candidates.", found.capped)
     return found
 
 
-def dedupe_run(
-    work: Work, options: Options, new: TextList, bank: Optional[TextList] = None
-) -> Run[Duplicates]:
-    if bank is None:
-        return Run(work, options, Job(new.texts), partial(Duplicates, new))
-    job = Job(new.texts, Old(bank.texts, bank.numbers), is_within=False)
-    return Run(work, options, job, partial(BankDuplicates, bank, new))
+def dedupe_run(work: Work, options: Options, new: TextList) -> Run[ListGrouping]:
+    return Run(work, options, Job(new.texts), partial(ListGrouping.of_scores, new))

@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Optional, Union, cast
+from itertools import chain
+from typing import Any, NamedTuple, Optional, Union, cast
 
 import numpy as np
 
@@ -20,9 +21,11 @@ from allennlp_dgot.inputs import (
     as_pair,
     frame_texts,
     is_dataset,
+    is_unnamed,
     named_paths,
     read_as_one,
     record_texts,
+    split_cells,
     with_cells,
 )
 from allennlp_dgot.tables import BadRow, shown_name
@@ -40,6 +43,17 @@ class ReadRows:
 
     name: PathLike
     rows: list[Union[Text, BadRow]]
+
+
+class WrittenRow(NamedTuple):
+    """A row of a list, a bank or an index, with all that deleting compares."""
+
+    id: str
+    text: str
+    written: Sequence[str]
+    """The cells of `text` as the user wrote them, before any value was standardised."""
+    cells: Mapping[str, Any]
+    """Its other columns."""
 
 
 class TextList:
@@ -79,6 +93,8 @@ class TextList:
                     Text(str(key), _checked(text, place, longest))
                     for place, (key, text) in enumerate(items, 1)
                 ]
+        self._as_read, self._joined = self.rows, joined
+        self._text_choice = (columns or {}).get("text")
         self._number_texts()
         self._is_keyed = self.frame is not None or isinstance(texts, Mapping)
         if not self.texts and not allow_empty:
@@ -101,6 +117,38 @@ class TextList:
     def has_ids(self) -> bool:
         """False if the ids are only line numbers, or places in a list."""
         return self._is_keyed or any(map(_states_its_id, self.good))
+
+    def written(self, place: int) -> WrittenRow:
+        """The row at a place, which must have a text."""
+        row, as_read = cast(Text, self.rows[place]), cast(Text, self._as_read[place]).text
+        cells = split_cells(as_read, len(self._joined)) if self._joined else [as_read]
+        return WrittenRow(row.id, row.text, cells, row.cells)
+
+    @cached_property
+    def other_columns(self) -> list[str]:
+        """All but the id and the text. A first column with no header is an index, and so an id."""
+        headers = dict.fromkeys(chain.from_iterable(row.cells for row in self.rows))
+        first = next(iter(self.good[0].all_cells), None) if self.good else None
+        return [header for header in headers if not (header == first and is_unnamed(header))]
+
+    @property
+    def unnamed_columns(self) -> list[str]:
+        """Those that count for deleting beside the text: all, unless the user has named some."""
+        return [] if self._joined or self._text_choice else self.other_columns
+
+    @property
+    def compared_columns(self) -> list[str]:
+        """Those that the texts come from. Each file of a folder may have its own."""
+        if self._joined or self._text_choice:
+            return [*self._joined] or [str(self._text_choice)]
+        one_of_each_layout = {tuple(row.all_cells): row for row in self.good}.values()
+        headers = (
+            header
+            for row in one_of_each_layout
+            for header, cell in row.all_cells.items()
+            if header not in row.cells and (cell == row.text or not _is_id(cell, row))
+        )
+        return list(dict.fromkeys(headers))
 
     def standardise(self, schema: Schema) -> None:
         """Write the joined cells of each row as `schema` reads them."""
@@ -247,7 +295,11 @@ def read_lists(
 
 
 def _states_its_id(row: Text) -> bool:
-    return any(str(v).strip() == row.id for k, v in row.all_cells.items() if k not in row.cells)
+    return any(_is_id(v, row) for k, v in row.all_cells.items() if k not in row.cells)
+
+
+def _is_id(cell: Any, row: Text) -> bool:
+    return str(cell).strip().removesuffix(".0") == row.id.removesuffix(".0")
 
 
 def _checked(text: Any, place: int, longest: int) -> str:

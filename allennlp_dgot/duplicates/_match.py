@@ -2,40 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any, Optional
-
-import numpy as np
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._list import Record, TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._pipeline import Comparison, Job, Old
+from allennlp_dgot.duplicates._pipeline import Job, Old
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.duplicates.editing.corrections import Answer, Corrections, CorrectionsLike
-from allennlp_dgot.duplicates.editing.edits import Partner, edited_partners, named_rows
-from allennlp_dgot.duplicates.grouping.partners import Partners, places_of_links
+from allennlp_dgot.duplicates.grouping.pairing import Pairing
 from allennlp_dgot.inference import CalibrationLike, ModelLike
 from allennlp_dgot.inputs import Choices
 
 _FIELDS = ("match_id", "match_text", "score", "match_tied")
 
 
-@dataclass(frozen=True)
 class Matches:
     """What `match` found. It can be pickled."""
 
-    min_score: float
-    """The cut-off that was used."""
-    contradictions: list[list[Answer]]
-    _first: TextList
-    _second: TextList
-    _partners: dict[int, Partner]
-    _compared: Comparison
-    _options: Options
-    _one_to_one: bool
+    def __init__(self, pairing: Pairing) -> None:
+        self._pairing, self._first, self._second = pairing, pairing.first, pairing.second
+        self._partners, self._compared = pairing.partners, pairing.compared
+        self.min_score = pairing.compared.threshold
+        """The cut-off that was used."""
+        self.contradictions = pairing.corrections.contradictions
+        """Lists of answers that could not all be obeyed, and of which none was."""
+        self.columns = pairing.first.compared_columns
+        """The columns of the first table that were compared."""
 
     @property
     def rows(self) -> list[Record]:
@@ -93,14 +90,6 @@ class Matches:
     def to_frame(self) -> Any:
         """`rows` as a frame of the library that the first table came in, with its index."""
         return self._first.as_frame(list(self.iter_rows(True)), range(len(self._first.rows)))
-
-    def _links(self) -> np.ndarray:
-        return places_of_links(self._partners)
-
-    def _edited(self, corrections: Corrections) -> "Matches":
-        tables = self._first, self._second
-        edited = edited_partners(self._partners, corrections.edits, *tables, self._one_to_one)
-        return replace(self, contradictions=corrections.contradictions, _partners=edited)
 
 
 def match(
@@ -169,27 +158,19 @@ def match(
     answers = corrections_of_tables(corrections, ours, theirs, one_to_one)
     scorer = scorer_for(options, model, calibration, device)
     ours.warn_of_placeholders()
-    answers.warn_of_absent_texts(ours.numbers, theirs.numbers)
-    answers.warn_of_unused_edits(lambda edit: named_rows(edit, ours, theirs) is not None)
     with working(scorer, ours.texts + theirs.texts, scheduler, work) as running:
-        return match_run(running, options, ours, theirs, one_to_one).result(answers)
+        pairing = match_run(running, options, ours, theirs, one_to_one).result(answers)
+    pairing.warn_of_unused_corrections()
+    return Matches(pairing)
 
 
 def match_run(
-    work: Work, options: Options, ours: TextList, theirs: TextList, one_to_one: bool
-) -> Run[Matches]:
-    are_probabilities = options.compares_columns or not options.uses_model_scores(work.scorer)
-
-    def build(compared: Comparison, answers: Corrections, options: Options) -> Matches:
-        partners = Partners(ours, theirs, compared, answers)
-        if one_to_one and are_probabilities:
-            partners = partners.given_one_to_one()
-        chosen = partners.of_rows(one_to_one)
-        return Matches(
-            compared.threshold, [], ours, theirs, chosen, partners.compared, options, one_to_one
-        )
-
+    work: Work, options: Options, ours: TextList, theirs: TextList, one_to_one: bool = False
+) -> Run[Pairing]:
+    # Only probabilities can be raised by what the other rows' partners tell.
+    raises = one_to_one and (options.compares_columns or not options.uses_model_scores(work.scorer))
     job = Job(ours.texts, Old(theirs.texts, theirs.numbers), is_within=False, both_ways=one_to_one)
+    build = partial(Pairing.of_scores, ours, theirs, one_to_one=one_to_one, raises_leftovers=raises)
     return Run(work, options, job, build)
 
 

@@ -31,6 +31,8 @@ class Options:
     min_score: Optional[float] = None
     schema: Optional[Schema] = None
     """The columns of `on` and `block`."""
+    has_own_score: bool = False
+    """Whether the user gave `min_score` for this run, and no calibration or index did."""
 
     def __post_init__(self) -> None:
         checked_score(self.min_score)
@@ -63,6 +65,11 @@ class Options:
         return self.level in ("exact", "near")
 
     @property
+    def deletes_on_score(self) -> bool:
+        """Whether one row of each group stays, with no proof that the others add nothing."""
+        return self.has_own_score or self.level == "topic"
+
+    @property
     def longest_text(self) -> int:
         return MAX_LINE_CHARACTERS if self.compares_spelling else MAX_TEXT_CHARACTERS
 
@@ -78,7 +85,7 @@ class Options:
             return self.candidates or 2
         return self.candidates or (20 if size <= _LONG_LIST else 10)
 
-    def in_a_hurry(self, size: int) -> "Options":
+    def with_fewer_candidates(self, size: int) -> "Options":
         """With fewer candidates for a long list, unless the user chose their number."""
         return self if self.candidates or size <= _LONG_LIST else replace(self, candidates=5)
 

@@ -13,6 +13,7 @@ A job says which texts are new, which are old, and whether the new ones meet eac
 import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from math import ceil
 from typing import Optional, Union
 
@@ -26,7 +27,7 @@ from allennlp_dgot.duplicates.blocking.candidates import (
     nearest_candidates,
     sharing_a_rare_word,
 )
-from allennlp_dgot.duplicates.blocking.neighbours import distinct_pairs, places_of
+from allennlp_dgot.duplicates.blocking.neighbours import distinct_pairs, places_among
 from allennlp_dgot.duplicates.blocking.rows import (
     agreeing_in_two_columns,
     blocks_of,
@@ -38,6 +39,7 @@ from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
 from allennlp_dgot.duplicates.blocking.vocabulary import Vocabulary
 from allennlp_dgot.duplicates.editing.corrections import Answer
 from allennlp_dgot.duplicates.scoring.copies import CopyScores, Spelled
+from allennlp_dgot.duplicates.scoring.foreign import spelling_scores
 from allennlp_dgot.duplicates.scoring.graph import Graph
 from allennlp_dgot.duplicates.scoring.row_features import Rows
 from allennlp_dgot.duplicates.scoring.row_scores import RowScores
@@ -50,7 +52,7 @@ from allennlp_dgot.duplicates.scoring.scores import (
     TopicScores,
 )
 from allennlp_dgot.inference import list_traits
-from allennlp_dgot.text import is_placeholder
+from allennlp_dgot.text import foreign_sentences, is_placeholder
 
 logger = logging.getLogger(__name__)
 
@@ -181,6 +183,7 @@ class Pipeline:
             counted = vocabulary, statistics.frequencies, job.old.earlier
             self._estimates = ListScores(work, found, copies(job, found), *counted)
         self.candidates = found
+        self._foreign = _foreign_pairs(work, options, found)
 
     def checked(self, options: Options, answers: Sequence[Answer], links: Links) -> Checking:
         """The scores once `links` are read. The weights of columns learn from the `answers`."""
@@ -200,9 +203,26 @@ class Pipeline:
 
     def _unchecked_scores(self, answers: Sequence[Answer]) -> PairScores:
         if isinstance(self._estimates, PairScores):
-            return self._estimates.copy()
-        is_copy, labels = copies(self._job, self.candidates), _labels(answers, self.candidates)
-        return RowScores(self._work, self._estimates, is_copy, labels, self._job.old.earlier)
+            scores = self._estimates.copy()
+        else:
+            is_copy, labels = copies(self._job, self.candidates), _labels(answers, self.candidates)
+            scores = RowScores(self._work, self._estimates, is_copy, labels, self._job.old.earlier)
+        scores.settle(*self._foreign)
+        return scores
+
+
+def _foreign_pairs(
+    work: Work, options: Options, found: Candidates
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places of the pairs that the job's model cannot read, and their scores by spelling."""
+    # In a table, the names, numbers and dates beside a sentence still say what they did.
+    has_other_cells = options.schema and options.schema.places_of("name", "exact", "number", "date")
+    if options.level != "same" or has_other_cells or not work.scorer.knows_standard_domains:
+        return np.empty(0, np.int64), np.empty(0)
+    is_foreign = np.array(foreign_sentences(found.texts), bool)
+    work.scorer.warn_of_languages(compress(found.texts, is_foreign))
+    places = np.flatnonzero(is_foreign[found.pairs].any(axis=1))
+    return places, spelling_scores(found.texts, found.pairs[places])
 
 
 def compare(
@@ -227,7 +247,7 @@ def blocked_for_list_model(
         unseen = [text for text in job.texts if text not in job.old.numbers]
         statistics = job.old.statistics.including(unseen)
     if list_traits(work.scorer).is_static:
-        options = options.in_a_hurry(len(job.texts))
+        options = options.with_fewer_candidates(len(job.texts))
     candidates = _blocked(work, options, job, statistics)
     if vocabulary is None or candidates.texts != texts:
         vocabulary = Vocabulary(candidates.texts)
@@ -282,11 +302,10 @@ def _labels(answers: Sequence[Answer], candidates: Candidates) -> np.ndarray:
     labels = np.full(len(candidates.pairs), np.nan)
     numbers = {text: number for number, text in enumerate(candidates.texts)} if answers else {}
     known = [each for each in answers if each.text1 in numbers and each.text2 in numbers]
-    if known and len(labels):
+    if known:
         pairs = np.sort([[numbers[each.text1], numbers[each.text2]] for each in known])
-        places = places_of(pairs, candidates.pairs, len(candidates.texts)).clip(max=len(labels) - 1)
-        is_candidate = (candidates.pairs[places] == pairs).all(axis=1)
-        labels[places[is_candidate]] = np.array([each.label for each in known])[is_candidate]
+        places = places_among(pairs, candidates.pairs, len(candidates.texts))
+        labels[places[places >= 0]] = np.array([each.label for each in known])[places >= 0]
     return labels
 
 

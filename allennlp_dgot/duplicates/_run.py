@@ -13,10 +13,10 @@ from allennlp_dgot.duplicates.editing.corrections import Corrections
 
 
 class Result(Protocol):
-    def _links(self) -> np.ndarray:
+    def links(self) -> np.ndarray:
         """The places of the pairs that the result rests on."""
 
-    def _edited(self, corrections: Corrections) -> Any:
+    def edited(self, corrections: Corrections) -> Any:
         """The same result with the edits of `corrections`, whose answers it has already."""
 
 
@@ -47,7 +47,7 @@ class Run(Generic[Found]):
         key = min_score, [(each.text1, each.text2, each.label) for each in corrections.answers]
         if self._answered is None or self._answered[0] != key:
             self._answered = key, self._under_answers(corrections.without_edits(), min_score)
-        return self._answered[1]._edited(corrections)
+        return self._answered[1].edited(corrections)
 
     def _under_answers(self, corrections: Corrections, min_score: Optional[float]) -> Found:
         options = self._options
@@ -63,7 +63,7 @@ class Run(Generic[Found]):
             return latest[2]
 
         def links_under(given: Corrections) -> Links:
-            return lambda compared: built(compared, given)._links()
+            return lambda compared: built(compared, given).links()
 
         # The weights of a table's columns learn from the answers, and so all its scores change.
         learned_from = corrections.answers if options.compares_columns else []

@@ -75,7 +75,7 @@ class Work:
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """Of unit length."""
         if not self.workers.is_here:
-            self.encoder.warn_of_scripts(texts)
+            self.encoder.warn_of_languages(texts)
         chunks = constrained_batches(texts, _CHARACTERS_AT_A_TIME, _TEXTS_AT_A_TIME, strict=False)
         vectors, done = np.empty((len(texts), 0), np.float32), 0
         is_slow = sum(map(len, texts)) > _CHARACTERS_FOR_A_BAR

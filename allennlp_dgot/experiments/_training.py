@@ -44,7 +44,7 @@ class TrainedModel:
     def scorer(self) -> Scorer:
         trust_own(self._directory)
         scorer = load(self._directory, device=self._device)
-        # The warning about other scripts advises someone who chose a model for their own texts.
+        # The warning about other languages advises someone who chose a model for their own texts.
         scorer.knows_standard_domains = False
         return scorer
 

@@ -13,13 +13,15 @@ from more_itertools import constrained_batches
 
 from allennlp_dgot._files import PathLike, check_outputs
 from allennlp_dgot._parallel import open_workers
+from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._domain_profile import shipped_profile
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._progress import progress
-from allennlp_dgot.inference._scorer import Scorer
+from allennlp_dgot.inference._scorer import Scorer, only_english
 from allennlp_dgot.inputs import BadRows, Cells, Choices, Pair, scan_with_cells, with_cells
 from allennlp_dgot.statistics import classification_metrics
-from allennlp_dgot.tables import BadRow, format_of, write_table
+from allennlp_dgot.tables import BadRow, format_of, shown_name, write_table
+from allennlp_dgot.text import is_foreign_sentence
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +29,7 @@ _ROWS_AT_A_TIME = 2048
 _CHARACTERS_AT_A_TIME = 4_000_000
 _OUR_COLUMNS = {"score", "paraphrase", "line", "error"}
 _FAR_SHARE = 0.3
+_PAIRS_FOR_LANGUAGE = 200
 
 _Row = tuple[Union[Pair, BadRow], Cells]
 
@@ -76,7 +79,8 @@ def score_file(
         The numbers of rows, and the metrics of those that have labels.
 
     Raises:
-        InputError: The file is not a table of pairs, or the output cannot be written.
+        InputError: The file is not a table of pairs, or the output cannot be written. Also if
+            its pairs are not in English, and no model is named.
 
     Examples:
         >>> summary = score_file("pairs.csv", "scored.csv")
@@ -101,7 +105,10 @@ def score_file(
     def tasks() -> Iterator[list[Pair]]:
         for batch in batches:
             sent.append(batch)
-            yield [row for row, _ in batch if isinstance(row, Pair)]
+            pairs = [row for row, _ in batch if isinstance(row, Pair)]
+            if model is None and calibration is None:
+                _refuse_other_languages(pairs, path)
+            yield pairs
 
     def answers() -> Iterator[dict[str, Any]]:
         nonlocal strange
@@ -137,6 +144,15 @@ def score_file(
     has_both = len(set(labels)) > 1
     metrics = classification_metrics(scores, labels, scorer.threshold) if has_both else {}
     return ScoreSummary(bad.rows, bad.count, len(labels), scorer.threshold, metrics, share)
+
+
+def _refuse_other_languages(pairs: list[Pair], path: PathLike) -> None:
+    """The default model would score them all the same, and wrongly."""
+    sample = pairs[:: len(pairs) // _PAIRS_FOR_LANGUAGE + 1]
+    foreign = [p for p in sample if is_foreign_sentence(p.text1) or is_foreign_sentence(p.text2)]
+    if len(foreign) > _FAR_SHARE * len(sample):
+        cause = only_english("the pairs are", "the default model").removesuffix(".")
+        raise InputError(cause, shown_name(path), foreign[0].line)
 
 
 def _scores(scorer: Scorer, bar: Any, pairs: list[Pair]) -> list[float]:

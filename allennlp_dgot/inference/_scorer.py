@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -15,7 +16,7 @@ from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._progress import counted
 from allennlp_dgot.inference.runtime import EncodedTexts, batches_by_length, in_order
 from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS, Pair, as_pairs
-from allennlp_dgot.text.frozen import FOREIGN_CHARACTER
+from allennlp_dgot.text import is_foreign_sentence
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ PairLike = Union[Sequence[str], Mapping[str, Any], Pair]
 # Networks make their own batches of equal length, and so gain from many texts at a time.
 _AT_A_TIME = 2048
 _CHARACTERS = 160_000
+# To tell the language of every text would take as long as `tiny` takes to encode it.
+_TEXTS_FOR_LANGUAGE = 200
 
 
 class Scorer:
@@ -177,7 +180,7 @@ class Scorer:
         is_plain = all(isinstance(t, str) and 0 < len(t) <= MAX_TEXT_CHARACTERS for t in texts)
         if quick is None or isinstance(texts, str) or not (len(texts) and is_plain):
             return self.encode(texts, show_progress).summaries
-        self.warn_of_scripts(texts)
+        self.warn_of_languages(texts)
         batches = batches_by_length(map(len, texts), _AT_A_TIME, _CHARACTERS)
         shown = counted(batches, show_progress, "Encoding", "texts", len(texts))
         return in_order([(at, {"all": quick([texts[i] for i in at])}) for at in shown])["all"]
@@ -212,25 +215,25 @@ class Scorer:
             scores[batch] = self.backend.compare(texts, indices[batch], reread_from)
         return scores
 
-    def warn_of_scripts(self, texts: Iterable[str]) -> None:
+    def warn_of_languages(self, texts: Iterable[str]) -> None:
         """Once, if the model cannot read some of the texts. Scoring and encoding call it."""
         if self.knows_standard_domains and not self._has_warned:
-            self._has_warned = any(not t.isascii() and FOREIGN_CHARACTER.search(t) for t in texts)
+            self._has_warned = any(map(is_foreign_sentence, islice(texts, _TEXTS_FOR_LANGUAGE)))
             if self._has_warned:
-                logger.warning(
-                    "Some texts have other scripts or emoji, which %s cannot read; the model "
-                    "multilingual can.",
-                    self.name,
-                )
+                logger.warning("%s", only_english("Some texts are", self.name))
 
     def _batches(
         self, pairs: list[Pair], show_progress: Any, title: str, unit: str
     ) -> Iterator[tuple[np.ndarray, list[Pair]]]:
-        self.warn_of_scripts(text for pair in pairs for text in (pair.text1, pair.text2))
+        self.warn_of_languages(text for pair in pairs for text in (pair.text1, pair.text2))
         lengths = [max(len(pair.text1), len(pair.text2)) for pair in pairs]
         batches = batches_by_length(lengths, _AT_A_TIME, _CHARACTERS)
         for indices in counted(batches, show_progress, title, unit, len(pairs)):
             yield indices, [pairs[index] for index in indices]
+
+
+def only_english(subject: str, model: str) -> str:
+    return f"{subject} not in English, which is all that {model} reads; give --model multilingual."
 
 
 @lru_cache(maxsize=1)

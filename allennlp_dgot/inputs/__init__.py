@@ -1,6 +1,6 @@
 """A user's table, frame or list becomes `Pair` and `Text` records."""
 
-from allennlp_dgot.inputs._columns import Choices, no_such_column, respelled, simplified
+from allennlp_dgot.inputs._columns import Choices, is_unnamed, no_such_column, respelled, simplified
 from allennlp_dgot.inputs._folders import files_in, record_outputs
 from allennlp_dgot.inputs._joined import joined_cells, split_cells
 from allennlp_dgot.inputs._many import named_paths, read_as_one, share_a_path
@@ -57,6 +57,7 @@ __all__ = [
     "frame_texts",
     "holds_pairs",
     "is_dataset",
+    "is_unnamed",
     "joined_cells",
     "named_paths",
     "no_such_column",

@@ -7,7 +7,12 @@ from allennlp_dgot.text._forms import copy_key, plain_form, tidy
 from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
 from allennlp_dgot.text._language import foreign_sentences, is_foreign_sentence
 from allennlp_dgot.text._lexicon import CLASSES, EDITIONS, GIVEN_NAMES
-from allennlp_dgot.text._values import beside_the_number, date_readings, number_readings, time_of_day
+from allennlp_dgot.text._values import (
+    beside_the_number,
+    date_readings,
+    number_readings,
+    time_of_day,
+)
 from allennlp_dgot.text._wording import Wording, wording_of
 from allennlp_dgot.text._words import is_placeholder, words_of
 

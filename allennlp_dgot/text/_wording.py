@@ -41,6 +41,7 @@ _STOP = ""
 _ANY_TOKEN = re.compile(rf"[^\s{_MARKS}]+|\S")
 _WORD = re.compile(r"'?[^\W\d_]+(?:['.-][^\W\d_]+)*'?")
 _EMAIL_ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+")
+_NO_LETTER = re.compile(r"\d|^\W|\W$|_")
 _CONTRACTED = re.compile(r"'(?:s|m|re|ve|ll|d)?$|^'")
 
 # A short word after a number may be a unit, in which M is mega and m is milli.
@@ -75,21 +76,24 @@ class Wording:
         >>> wording_of("100 Mb").says_the_same(wording_of("100 MB"))
         False
         """
-        has_same_acronyms = self.acronyms == other.acronyms or self.is_shouted or other.is_shouted
-        return self.key == other.key and has_same_acronyms
+        return self.key == other.key and self._has_the_acronyms_of(other)
 
     def differs_only_in_ordinary_words(self, other: "Wording") -> bool:
         """Whether all else, such as numbers, symbols and names, is the same and in one order."""
         if self.is_code or other.is_code or self.units != other.units:
             return False
         names = self.names | other.names
-        return list(self._details(names)) == list(other._details(names))
+        has_same_details = list(self._details(names)) == list(other._details(names))
+        return has_same_details and self._has_the_acronyms_of(other)
+
+    def _has_the_acronyms_of(self, other: "Wording") -> bool:
+        return self.acronyms == other.acronyms or self.is_shouted or other.is_shouted
 
     def _details(self, names: frozenset[str]) -> Iterator[str]:
         for before, token in zip(("", *self.tokens), self.tokens, strict=False):
-            # The word after a number says what it counts.
-            is_counted = before[-1:].isdigit() and token not in FUNCTION_WORDS
-            if is_counted or token in names or not is_ordinary(token):
+            # The word after a number is its unit, and the word after a symbol may be its argument.
+            is_bound = bool(_NO_LETTER.search(before)) and token not in FUNCTION_WORDS
+            if is_bound or token in names or not is_ordinary(token):
                 yield token
 
 
@@ -155,7 +159,7 @@ def _has_usual_case(word: str) -> bool:
 def _is_acronym(word: str) -> bool:
     """A longer ordinary word is in capitals only for emphasis."""
     is_emphasis = len(word) > 2 and is_ordinary(word.lower())
-    return len(word) > 1 and word.isupper() and word.isalpha() and not is_emphasis
+    return bool(re.fullmatch("[A-Z]{2,}", word)) and not is_emphasis
 
 
 def _may_be_name(word: str) -> bool:

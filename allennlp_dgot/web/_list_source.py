@@ -6,11 +6,10 @@ from typing import Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates.revising import Given, GroupRevision, IndexRevision
+from allennlp_dgot.duplicates.revising import Given, GroupRevision, IndexRevision, first_of_groups
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Text
 from allennlp_dgot.web._revised_source import RevisedSource, without_warnings
-from allennlp_dgot.web._source import best_of_groups
 
 _OF_AN_INDEX = (
     "These are the groups of an index. Its earlier rows stay where they are, and the cut-off only "
@@ -78,4 +77,5 @@ class ListSource(RevisedSource[GroupRevision]):
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
         with without_warnings():
             groups = self.revision.heads(cut, given)[self._theirs]
-        return best_of_groups(groups, (groups == self._theirs).astype(np.int8))
+        # The page numbers the texts otherwise, so each representative is found again.
+        return first_of_groups(groups, np.argsort(groups != self._theirs, kind="stable"))

@@ -9,7 +9,7 @@ import numpy as np
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates import Answer
-from allennlp_dgot.duplicates.revising import Corrections, Given, edited_groups
+from allennlp_dgot.duplicates.revising import Corrections, Given, PairGroups
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Cells, Pair, respelled, with_cells
@@ -17,7 +17,7 @@ from allennlp_dgot.tables import BadRow
 from allennlp_dgot.text import tidy
 from allennlp_dgot.web._labels import as_number
 from allennlp_dgot.web._revised_source import without_warnings
-from allennlp_dgot.web._source import NumberPair, Source, best_of_groups, ordered
+from allennlp_dgot.web._source import NumberPair, Source, ordered
 
 _SHARE = "share_"
 """What stands before a header in the field of that column's share."""
@@ -115,21 +115,18 @@ class PairSource(Source):
         yeses = np.array([pair for pair, label in answers.items() if label], np.int64)
         return np.concatenate([np.stack(self.pair(is_accepted), axis=1), yeses.reshape(-1, 2)])
 
-    def _edited(self, groups: np.ndarray, given: Given) -> np.ndarray:
-        return edited_groups(groups, self.corrections(given).edits, self._numbers)
+    def _groups(self, cut: Optional[float], given: Given) -> PairGroups:
+        edits = self.corrections(given).edits
+        return PairGroups(len(self.texts), self._links(cut, given), edits, self._numbers)
 
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
-        links = self._links(cut, given)
-        groups = self._edited(components(len(self.texts), links), given)
-        return best_of_groups(groups, np.bincount(links.ravel(), minlength=len(self.texts)))
+        return self._groups(cut, given).heads()
 
     def table(
         self, cut: Optional[float], given: Given, own_headers: bool
     ) -> Iterator[dict[str, Any]]:
-        """An edit decides the pairs that it parts or brings together, and no other."""
         answers, cut = self._answers(given), self.min_score if cut is None else cut
-        before = components(len(self.texts), self._links(cut, given))
-        after = self._edited(before, given)
+        groups = self._groups(cut, given)
         for row in self._rows:
             cells = dict(row.cells)
             if row.pair is None or row.score is None:
@@ -137,19 +134,9 @@ class PairSource(Source):
                 continue
             one, other = row.pair
             is_accepted = answers.get(ordered(one, other), row.score >= cut)
-            if (before[one] == before[other]) != (after[one] == after[other]):
-                is_accepted = after[one] == after[other]
             if "paraphrase" in cells and "score" not in cells:
                 cells["input_paraphrase"] = cells.pop("paraphrase")
-            yield cells | {"score": row.score, "paraphrase": bool(is_accepted)}
-
-
-def components(size: int, pairs: Any) -> np.ndarray:
-    """For each of `size` texts, the lowest number that `pairs` connect it to."""
-    pairs, lowest = np.array(pairs, np.int64).reshape(-1, 2), np.arange(size)
-    while len(pairs := pairs[lowest[pairs[:, 0]] != lowest[pairs[:, 1]]]):
-        roots = lowest[pairs]
-        np.minimum.at(lowest, roots.max(axis=1), roots.min(axis=1))
-        while (lowest != lowest[lowest]).any():
-            lowest = lowest[lowest]
-    return lowest
+            yield cells | {
+                "score": row.score,
+                "paraphrase": groups.verdict(one, other, bool(is_accepted)),
+            }

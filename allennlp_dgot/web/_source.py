@@ -160,11 +160,3 @@ def looked_up(numbers: Mapping[str, int], text: str) -> Optional[int]:
 
 def ordered(one: int, other: int) -> NumberPair:
     return min(one, other), max(one, other)
-
-
-def best_of_groups(groups: np.ndarray, merit: np.ndarray) -> np.ndarray:
-    """For each text, the first of its group that has the most merit."""
-    order = np.argsort(-merit, kind="stable")
-    best = np.full(groups.max(initial=0) + 1, len(order))
-    np.minimum.at(best, groups[order], np.arange(len(order)))
-    return order[best[groups]]

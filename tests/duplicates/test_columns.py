@@ -230,11 +230,12 @@ def test_an_index_compares_its_columns_and_returns_the_others(dgot, fast):
         in dgot("dedupe", FILE, "--on", "name,town", "--index", "index")[2]
     )
     asked = [
-        ROWS[9] | {"name": "Margit Olson", "spent": ""},
+        ROWS[9] | {"name": ROWS[9]["name"].upper(), "spent": ""},
+        ROWS[9] | {"name": "Margit Olson"},
         dict.fromkeys(ON, "") | {"name": "Bo Li"},
     ]
-    hit, miss = pickle.loads(pickle.dumps(Index.load("index", fast))).lookup(asked)
-    assert (hit.id, hit.metadata["entity"], miss) == ("10", "g", None)
+    hit, *misses = pickle.loads(pickle.dumps(Index.load("index", fast))).lookup(asked)
+    assert (hit.id, hit.metadata["entity"], misses) == ("10", "g", [None, None])
 
 
 def test_a_filter_applies_before_the_best_are_chosen(fast):

@@ -13,7 +13,8 @@ from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
 from allennlp_dgot.duplicates.blocking.vocabulary import Vocabulary
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.grouping.assignment import best_assignment
-from allennlp_dgot.duplicates.scoring.graph import Graph
+from allennlp_dgot.duplicates.grouping.clustering import clusters_under, spanning_links
+from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
 from allennlp_dgot.duplicates.scoring.overlap import pair_features
 from allennlp_dgot.inference.runtime import unit
 
@@ -30,7 +31,9 @@ def test_groups_agree_with_scipy(method, seed):
         np.array([*combinations(range(60), 2)]),
     )
     distances = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) / 2
-    ours = Corrections().groups(Graph(60, pairs, 1 - distances, method == "complete"), 0.87, {})
+    ours = clusters_under(
+        Corrections(), Graph(60, pairs, 1 - distances, Linkage[method.upper()]), 0.87, {}
+    )
     theirs = fcluster(linkage(distances, method), 0.13, "distance")
     assert ((ours == ours[:, None]) == (theirs == theirs[:, None])).all()
 
@@ -75,9 +78,10 @@ def test_a_rare_spelling_weighs_more_than_a_common_one():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_spanning_links_are_scipys_spanning_tree(seed):
+def test_the_spanning_links_are_the_best_that_hold_a_group_together(seed):
     pairs = np.array([*combinations(range(25), 2)])
     scores = np.random.default_rng(seed).uniform(0.5, 1, len(pairs))
-    links = Graph(25, pairs, scores).spanning_links(np.zeros(25, int), 0.5, np.arange(25))
+    graph = Graph(25, pairs, scores, is_checked=np.zeros(len(pairs), bool))
+    links = spanning_links(graph, np.zeros(25, int), 0.5, np.arange(25))
     tree = minimum_spanning_tree(squareform(2 - scores))
     assert len(links) == 24 and (2 - scores[links]).sum() == pytest.approx(tree.sum())

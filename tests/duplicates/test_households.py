@@ -59,6 +59,5 @@ def test_the_members_of_a_household_stay_apart(form):
 )
 def test_no_relative_is_deleted(family):
     rows, on = households("two columns", family)
-    kept = [row["entity"] for row in dedupe(rows, on=on).kept]
-    assert kept[:2] == [0, 1]
-    assert len(kept) < len(rows) - 30
+    copies = [row | {"street": row["street"].upper(), "phone": ""} for row in rows[2:32]]
+    assert dedupe(rows + copies, on=on).kept == rows

@@ -176,7 +176,7 @@ def test_keep_one_keeps_a_doubtful_row_unless_told(dgot, doubtful, flags, caplog
         return len(json.loads(Path("gone.json").read_text())), caplog.text
 
     count, messages = removed()
-    assert count == 1 and "under 0.9: 1." in messages and "--min-score 0.5" in messages
+    assert count == 1 and "not surely the same: 1" in messages and "--min-score 0.5" in messages
     assert removed("--min-score", "0.5")[0] == 2
     assert removed("--corrections", "yes.csv")[0] == 2
 
@@ -186,7 +186,8 @@ def test_removed_rows_stand_beside_the_kept_ones(dgot):
     Path("in.csv").write_text(
         f"id,text,desk,score\na,{one},1,5\nb,{other},1,7\nc,Hello there,2,5\n"
     )
-    assert dgot("dedupe", "in.csv", "--keep", "one", "--removed", "gone.csv")[0] == 0
+    flags = "--column", "text=text", "--keep", "one", "--removed", "gone.csv"
+    assert dgot("dedupe", "in.csv", *flags)[0] == 0
     [row] = csv.DictReader(Path("gone.csv").read_text().splitlines())
     assert float(row.pop("score")) >= 0.9
     ours = {"id": "b", "text": other, "kept_id": "a", "kept_text": one, "differs_in": "score"}
@@ -233,7 +234,7 @@ def test_a_folder_has_its_own_list_model_or_the_default(fast, tmp_path):
 def test_a_model_that_cannot_encode_says_whose_vectors_it_uses(caplog):
     model = allennlp_dgot.load("fast")
     model.is_separable, model.name = False, "theirs"
-    assert Index.build(SAME[0], model)._store.settings["encoder"] == "fast@2"
+    assert Index.build(SAME[0], model)._store.settings["encoder"] == "fast@3"
     assert "theirs reads both texts together, so its candidates are found with" in caplog.text
     model.name = "multilingual"
     assert Index.build([], model)._store.settings["encoder"] == "multilingual@1"

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from allennlp_dgot.duplicates.grouping.clustering import components
 from allennlp_dgot.duplicates.grouping.regroup import regroup
 from allennlp_dgot.duplicates.revising import Corrections, Revision
 from allennlp_dgot.tables import write_table
 from allennlp_dgot.web import _page, _review
-from allennlp_dgot.web._pair_source import components
 from tests.web.session import Session
 
 COLUMNS = ["id1", "id2", "text1", "text2", "label", "score", "weight"]

@@ -40,6 +40,16 @@ def places_of(pairs: np.ndarray, among: np.ndarray, size: int) -> np.ndarray:
     return np.searchsorted(_keys(size, *among.T), _keys(size, *pairs.T))
 
 
+def places_among(pairs: np.ndarray, among: np.ndarray, size: int) -> np.ndarray:
+    """Like `places_of`, in any order of `among`, and with -1 for a pair that is not there."""
+    if not len(among):
+        return np.full(len(pairs), -1)
+    keys, wanted = _keys(size, *among.T), _keys(size, *pairs.T)
+    order = np.argsort(keys, kind="stable")
+    places = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
+    return np.where(keys[places] == wanted, places, -1)
+
+
 def in_parts(rows: np.ndarray, size: int = _AT_A_TIME) -> Iterator[np.ndarray]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 

@@ -6,8 +6,9 @@ with only as many words around it as a reader needs.
 
 from rapidfuzz.distance import Levenshtein
 
-# Five words make a clause. With more, an added "rarely" passes as a small edit.
-CONTEXT_WORDS = 5
+# Five words on each side hold a clause. On the graded near pairs, `fast` is as often right on such
+# passages as on the whole texts.
+_CONTEXT_WORDS = 5
 
 Passage = tuple[str, str]
 
@@ -25,7 +26,7 @@ def differing_passages(one: str, other: str) -> list[Passage]:
     for kind, start, end, their_start, their_end in steps.as_list():
         if kind == "equal":
             continue
-        if spans and start - spans[-1][1] <= 2 * CONTEXT_WORDS:
+        if spans and start - spans[-1][1] <= 2 * _CONTEXT_WORDS:
             spans[-1][1], spans[-1][3] = end, their_end
         else:
             spans.append([start, end, their_start, their_end])
@@ -33,4 +34,4 @@ def differing_passages(one: str, other: str) -> list[Passage]:
 
 
 def _around(words: list[str], start: int, end: int) -> str:
-    return " ".join(words[max(0, start - CONTEXT_WORDS) : end + CONTEXT_WORDS])
+    return " ".join(words[max(0, start - _CONTEXT_WORDS) : end + _CONTEXT_WORDS])

@@ -14,7 +14,6 @@ import numpy as np
 
 from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates.editing.edits import EDIT_COLUMNS, Edit, ids_of
-from allennlp_dgot.duplicates.scoring.graph import Graph
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import Pair, as_pair, frame_records, respelled, scan_with_cells
 from allennlp_dgot.tables import BadRow, shown_name, spellings
@@ -99,21 +98,19 @@ class Corrections:
             start[[number for number in same if not old[number]]] = start[min(fixed or same)]
         return start
 
-    def groups(
-        self,
-        graph: Graph,
-        threshold: float,
-        numbers: Mapping[str, int],
-        old: Optional[np.ndarray] = None,
-    ) -> np.ndarray:
-        """The graph's groups under these answers. Texts with an `old` group above 0 stay in it."""
+    def parted(self, numbers: Mapping[str, int]) -> np.ndarray:
+        """Pairs of texts, by their numbers, whose groups the noes keep apart."""
         members, apart = self._members(numbers), []
         for one, other in self._refused_classes():
             if members[one] and members[other]:
                 apart.append((members[one][0], members[other][0]))
-        is_fixed = np.zeros(graph.size, bool) if old is None else old > 0
-        start = self.confirmed(graph.size, numbers, old)
-        return graph.groups(threshold, start, np.array(apart, np.int64).reshape(-1, 2), is_fixed)
+        return np.array(apart, np.int64).reshape(-1, 2)
+
+    @property
+    def yeses(self) -> list[Union[Answer, Edit]]:
+        """To put a text with another is to say yes to those two."""
+        joins = (edit for edit in self.edits if len(edit.needed_texts) == 2)
+        return [*(answer for answer in self.answers if answer.label), *joins]
 
     def warn_of_disobeyed(self, groups: Mapping[str, int]) -> None:
         for answer in self.answers:

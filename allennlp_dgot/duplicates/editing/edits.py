@@ -1,10 +1,10 @@
-"""The last step, editing: changes that a person makes to a finished result.
+"""Edits: changes that a person makes to a finished result.
 
 An answer about a pair is evidence, from which the groups are formed again. An edit is no evidence.
 Edits are applied after everything else, in their order, and each changes only the rows it names.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Optional
 
@@ -72,6 +72,10 @@ class Edit:
     @property
     def needed_texts(self) -> tuple[str, ...]:
         return (self.text1,) if self.action in (MOVE_OUT, NO_PARTNER) else (self.text1, self.text2)
+
+    def moves_within(self, texts: Container[str]) -> bool:
+        """Whether it is an edit of groups, and all that it needs are among these texts."""
+        return self.action in GROUP_ACTIONS and all(text in texts for text in self.needed_texts)
 
 
 def ids_of(cells: Mapping[str, Any]) -> tuple[Optional[str], Optional[str]]:

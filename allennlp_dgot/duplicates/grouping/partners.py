@@ -1,11 +1,10 @@
-"""The third step for two tables: from scored pairs to a partner for each text of the first.
+"""From scored pairs to a partner for each text of the first.
 
 In the graph the texts of the first table come first. Its other texts are those of the second table
 that are in some pair.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Optional
 
@@ -142,7 +141,3 @@ def _gain(link: Link) -> float:
     if link.place is None:
         return _GAIN_OF_A_YES
     return _GAIN_OF_A_COPY if link.score == 1 else link.score
-
-
-def places_of_links(partners: Mapping[int, Partner]) -> np.ndarray:
-    return np.array([each.link for each in partners.values() if each.link is not None], np.int64)

@@ -9,6 +9,7 @@ import numpy as np
 
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.editing.edits import edited_groups
+from allennlp_dgot.duplicates.grouping.clustering import clusters_under
 from allennlp_dgot.duplicates.scoring.graph import Graph
 
 
@@ -21,7 +22,7 @@ def regroup(
     """The groups after some answers: a yes joins two groups, and a no splits one.
 
     `heads` holds the number of each distinct text's representative. In the result, texts of one
-    group have the same number. `old` is that of `Corrections.groups`.
+    group have the same number. `old` is that of `clusters_under`.
     """
     named, noes = [], Counter[int]()
     for answer in corrections.answers:
@@ -44,7 +45,7 @@ def regroup(
     pairs = np.array(sorted(links), np.int64).reshape(-1, 2)
     scores = np.array([1 / (1 + max(noes[one], noes[other])) for one, other in pairs.tolist()])
     groups = heads.copy()
-    formed = corrections.groups(Graph(len(heads), pairs, scores), 0.0, numbers, old)
+    formed = clusters_under(corrections, Graph(len(heads), pairs, scores), 0.0, numbers, old)
     groups[touched] = formed[touched]
     return groups
 

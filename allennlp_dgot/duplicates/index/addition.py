@@ -8,13 +8,12 @@ from typing import Optional, Union
 
 import numpy as np
 
-from allennlp_dgot.duplicates._keeping import Keeping, Removal, links_of
 from allennlp_dgot.duplicates._list import TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Comparison
-from allennlp_dgot.duplicates._result import sure_score
 from allennlp_dgot.duplicates.editing.corrections import Answer, Corrections
-from allennlp_dgot.duplicates.editing.edits import GROUP_ACTIONS, Edit
+from allennlp_dgot.duplicates.editing.edits import Edit
+from allennlp_dgot.duplicates.grouping.clustering import clusters_under, spanning_links
 from allennlp_dgot.duplicates.grouping.regroup import moves_in_index
 from allennlp_dgot.duplicates.index.store import Mirror, Row
 
@@ -29,11 +28,10 @@ class Addition:
     options: Options
     earlier: list[Optional[Row]]
     """For each text of the graph, a row that held it before, and is none of the list's."""
-    oldest: list[Row]
-    """For each text of the graph, the first row that held it."""
-    groups: dict[int, tuple[int, Row]]
-    """The size and the oldest row of each group of `rows`."""
-    removals: dict[int, Removal]
+    numbers: Mapping[str, int]
+    """The number in the graph of each of its texts."""
+    members: dict[int, list[Row]]
+    """All rows of each group of `rows`, oldest first."""
     links: np.ndarray
 
 
@@ -55,14 +53,15 @@ class Placing:
         self._held = [self._rows_of(text) for text in self._texts]
         self._old_groups = np.array([rows[0].group if rows else 0 for rows in self._held])
         graph, threshold = compared.graph, compared.threshold
-        self._labels = corrections.groups(graph, threshold, self._numbers, self._old_groups)
+        self._labels = clusters_under(
+            corrections, graph, threshold, self._numbers, self._old_groups
+        )
 
     def links(self) -> np.ndarray:
-        """The places of the pairs that the groups and the removals rest on."""
+        """The places of the pairs that the groups rest on."""
         graph = self._compared.graph
         start = self._corrections.confirmed(graph.size, self._numbers, self._old_groups)
-        forming = graph.spanning_links(self._labels, self._compared.threshold, start)
-        return np.concatenate([forming, links_of(self._removals())])
+        return spanning_links(graph, self._labels, self._compared.threshold, start)
 
     def groups_of_rows(
         self, ids: Sequence[str], last_group: int, applied: Collection[str]
@@ -101,11 +100,8 @@ class Placing:
         return {text: rows[0].group for text, rows in held.items() if rows}
 
     def _warn_of_unused(self, groups: Mapping[str, int]) -> None:
-        def is_used(edit: Edit) -> bool:
-            return edit.action in GROUP_ACTIONS and set(edit.needed_texts) <= groups.keys()
-
         self._corrections.warn_of_absent_texts(groups)
-        self._corrections.warn_of_unused_edits(is_used)
+        self._corrections.warn_of_unused_edits(lambda edit: edit.moves_within(groups))
         if self._old_groups.any() and not self._corrections.edits:
             self._corrections.warn_of_disobeyed(groups)
 
@@ -130,9 +126,7 @@ class Placing:
         """Once the rows with these ids are in the index."""
         mirror, ours = self._mirror, set(ids)
         rows = [mirror.by_id[name] for name in ids]
-        numbers = self._new.of_row[self._new.of_row >= 0].tolist()
-        firsts = dict(zip(reversed(numbers), reversed(rows), strict=True))
-        members = {row.group: mirror.members[row.group] for row in rows}
+        groups = dict.fromkeys(row.group for row in rows)
         return Addition(
             rows=rows,
             compared=self._compared,
@@ -140,29 +134,16 @@ class Placing:
             earlier=[
                 next((row for row in held if row.id not in ours), None) for held in self._held
             ],
-            oldest=[held[0] if held else firsts[number] for number, held in enumerate(self._held)],
-            groups={
-                group: (len(names), mirror.by_id[next(iter(names))])
-                for group, names in members.items()
+            numbers=self._numbers,
+            members={
+                each: [mirror.by_id[name] for name in mirror.members[each]] for each in groups
             },
-            removals=self._removals(),
             links=self.links(),
         )
 
     def _rows_of(self, text: str) -> tuple[Row, ...]:
         place = self._mirror.places.get(text)
         return () if place is None else self._mirror.rows[place]
-
-    def _removals(self) -> dict[int, Removal]:
-        """Older texts stand for newer ones. The new texts follow in the order of their rows."""
-        ages = [
-            held[0].number if held else self._mirror.last + 1 + self._new.first_place(number)
-            for number, held in enumerate(self._held)
-        ]
-        graph = self._compared.graph
-        confirmed = self._corrections.confirmed(graph.size, self._numbers)
-        keeping = Keeping(graph, self._labels, confirmed, sure_score(self._options))
-        return keeping.removals(np.argsort(ages), len(self._new.texts))
 
 
 def _key(given: Union[Answer, Edit]) -> str:

@@ -19,6 +19,9 @@ from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Job, Old, compare
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, encoder_name
+from allennlp_dgot.duplicates.deleting.cells import ComparedColumns, written_row
+from allennlp_dgot.duplicates.deleting.hits import first_hits
+from allennlp_dgot.duplicates.deleting.judges import ACCEPTED, Judge, by_meaning
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.index.addition import Addition, Placing
 from allennlp_dgot.duplicates.index.metadata import (
@@ -235,14 +238,16 @@ class Index:
         """
         if not isinstance(k, int) or k < 1:
             raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
-        return self._searched(texts, k, where, min_score, needs_a_hit=min_score is not None)
+        asked = self._queries(texts)
+        return self._searched(asked, k, where, min_score, needs_a_hit=min_score is not None)
 
     def lookup(
         self, texts: Sequence[Any], *, where: Where = None, min_score: Optional[float] = None
     ) -> list[Optional[Match]]:
-        """Find each text's best match, if the model has checked it and it reaches the threshold.
+        """Find each text's best match that reaches the threshold, and is a copy or a rewording.
 
-        That suits an FAQ or a cache of answers, where no answer is better than a wrong one.
+        That suits an FAQ or a cache of answers, where no answer is better than a wrong one. So a
+        row with another name, number, code or symbol is no match, whatever its score.
 
         Args:
             texts: The queries.
@@ -262,20 +267,41 @@ class Index:
             >>> hit.metadata["answer"], miss
             ('In Settings.', None)
         """
-        found = self._searched(texts, 1, where, min_score, needs_a_hit=True)
+        asked = self._queries(texts)
+        found = self._searched(asked, _SEARCH_CANDIDATES, where, min_score, needs_a_hit=True)
         with self._store.reading() as mirror:
             outdated = set(self._store.settings.get("outdated", ()))
-            return [
-                _as_it_stands(matches[0], mirror, where, outdated) if matches else None
-                for matches in found
+            current = [
+                list(filter(None, (_as_it_stands(each, mirror, where, outdated) for each in own)))
+                for own in found
             ]
+        return self._first_hits(asked, current, min_score)
 
-    def _searched(
-        self, texts: Any, k: int, where: Where, min_score: Optional[float], needs_a_hit: bool
-    ) -> list[list[Match]]:
+    def _first_hits(
+        self, asked: TextList, found: list[list[Match]], min_score: Optional[float]
+    ) -> list[Optional[Match]]:
+        """For each query the best of its matches that the rule for deleting lets stand for it."""
+        schema, places = self._schema, [place for place, own in enumerate(found) if own]
+        candidates = [
+            [written_row(each.id, each.text, each.metadata, schema) for each in found[place]]
+            for place in places
+        ]
+        queries = list(zip(map(asked.written, places), candidates, strict=True))
+        bar = ACCEPTED if min_score is None else min(min_score, ACCEPTED)
+        judge = Judge(partial(by_meaning, bar=bar, loaded=self.scorer))
+        chosen = first_hits(queries, ComparedColumns(schema), judge)
+        hits = {at: found[at][n] for at, n in zip(places, chosen, strict=True) if n is not None}
+        return list(map(hits.get, range(len(found))))
+
+    def _queries(self, texts: Any) -> TextList:
         if isinstance(texts, (str, os.PathLike)):
             raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
-        asked, settings = self._read(texts), self._store.settings
+        return self._read(texts)
+
+    def _searched(
+        self, asked: TextList, k: int, where: Where, min_score: Optional[float], needs_a_hit: bool
+    ) -> list[list[Match]]:
+        settings = self._store.settings
         if min_score is None and settings["is_chosen"] and settings["level"] == "same":
             min_score = settings["min_score"]
         count = max(k, _SEARCH_CANDIDATES) + 1

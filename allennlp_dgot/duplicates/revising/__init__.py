@@ -4,8 +4,8 @@ This is the pipeline's side of `dgot review`. It serves the commands and the pag
 interface.
 """
 
-from allennlp_dgot.duplicates._keeping import SURE
 from allennlp_dgot.duplicates._list import TextList
+from allennlp_dgot.duplicates.deleting.judges import SURE
 from allennlp_dgot.duplicates.editing.corrections import Corrections, correction_rows
 from allennlp_dgot.duplicates.editing.edits import (
     EDIT_COLUMNS,
@@ -15,13 +15,14 @@ from allennlp_dgot.duplicates.editing.edits import (
     NO_PARTNER,
     PARTNER,
     Partner,
-    edited_groups,
 )
+from allennlp_dgot.duplicates.grouping.clustering import first_of_groups
 from allennlp_dgot.duplicates.revising._groups import GroupRevision, ListRevision
 from allennlp_dgot.duplicates.revising._indexed import IndexRevision
 from allennlp_dgot.duplicates.revising._matches import MatchRevision
 from allennlp_dgot.duplicates.revising._open import open_revision
 from allennlp_dgot.duplicates.revising._outputs import command_of
+from allennlp_dgot.duplicates.revising._pairs import PairGroups
 from allennlp_dgot.duplicates.revising._revision import Given, Revision, ScoredPairs
 from allennlp_dgot.duplicates.revising._settings import settings_of
 
@@ -39,13 +40,14 @@ __all__ = [
     "IndexRevision",
     "ListRevision",
     "MatchRevision",
+    "PairGroups",
     "Partner",
     "Revision",
     "ScoredPairs",
     "TextList",
     "command_of",
     "correction_rows",
-    "edited_groups",
+    "first_of_groups",
     "open_revision",
     "settings_of",
 ]

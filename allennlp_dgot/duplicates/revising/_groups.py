@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple, Optional
 
 import numpy as np
@@ -15,6 +14,7 @@ from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.grouping.regroup import regroup
+from allennlp_dgot.duplicates.grouping.within import ListGrouping
 from allennlp_dgot.duplicates.revising._outputs import filled
 from allennlp_dgot.duplicates.revising._revision import (
     NO_PAIRS,
@@ -49,40 +49,29 @@ class ListRevision(GroupRevision):
     def __init__(self, rows: TextList, setup: Setup, fields: Optional[Sequence[Record]]) -> None:
         super().__init__(rows, setup, fields is not None)
         self._stated = _stated_heads(rows, fields)
-        self._run: Optional[Run[Duplicates]] = None
+        self._run: Optional[Run[ListGrouping]] = None
 
     def _compared(self, work: Work, options: Options) -> tuple[ScoredPairs, bool]:
         run = dedupe_run(work, options, self.rows)
         found = run.result(Corrections())
-        self.min_score, self._run = found.min_score, run
-        graph, heads = found._graph, found._text_heads()
+        self.min_score, self._run = found.compared.threshold, run
+        graph, heads = found.compared.graph, found.text_heads()
         is_same = (self._stated[heads] == self._stated) & (heads[self._stated] == heads)
-        return ScoredPairs(graph.pairs, graph.scores, weights_of(found._compared)), is_same.all()
+        return ScoredPairs(graph.pairs, graph.scores, weights_of(found.compared)), is_same.all()
 
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
-        return self._result(cut, given)._text_heads()
+        return self._result(cut, given).text_heads()
 
     def records(self, cut: Optional[float], given: Given, own_headers: bool) -> Iterable[Record]:
-        return self._result(cut, given).iter_groups(own_headers)
+        return Duplicates(self._result(cut, given)).iter_groups(own_headers)
 
-    def _result(self, cut: Optional[float], given: Given) -> Duplicates:
+    def _result(self, cut: Optional[float], given: Given) -> ListGrouping:
         corrections = self.corrections(given)
-        if self._run is None or (cut is None and self.is_stated):
-            return _StatedGroups(self.rows, self._stated, corrections)
-        return self._run.result(corrections, cut)
-
-
-class _StatedGroups(Duplicates):
-    def __init__(self, rows: TextList, heads: np.ndarray, corrections: Corrections) -> None:
-        super().__init__(rows, NO_PAIRS, corrections, Options())
-        self._heads = heads
-
-    @cached_property
-    def _answered_groups(self) -> np.ndarray:
-        return regroup(self._heads, self._list.numbers, self._corrections)
-
-    def _text_centrality(self) -> np.ndarray:
-        return np.bincount(self._heads, minlength=len(self._heads))
+        if self._run is not None and not (cut is None and self.is_stated):
+            return self._run.result(corrections, cut)
+        groups = regroup(self._stated, self.rows.numbers, corrections)
+        is_head = np.bincount(self._stated, minlength=len(self._stated))
+        return ListGrouping(self.rows, NO_PAIRS, corrections, Options(), groups, is_head)
 
 
 def _stated_heads(rows: TextList, fields: Optional[Sequence[Record]]) -> np.ndarray:

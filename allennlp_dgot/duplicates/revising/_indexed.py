@@ -60,7 +60,7 @@ class IndexRevision(GroupRevision):
     def _compared(self, work: Work, options: Options) -> tuple[ScoredPairs, bool]:
         """The pairs within the file, and each row with the earlier rows of its group."""
         found = dedupe_run(work, options, self.rows).result(Corrections())
-        self.min_score = found.min_score
+        self.min_score, graph = found.compared.threshold, found.compared.graph
         nodes = {group: node for node, group in enumerate(self._earlier, len(self.rows.texts))}
         pairs, scores = [], []
         for place, group in self._groups.items():
@@ -68,8 +68,8 @@ class IndexRevision(GroupRevision):
             if group in nodes and filled(fields.get("duplicate_of")) == self._earlier[group].id:
                 pairs.append((self.rows.of_row[place], nodes[group]))
                 scores.append(score_of(fields, self.rows, place))
-        all_pairs = np.concatenate([found._graph.pairs, np.array(pairs, np.int64).reshape(-1, 2)])
-        return ScoredPairs(all_pairs, np.concatenate([found._graph.scores, scores]), {}), False
+        all_pairs = np.concatenate([graph.pairs, np.array(pairs, np.int64).reshape(-1, 2)])
+        return ScoredPairs(all_pairs, np.concatenate([graph.scores, scores]), {}), False
 
     def _trust_the_pipeline(self) -> None:
         """The list alone cannot give the index's groups."""

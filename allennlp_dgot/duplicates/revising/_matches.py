@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Optional, Union
+from typing import Optional, Union
 
 import numpy as np
 
-from allennlp_dgot.duplicates._bank import BankDuplicates
-from allennlp_dgot.duplicates._dedupe import dedupe_run
 from allennlp_dgot.duplicates._list import ReadRows, Record, TextList
 from allennlp_dgot.duplicates._match import Matches, corrections_of_tables, match_run
 from allennlp_dgot.duplicates._options import Options
+from allennlp_dgot.duplicates._result import Duplicates
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.editing.edits import Partner
+from allennlp_dgot.duplicates.grouping.against import BankGrouping
+from allennlp_dgot.duplicates.grouping.pairing import Pairing
 from allennlp_dgot.duplicates.revising._outputs import Output, filled, score_of
 from allennlp_dgot.duplicates.revising._revision import (
     NO_PAIRS,
@@ -56,7 +57,7 @@ class MatchRevision(Revision):
         self.second, self.one_to_one, self.has_second = tables[1], one_to_one, has_second
         self._command, self._fields = command, fields or ()
         self._stated = dict(self._stated_partners())
-        self._run: Optional[Run[Any]] = None
+        self._run: Optional[Run[Pairing]] = None
         self._candidates: dict[int, list[tuple[int, float]]] = {}
 
     def corrections(self, given: Given) -> Corrections:
@@ -81,25 +82,25 @@ class MatchRevision(Revision):
             lowest = min((partner.score for partner in self._stated.values()), default=0.5)
             self.min_score = options.threshold_or(lowest)
             return self._stated_pairs(), False
-        run: Run[Any]
-        if self._command == "match":
-            run = match_run(work, options, self.rows, self.second, self.one_to_one)
-        else:
-            run = dedupe_run(work, options, self.rows, self.second)
-        found: Any = run.result(Corrections())
-        graph = found._compared.graph
-        theirs = found._compared.old[graph.pairs[:, 1] - len(self.rows.texts)]
+        run = match_run(work, options, self.rows, self.second, self.one_to_one)
+        found = run.result(Corrections())
+        graph = found.compared.graph
+        theirs = found.compared.old[graph.pairs[:, 1] - len(self.rows.texts)]
         pairs, order = np.stack([graph.pairs[:, 0], theirs], axis=1), graph.reaching(0)
         candidates = defaultdict(list)
         for (one, other), score in zip(pairs[order].tolist(), graph.scores[order], strict=True):
             candidates[one].append((other, float(score)))
-        self.min_score, self._run, self._candidates = found.min_score, run, dict(candidates)
+        self.min_score, self._run, self._candidates = (
+            found.compared.threshold,
+            run,
+            dict(candidates),
+        )
 
-        links = found._links()
+        links = found.links()
         best = order[np.unique(pairs[order, 0], return_index=True)[1]]
         asked = np.union1d(links, best[~np.isin(pairs[best, 0], pairs[links, 0])])
-        scored = ScoredPairs(pairs[asked], graph.scores[asked], weights_of(found._compared, asked))
-        return scored, _places(found._partners) == _places(self._stated)
+        scored = ScoredPairs(pairs[asked], graph.scores[asked], weights_of(found.compared, asked))
+        return scored, _places(found.partners) == _places(self._stated)
 
     def _stated_pairs(self) -> ScoredPairs:
         rows, theirs = list(self._stated), [partner.place for partner in self._stated.values()]
@@ -116,33 +117,29 @@ class MatchRevision(Revision):
 
     def partners(self, cut: Optional[float], given: Given) -> dict[int, Partner]:
         """At the place of each row that has a partner, that partner."""
-        return self._result(cut, given)._partners
+        return self._result(cut, given).partners
 
     def records(self, cut: Optional[float], given: Given, own_headers: bool) -> Iterable[Record]:
-        found = self._result(cut, given)
-        if not isinstance(found, Matches):
-            return found.iter_groups(own_headers)
-        if found._compared is not NO_PAIRS or not self._fields:
-            return found.iter_rows(own_headers)
-        return self._with_stated_shares(found, own_headers)
+        pairing = self._result(cut, given)
+        if self._command == "against":
+            return Duplicates(BankGrouping(pairing)).iter_groups(own_headers)
+        rows = Matches(pairing).iter_rows(own_headers)
+        if pairing.compared is not NO_PAIRS or not self._fields:
+            return rows
+        return self._with_stated_shares(rows, pairing)
 
-    def _with_stated_shares(self, found: Matches, own_headers: bool) -> Iterator[Record]:
-        for place, record in enumerate(found.iter_rows(own_headers)):
-            stays = found._partners.get(place) == self._stated.get(place)
+    def _with_stated_shares(self, rows: Iterable[Record], pairing: Pairing) -> Iterator[Record]:
+        for place, record in enumerate(rows):
+            stays = pairing.partners.get(place) == self._stated.get(place)
             fields = self._fields[place].items()
             yield record | {k: v if stays else None for k, v in fields if k.startswith("share_")}
 
-    def _result(self, cut: Optional[float], given: Given) -> Union[Matches, BankDuplicates]:
+    def _result(self, cut: Optional[float], given: Given) -> Pairing:
         corrections = self.corrections(given)
         if self._run is not None and not (cut is None and self.is_stated):
             return self._run.result(corrections, cut)
         tables, partners = (self.rows, self.second), self._answered_partners(cut, corrections)
-        if self._command == "match":
-            found = Matches(0, [], *tables, partners, NO_PAIRS, Options(), self.one_to_one)
-            return found._edited(corrections)
-        banked = BankDuplicates(self.second, self.rows, NO_PAIRS, corrections, Options())
-        banked._answered_partners = partners
-        return banked
+        return Pairing(*tables, NO_PAIRS, corrections, Options(), partners, self.one_to_one)
 
     def _answered_partners(self, cut: Optional[float], answers: Corrections) -> dict[int, Partner]:
         """The file's own partners: a no or a stricter cut-off drops one, and a yes gives one."""

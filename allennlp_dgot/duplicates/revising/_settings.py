@@ -23,7 +23,8 @@ def settings_of(options: Mapping[str, Any], found: Union[Duplicates, Matches]) -
     if settings["corrections"] == "-":
         settings["corrections"] = None
     # An output holds standardised cells, from which the kinds might be seen otherwise.
-    if (schema := found._options.schema) is not None:
+    result = found._pairing if isinstance(found, Matches) else found._grouping
+    if (schema := result.options.schema) is not None:
         on = (schema.columns[place] for place in schema.places_of(*KINDS))
         block = (schema.columns[place] for place in schema.places_of(BLOCK))
         settings["on"] = [f"{each.header}={each.second_header}:{each.kind}" for each in on]

@@ -14,10 +14,10 @@ from rapidfuzz.process import cpdist
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.blocking.minhash import similar_pairs
-from allennlp_dgot.duplicates.scoring.graph import Graph
+from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
 from allennlp_dgot.duplicates.scoring.scores import PairScores
 from allennlp_dgot.duplicates.scoring.word_edits import edit_similarity
-from allennlp_dgot.text import Kind, copy_key, kind_of, words_of
+from allennlp_dgot.text import Kind, copy_key, kind_of, wording_of, words_of
 
 _TELLING_KINDS = (Kind.NUMBER, Kind.CODE, Kind.LETTER, Kind.NEGATION)
 # Texts with fewer letters in common, in their order, hardly ever reach the cut-off. The test takes
@@ -37,6 +37,12 @@ class Spelled:
     @classmethod
     def of(cls, texts: Sequence[str], is_near: bool) -> "Spelled":
         keys = _numbered(map(copy_key, texts))
+        # The case of a code or a unit counts. That takes longer to see, so only copies are asked.
+        is_shared = (np.bincount(keys)[keys] > 1).tolist()
+        keys = _numbered(
+            (key, wording_of(text).key) if shared else key
+            for text, key, shared in zip(texts, keys.tolist(), is_shared, strict=True)
+        )
         return cls(keys, [" ".join(words_of(text)) for text in texts] if is_near else None)
 
     def candidate_pairs(self, new: int, is_within: bool) -> np.ndarray:
@@ -59,6 +65,7 @@ class CopyScores(PairScores):
     """1 for exact copies, and for other pairs the share of their words that no edit touches."""
 
     threshold = 0.85
+    _linkage = Linkage.SINGLE
 
     def __init__(self, work: Work, candidates: Candidates, spelled: Spelled) -> None:
         first, second = spelled.keys[candidates.pairs.T]
@@ -70,7 +77,7 @@ class CopyScores(PairScores):
             self._scores[place], self._is_apart[place] = edit_similarity(one, other)
 
     def graph(self) -> Graph:
-        return replace(super().graph(), is_checked=None, is_chained=True)
+        return replace(super().graph(), is_checked=None)
 
     def promising(self) -> np.ndarray:
         return np.empty(0, np.int64)

@@ -30,11 +30,11 @@ _LOWEST_SCORE = 0.05
 # worth this many pairs.
 _USUAL_SHARE_OF_DUPLICATES, _USUAL_PAIRS = 0.2, 3
 # Twins share their birth date, and a father and his son may share their name. So rows with two
-# names or with two birth dates are never so sure that `--keep one` deletes one.
+# names or with two birth dates are never sure to be one person.
 _MOST_IF_RELATED = 0.85
 
 
-def most_for_relatives(rows: Rows, features: RowFeatures, scores: np.ndarray) -> np.ndarray:
+def score_ceiling(rows: Rows, features: RowFeatures, scores: np.ndarray) -> np.ndarray:
     """The highest score that each pair may have: 1, unless its rows may be of two people."""
     most, places = np.ones(len(scores), np.float32), np.flatnonzero(scores >= _LOWEST_SCORE)
     names = {place: own for place, own in rows.values.items() if _has_short_names(own)}

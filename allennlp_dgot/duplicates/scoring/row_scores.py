@@ -6,7 +6,7 @@ import numpy as np
 
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.blocking.neighbours import in_parts
-from allennlp_dgot.duplicates.scoring.households import most_for_relatives
+from allennlp_dgot.duplicates.scoring.households import score_ceiling
 from allennlp_dgot.duplicates.scoring.list_model import PLAIN_CASES, ListModel, RowModel, logit
 from allennlp_dgot.duplicates.scoring.row_features import RowFeatures, Rows
 from allennlp_dgot.duplicates.scoring.scores import (
@@ -52,9 +52,12 @@ class RowScores(PairScores):
         odds[is_copy] = logit(1)
         self._context = list_context(candidates, odds, earlier)
         scores = self._stage.probabilities(odds, self._context | cases)
-        self._most = most_for_relatives(rows, self._features, scores)
-        self._scores, self._is_apart = np.minimum(scores, self._most), self._most < self.threshold
-        self._is_contrast = self._most < 1
+        self._ceiling = score_ceiling(rows, self._features, scores)
+        self._scores, self._is_apart = (
+            np.minimum(scores, self._ceiling),
+            self._ceiling < self.threshold,
+        )
+        self._is_contrast = self._ceiling < 1
         self._sentence = self._features.sentence
         self._is_checked[:] = True
         if self._sentence is not None:
@@ -80,5 +83,5 @@ class RowScores(PairScores):
         features = self._features.at(places)
         features |= {name: values[places] for name, values in self._context.items()}
         scores = self._stage.probabilities(self._stage.trees.odds(features), features)
-        scores = np.minimum(scores, self._most[places])
+        scores = np.minimum(scores, self._ceiling[places])
         return np.where(is_refused, np.minimum(scores, sigmoid(model_odds)), scores)

@@ -1,4 +1,4 @@
-"""The second step, scoring: from candidate pairs to a probability for each.
+"""A probability for each candidate pair of texts.
 
 Scores start as estimates. `check` has the cross-encoder read some pairs, and replaces theirs.
 """
@@ -15,7 +15,7 @@ from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.blocking.neighbours import cosines, in_parts, places_of
 from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates.scoring.differences import Differences
-from allennlp_dgot.duplicates.scoring.graph import Graph
+from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
 from allennlp_dgot.duplicates.scoring.list_model import PLAIN_CASES, ListModel, logit
 from allennlp_dgot.duplicates.scoring.overlap import (
     Features,
@@ -37,7 +37,7 @@ _SCREEN_ODDS, _LOWEST_ODDS, _FREE_ALIGNMENTS_A_TEXT, _FREE_ALIGNMENTS = -4.5, -7
 # that alignment would give a score of 0.5.
 _MOST_ALIGNMENTS_A_TEXT, _ALWAYS_ALLOWED_ALIGNMENTS = 4, 200_000
 # A static model is chosen for its speed, and aligning would take most of its time.
-_ALIGNMENTS_A_TEXT_IN_A_HURRY = 0.5
+_ALIGNMENTS_A_TEXT_IF_STATIC = 0.5
 # The cross-encoder can lift a pair over the threshold from about this estimate.
 _PROMISING = 0.03
 _MOST_IF_IN_CONFLICT = 0.25
@@ -84,7 +84,7 @@ class PairScores(ABC):
     threshold: float
     checks_by_default = True
     """Whether the paraphrase model reads the links unless `rereads` says otherwise."""
-    _is_complete_link = False
+    _linkage = Linkage.AVERAGE
 
     def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
         self._work, self._candidates, self._is_copy = work, candidates, is_copy
@@ -95,17 +95,19 @@ class PairScores(ABC):
         self._is_checked = is_copy.copy()
         self._is_apart = np.zeros(len(candidates.pairs), bool)
         self._is_contrast = self._is_apart.copy()
+        self._settled = np.full(len(candidates.pairs), np.nan, np.float32)
         self._free_checks = min(_FREE_CHECKS, _FREE_CHECKS_A_TEXT * candidates.new)
 
     def graph(self) -> Graph:
-        scores = self._scores.clip(0, BEST_OF_OTHERS)
+        scores = np.where(np.isnan(self._settled), self._scores, self._settled)
+        scores = scores.clip(0, BEST_OF_OTHERS)
         scores[self._is_copy] = self._scores_of_copies
         return Graph(
             size=len(self._candidates.texts),
             pairs=self._candidates.pairs,
             scores=scores.astype(np.float32),
-            complete=self._is_complete_link,
-            is_apart=self._is_apart & ~self._is_copy,
+            linkage=self._linkage,
+            is_apart=(self._is_apart | (self._settled == 0)) & ~self._is_copy,
             is_checked=self._is_checked.copy(),
             is_contrast=self._is_contrast,
         )
@@ -121,6 +123,11 @@ class PairScores(ABC):
         """Have the paraphrase model read the pairs at these places."""
         self._scores[places] = self._checked_scores(places)
         self._is_checked[places] = True
+
+    def settle(self, places: np.ndarray, scores: np.ndarray) -> None:
+        """Give these pairs scores that no model changes. Those with 0 never share a group."""
+        self._settled = self._settled.copy()
+        self._settled[places], self._is_checked[places] = scores, True
 
     def evidence(self) -> Optional[ColumnEvidence]:
         """None unless the texts are rows of several columns."""
@@ -228,7 +235,7 @@ class Estimates:
         candidates: Candidates,
         vocabulary: Vocabulary,
         frequencies: Frequencies,
-        is_hurried: bool = False,
+        is_static: bool = False,
     ) -> None:
         self._model = model
         self.features = ListFeatures(candidates, vocabulary, frequencies)
@@ -236,7 +243,7 @@ class Estimates:
         self.cases = {name: np.zeros(len(self.odds), bool) for name in PLAIN_CASES}
         self.may_conflict = np.ones(len(self.odds), bool)
         """The pairs that differ in a number, a negation or the like, or that were not aligned."""
-        for places in in_parts(screened(self.odds, candidates.new, is_hurried), _PAIRS_AT_A_TIME):
+        for places in in_parts(screened(self.odds, candidates.new, is_static), _PAIRS_AT_A_TIME):
             features = self.features.aligned(places)
             self.odds[places] = model.align.trees.odds(features)
             for name, values in self.cases.items():
@@ -293,12 +300,12 @@ class ListFeatures:
         return features | {"same_words": features["same_words"] & is_accepted}
 
 
-def screened(odds: np.ndarray, new: int, is_hurried: bool = False) -> np.ndarray:
+def screened(odds: np.ndarray, new: int, is_static: bool = False) -> np.ndarray:
     """The places of the pairs whose words are worth aligning, by the log-odds of the screen."""
     free = min(_FREE_ALIGNMENTS, _FREE_ALIGNMENTS_A_TEXT * new, len(odds))
     reached = np.partition(odds, -free)[-free] if free else _SCREEN_ODDS
     lowest = np.clip(reached, _LOWEST_ODDS, _SCREEN_ODDS)
-    each = _ALIGNMENTS_A_TEXT_IN_A_HURRY if is_hurried else _MOST_ALIGNMENTS_A_TEXT
+    each = _ALIGNMENTS_A_TEXT_IF_STATIC if is_static else _MOST_ALIGNMENTS_A_TEXT
     most = max(_ALWAYS_ALLOWED_ALIGNMENTS, round(each * new))
     if len(odds) > most:
         lowest = max(lowest, np.partition(odds, -most)[-most])
@@ -331,7 +338,7 @@ class ModelScores(PairScores):
     """The scores of `dgot score`, which depend on no other row."""
 
     # These scores know nothing of the list, so a group is only as good as its worst pair.
-    _is_complete_link = True
+    _linkage = Linkage.COMPLETE
 
     def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
         super().__init__(work, candidates, is_copy)

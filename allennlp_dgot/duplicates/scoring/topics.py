@@ -8,7 +8,7 @@ from allennlp_dgot.duplicates.blocking.neighbours import (
     exact_nearest,
     in_parts,
 )
-from allennlp_dgot.duplicates.scoring.graph import Graph
+from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
 from allennlp_dgot.inference.runtime import unit
 
 # The topics of a longer list are those of a sample, and so do not get finer as the list grows.
@@ -17,30 +17,6 @@ _NEIGHBOURS, _TEXTS_FOR_A_NEIGHBOUR, _STEPS = 10, 60, 2
 _LEAST_COSINE = 0.35
 # Smoothing raises all cosines, and a short list gets little of it.
 _CUT_OFFS = (0.4, 0.68)
-
-
-class TopicGraph(Graph):
-    """A pair's score is mostly the height at which its texts join, so any pair speaks for all."""
-
-    def groups(
-        self, threshold: float, start: np.ndarray, apart: np.ndarray, is_fixed: np.ndarray
-    ) -> np.ndarray:
-        # A text outside the sample has one link, and follows it.
-        is_free = np.bincount(start, minlength=self.size)[start] == 1
-        is_free[apart] = False
-        is_leaf = is_free & ~is_fixed & (np.bincount(self.pairs.ravel(), minlength=self.size) == 1)
-        start, strong = start.copy(), self.pairs[self.scores >= threshold]
-        for leaves, homes in (strong.T, strong.T[::-1]):
-            follows = is_leaf[leaves] & ~is_leaf[homes]
-            start[leaves[follows]] = start[homes[follows]]
-        return super().groups(threshold, start, apart, is_fixed)
-
-    @property
-    def floors(self) -> np.ndarray:
-        return np.ones(self.size)
-
-    def capped(self, threshold: float) -> int:
-        return 0
 
 
 def topic_graph(vectors: np.ndarray, candidates: int) -> tuple[Graph, float]:
@@ -64,7 +40,8 @@ def topic_graph(vectors: np.ndarray, candidates: int) -> tuple[Graph, float]:
         homes = chosen[near[np.arange(len(some)), fits.argmax(axis=1)]]
         parts.append((np.sort(np.stack([some, homes], axis=1)), fits.max(axis=1)))
     pairs, scores = map(np.concatenate, zip(*parts, strict=True))
-    graph = TopicGraph(size, pairs.astype(np.int32), scores.clip(0, 0.9999).astype(np.float32))
+    scores = scores.clip(0, 0.9999).astype(np.float32)
+    graph = Graph(size, pairs.astype(np.int32), scores, Linkage.TREE)
     return graph, round(float(np.interp(count, (0, 5), _CUT_OFFS)), 2)
 
 
@@ -74,29 +51,19 @@ def _smoothed(vectors: np.ndarray, alike: np.ndarray, near: np.ndarray) -> np.nd
 
 def _joins(vectors: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`pairs` and one for each merge, with the mean cosine of the two groups that join each."""
-    means, sizes = vectors.copy(), np.ones((len(vectors), 1), np.float32)
-    alive, rounds = np.arange(len(vectors)), []
-    while len(alive) > 1:
-        alike, near = exact_nearest(means[alive], means[alive], 3)
-        # A group's own mean need not be its nearest.
-        rank = (near[:, 0] == np.arange(len(alive))).astype(int)[:, None]
-        alike, near = (np.take_along_axis(each, rank, 1)[:, 0] for each in (alike, near))
-        own = np.arange(len(alive))
-        first = np.flatnonzero((near[near] == own) & (own < near))
-        # Ties can leave no two groups that are each other's nearest.
-        first = first if len(first) else np.array([alike.argmax()])
-        one, other = alive[first], alive[near[first]]
-        rounds.append((np.stack([one, other], axis=1), alike[first]))
-        total = sizes[one] + sizes[other]
-        means[one] = (means[one] * sizes[one] + means[other] * sizes[other]) / total
-        sizes[one], alive = total, np.delete(alive, near[first])
-    pairs = distinct_pairs(len(vectors), pairs, *(merges for merges, _ in rounds))
-    ends, waiting, heights = pairs, np.arange(len(pairs)), np.zeros(len(pairs), np.float32)
-    for merges, values in rounds:
-        renamed, height = np.arange(len(vectors)), np.zeros(len(vectors), np.float32)
-        renamed[merges[:, 1]], height[merges[:, 0]] = merges[:, 0], values
-        ends = renamed[ends]
-        is_joined = ends[:, 0] == ends[:, 1]
-        heights[waiting[is_joined]] = height[ends[is_joined, 0]]
-        ends, waiting = ends[~is_joined], waiting[~is_joined]
-    return pairs, heights
+    from scipy.cluster.hierarchy import cophenet, linkage
+    from scipy.spatial.distance import squareform
+
+    size = len(vectors)
+    if size < 2:
+        return np.empty((0, 2), np.int64), np.empty(0, np.float32)
+    tree = linkage(squareform(1 - vectors @ vectors.T, checks=False).clip(0), "average")
+    # A text of each group stands for it, and the new group keeps the first one's.
+    leaves, merges = list(range(size)), []
+    for one, other in tree[:, :2].astype(int).tolist():
+        merges.append((leaves[one], leaves[other]))
+        leaves.append(leaves[one])
+    pairs = distinct_pairs(size, pairs, np.array(merges))
+    low, high = pairs.T.astype(np.int64)
+    # The places of the pairs in a condensed matrix, by the formula in the docs of `pdist`.
+    return pairs, 1 - cophenet(tree)[size * low + high - (low + 2) * (low + 1) // 2]

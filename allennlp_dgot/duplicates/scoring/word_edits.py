@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import inf
 
 from rapidfuzz.distance import OSA, Levenshtein
 
@@ -28,21 +29,33 @@ def edit_similarity(one: Words, other: Words) -> tuple[float, bool]:
 
     A word in place of its opposite gives 0, however long the texts are.
     """
-    cost, is_replaced = 0.0, False
-    for removed, added in _edited_places(one, other):
-        if "".join(removed) == "".join(added):
-            cost += _SLIP
-            continue
-        ours, theirs = _without_twins(removed, added)
-        cost += _SLIP * (len(removed) - len(ours))
-        if not (ours and theirs):
-            cost += _cost_of_adding(ours or theirs)
-            continue
-        is_replaced, is_short = True, len(ours) * len(theirs) <= _MOST_PAIRINGS
-        if is_short and any(relation(a, b) is Relation.OPPOSITE for a in ours for b in theirs):
-            return 0.0, True
-        cost += _REPLACEMENT + _WORD * max(len(ours), len(theirs))
-    return max(0.0, 1 - cost / max(len(one), len(other))), is_replaced
+    edits = [_cost(*place) for place in _edited_places(one, other)]
+    cost = sum(cost for cost, _ in edits)
+    return max(0.0, 1 - cost / max(len(one), len(other))), any(replaced for _, replaced in edits)
+
+
+def has_only_small_edits(one: Words, other: Words) -> bool:
+    """Whether no edit costs more than two function words, however much the texts share."""
+    return all(_cost(*place)[0] <= 2 * _FUNCTION_WORD for place in _edited_places(one, other))
+
+
+def has_opposite_words(one: Words, other: Words) -> bool:
+    """Whether a word stands in the place of its opposite."""
+    return any(_cost(*place)[0] == inf for place in _edited_places(one, other))
+
+
+def _cost(removed: Words, added: Words) -> tuple[float, bool]:
+    """That of one edited place, and whether a word is replaced there."""
+    if "".join(removed) == "".join(added):
+        return _SLIP, False
+    ours, theirs = _without_twins(removed, added)
+    slips = _SLIP * (len(removed) - len(ours))
+    if not (ours and theirs):
+        return slips + _cost_of_adding(ours or theirs), False
+    is_short = len(ours) * len(theirs) <= _MOST_PAIRINGS
+    if is_short and any(relation(a, b) is Relation.OPPOSITE for a in ours for b in theirs):
+        return inf, True
+    return slips + _REPLACEMENT + _WORD * max(len(ours), len(theirs)), True
 
 
 def _edited_places(one: Words, other: Words) -> Iterator[tuple[Words, Words]]:

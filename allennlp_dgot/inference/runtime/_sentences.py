@@ -28,13 +28,13 @@ def sentence_groups(pair: Texts) -> list[Texts]:
     """The sentences that differ, each beside those of the other text that are most like it.
 
     A sentence that both texts have is left out, wherever it stands. One that was split, merged or
-    added shares a group with its neighbours in meaning.
+    added shares a group with its neighbours in meaning. A short pair is one group.
     """
-    if sum(map(len, pair)) <= _LONGEST_WHOLE_PAIR:
-        return [pair]
     first, second = (_SENTENCE_END.split(text) for text in pair)
     shared = set(first) & set(second)
     own = [[each for each in side if each not in shared] for side in (first, second)]
+    if sum(map(len, pair)) <= _LONGEST_WHOLE_PAIR:
+        return [(" ".join(own[0]), " ".join(own[1])) if all(own) else pair]
     if not any(own) or max(len(first), len(second)) > _MOST_SENTENCES:
         return [pair]
     if not all(own):

@@ -1,0 +1,55 @@
+"""What `dedupe` and `match` tell the user when they are done."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+logger = logging.getLogger(__name__)
+
+_SCORES_COUNTED = (0.9, 0.7, 0.5, 0.3, 0.1)
+_MOST_REASONS, _MOST_IDS = 5, 3
+
+
+def say_what_was_compared(columns: Sequence[str], others: Sequence[str] = ()) -> None:
+    """`others` are those that count for deleting, since the user named none."""
+    if not columns:
+        return
+    compared = f"Compared the column{'s' * (len(columns) > 1)} {', '.join(columns)}"
+    if others:
+        compared += f", and for deleting also {', '.join(others)}"
+        compared += f" (--column text={columns[0]} leaves those out)"
+    logger.info("%s.", compared)
+
+
+def say_what_stayed(found: Any) -> None:
+    if conflicts := found.conflicts:
+        logger.info("Some rows that went had another value than the kept row, under:")
+        _list_counts(conflicts)
+        logger.info("--removed FILE shows both values, and --on compares more columns.")
+    if doubts := found.doubts:
+        logger.info("Likely duplicates that stayed: %s.", f"{found.doubtful:,}")
+        _list_counts(doubts)
+        on_score = f"--min-score {found.min_score:g} deletes them on their score alone"
+        remedy = "Confirm them with `dgot review`, and give its answers as --corrections"
+        logger.info("%s; or %s.", remedy, on_score)
+
+
+def _list_counts(ids: Mapping[str, list[str]]) -> None:
+    """A line for each of the commonest keys, with its count and its first ids."""
+    for key, own in list(ids.items())[:_MOST_REASONS]:
+        shown = ", ".join(own[:_MOST_IDS]) + (", ..." if own[_MOST_IDS:] else "")
+        logger.info("  %s: %s (id %s)", key, f"{len(own):,}", shown)
+    if rest := sum(map(len, list(ids.values())[_MOST_REASONS:])):
+        logger.info("  others: %s", f"{rest:,}")
+
+
+def say_how_near_the_bank(found: Any) -> None:
+    """A leak costs more than a lost row, so the user should see what a lower cut-off would take."""
+    best: dict[tuple[str, str], float] = {}
+    for pair in found.iter_pairs(min(_SCORES_COUNTED)):
+        best.setdefault((pair["id1"], pair["text1"]), pair["score"])
+    counts = (
+        f"{lowest:g}: {sum(score >= lowest for score in best.values()):,}"
+        for lowest in _SCORES_COUNTED
+    )
+    logger.info("Rows whose best score with the bank is at least %s.", "; ".join(counts))
