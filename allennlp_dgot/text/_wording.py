@@ -57,8 +57,8 @@ class Wording:
     """Its words in lower case, and all else as it is written."""
     units: tuple[str, ...] = ()
     """Those that have a capital."""
-    acronyms: frozenset[str] = frozenset()
-    """Its words in capitals that may be codes, as US may be."""
+    spellings: frozenset[str] = frozenset()
+    """Its words that folding the case would make into others, as it would US and Maße."""
     is_shouted: bool = False
     """Whether it has no small letter, so that its capitals say nothing."""
     names: frozenset[str] = frozenset()
@@ -76,7 +76,7 @@ class Wording:
         >>> wording_of("100 Mb").says_the_same(wording_of("100 MB"))
         False
         """
-        return self.key == other.key and self._has_the_acronyms_of(other)
+        return self.key == other.key and self._has_the_spellings_of(other)
 
     def differs_only_in_ordinary_words(self, other: "Wording") -> bool:
         """Whether all else, such as numbers, symbols and names, is the same and in one order."""
@@ -84,10 +84,10 @@ class Wording:
             return False
         names = self.names | other.names
         has_same_details = list(self._details(names)) == list(other._details(names))
-        return has_same_details and self._has_the_acronyms_of(other)
+        return has_same_details and self._has_the_spellings_of(other)
 
-    def _has_the_acronyms_of(self, other: "Wording") -> bool:
-        return self.acronyms == other.acronyms or self.is_shouted or other.is_shouted
+    def _has_the_spellings_of(self, other: "Wording") -> bool:
+        return self.spellings == other.spellings or self.is_shouted or other.is_shouted
 
     def _details(self, names: frozenset[str]) -> Iterator[str]:
         for before, token in zip(("", *self.tokens), self.tokens, strict=False):
@@ -107,19 +107,21 @@ def wording_of(text: str) -> Wording:
     written = _in_lines(plain, is_code=False)
     is_shouted = plain.isupper()
 
-    tokens, names, acronyms, starts_sentence = [], set(), set(), True
+    tokens, names, spellings, starts_sentence = [], set(), set(), True
     for token in written:
         if token != _STOP:
             tokens.append(folded := _folded(token))
             if token != folded and not is_shouted:
                 if _is_acronym(token):
-                    acronyms.add(token)
-                if token in acronyms or (not starts_sentence and _may_be_name(folded)):
+                    spellings.add(token)
+                elif token.lower() != folded:
+                    spellings.add(token.lower())
+                elif not starts_sentence and _may_be_name(folded):
                     names.add(folded)
         starts_sentence = token == _STOP
     # A text of nothing but punctuation is not empty.
     tokens = tokens or plain.split()
-    return Wording(tuple(tokens), units, frozenset(acronyms), is_shouted, frozenset(names))
+    return Wording(tuple(tokens), units, frozenset(spellings), is_shouted, frozenset(names))
 
 
 def _in_lines(text: str, is_code: bool) -> tuple[str, ...]:
@@ -149,7 +151,7 @@ def _folded(token: str) -> str:
     """In lower case if it is a word. A code, such as aBcD or A4, stays as it is."""
     parts = re.split("['.-]", token)
     is_word = _WORD.fullmatch(token) and all(_has_usual_case(part) for part in parts)
-    return token.lower() if is_word or _EMAIL_ADDRESS.fullmatch(token) else token
+    return token.casefold() if is_word or _EMAIL_ADDRESS.fullmatch(token) else token
 
 
 def _has_usual_case(word: str) -> bool:
@@ -158,7 +160,7 @@ def _has_usual_case(word: str) -> bool:
 
 def _is_acronym(word: str) -> bool:
     """A longer ordinary word is in capitals only for emphasis."""
-    is_emphasis = len(word) > 2 and is_ordinary(word.lower())
+    is_emphasis = word == "OK" or (len(word) > 2 and is_ordinary(word.lower()))
     return bool(re.fullmatch("[A-Z]{2,}", word)) and not is_emphasis
 
 

@@ -103,7 +103,7 @@ def test_rows_are_written_before_the_file_is_read_to_its_end(fast, monkeypatch, 
 )
 def test_input_far_from_training_is_warned_of(dgot, caplog, text, is_far):
     Path("in.jsonl").write_text(json.dumps({"text1": text, "text2": text}))
-    assert dgot("score", "in.jsonl")[0] == 0
+    assert dgot("score", "in.jsonl", "--model", "fast")[0] == 0
     assert ("far from the training domains" in caplog.text) == is_far
 
 

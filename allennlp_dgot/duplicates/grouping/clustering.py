@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Optional
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
@@ -130,13 +131,14 @@ def spanning_links(
     return graph.unchecked(places[minimum_spanning_tree(matrix).data.astype(np.int64) - 1])
 
 
-def components(size: int, pairs: np.ndarray) -> np.ndarray:
-    """Equal for those of `size` texts that `pairs` connect."""
+def components(size: int, pairs: ArrayLike) -> np.ndarray:
+    """For each of `size` texts, the lowest number that `pairs` connect it to."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    matrix = coo_array((np.ones(len(pairs)), pairs.T.astype(np.int32)), (size, size))
-    return connected_components(matrix, directed=False)[1].astype(np.int64)
+    ends = np.array(pairs, np.int32).reshape(-1, 2).T
+    matrix = coo_array((np.ones(ends.shape[1]), ends), (size, size))
+    return first_of_groups(connected_components(matrix, directed=False)[1], np.arange(size))
 
 
 def centrality(graph: Graph, group: np.ndarray, counts: np.ndarray) -> np.ndarray:
