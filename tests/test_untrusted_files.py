@@ -227,13 +227,11 @@ def test_a_users_part_takes_any_text_but_not_for_the_library(folder):
         check_config({"model": {**model, "serialization_dir": "/"}}, folder)
 
 
-def test_every_shipped_config_passes_unless_it_names_a_folder(folder):
+def test_every_shipped_config_passes(folder):
     (folder / "discriminator.tar.gz").touch()
     # The other folds differ only in their paths.
     for file in config_directory().rglob("*[!NQT].jsonnet"):
-        config = Params.from_file(file).as_dict(quiet=True)
-        if '"model_name": "data/' not in json.dumps(config):
-            check_config(config, folder)
+        check_config(Params.from_file(file).as_dict(quiet=True), folder)
 
 
 def test_an_ordinary_archive_of_allennlps_own_parts(allennlp):
