@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and checksums."""
+"""Writing files and folders whole or not at all, and checksums."""
 
 import hashlib
 import json
@@ -23,34 +23,60 @@ _waiting_files: ContextVar[Optional[list[Path]]] = ContextVar("waiting_files", d
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path that becomes `path` only if the block ends without an error."""
-    target = Path(path).resolve()
-    temporary = _hidden_name(target)
-    try:
-        if _is_stream(path):
+    """Yield the name for a file or folder that becomes `path` only if the block succeeds."""
+    if _is_stream(path):
+        with _errors_naming(path, Path(path)):
             yield Path(path)
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
+        return
+    target = Path(path).resolve()
+    with staged_beside(target) as temporary, _errors_naming(path, temporary):
         if target.is_file():
             # What replaces a private file is private while it is written, too.
             temporary.touch(0o600)
         yield temporary
         move_over(temporary, target)
-    except OSError as error:
-        # A full disk names no file, and the temporary name means nothing to the user.
-        if error.errno and str(error.filename or temporary) == str(temporary):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
-        raise
+
+
+@contextmanager
+def staged_beside(target: Path) -> Iterator[Path]:
+    """Yield an unused hidden name in the folder of `target`. What is left there in the end goes."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = _hidden_name(target)
+    try:
+        yield temporary
     finally:
-        if os.path.lexists(temporary):
-            temporary.unlink()
+        if temporary.is_dir():
+            shutil.rmtree(temporary)
+        else:
+            temporary.unlink(missing_ok=True)
 
 
 def move_over(new: Path, target: Path) -> None:
-    """Rename `new` to `target`, whose permissions it takes if that exists."""
+    """Rename a file or a folder to `target`, whose permissions it takes if that exists."""
     with suppress(OSError):
         shutil.copymode(target, new)
-    os.replace(new, target)
+    if not (new.is_dir() and target.is_dir()):
+        os.replace(new, target)
+        return
+    # No rename replaces a folder that holds files, so the old one steps aside first.
+    with staged_beside(target) as earlier:
+        try:
+            target.rename(earlier)
+            new.rename(target)
+        finally:
+            if not target.exists():
+                earlier.rename(target)
+
+
+@contextmanager
+def _errors_naming(path: PathLike, temporary: Path) -> Iterator[None]:
+    """A full disk names no file, and the temporary name means nothing to the user."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and Path(str(error.filename or temporary)).is_relative_to(temporary):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
 
 
 def _hidden_name(target: Path) -> Path:

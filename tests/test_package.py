@@ -39,7 +39,6 @@ def test_include_package_needs_only_what_python_3_10_installs():
     later = [
         "faiss",
         "fastapi",
-        "lap",
         "onnx",
         "onnxruntime",
         "starlette",

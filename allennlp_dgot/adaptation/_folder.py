@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot._files import PathLike, check_writable, replacing
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import ADAPTED, BASE, DOMAIN, AdaptedBackend, Scorer, staged_folder
+from allennlp_dgot.inference import ADAPTED, BASE, DOMAIN, AdaptedBackend, Scorer
 from allennlp_dgot.inference.runtime import FolderBackend
 
 logger = logging.getLogger(__name__)
@@ -17,8 +17,8 @@ logger = logging.getLogger(__name__)
 @contextmanager
 def new_folder(out: PathLike, start: Scorer) -> Iterator[tuple[Path, FolderBackend]]:
     """A folder with a copy of the model, which replaces `out` if the block succeeds."""
-    with staged_folder(out) as staged:
-        (staged / BASE).mkdir()
+    with replacing(out) as staged:
+        (staged / BASE).mkdir(parents=True)
         start.backend.export(staged / BASE)  # type: ignore[attr-defined]
         yield staged, FolderBackend(staged / BASE)
 

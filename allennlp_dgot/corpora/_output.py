@@ -3,13 +3,12 @@
 import json
 import logging
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from allennlp_dgot._files import check_writable, move_over, sha256
+from allennlp_dgot._files import check_writable, move_over, sha256, staged_beside
 from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -69,11 +68,12 @@ def staging(out: Path, files: Iterable[str], inputs: Iterable[Path]) -> Iterator
                 out / name,
             )
     created = not out.exists()
-    out.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=".staging-", dir=out) as scratch:
-            yield Path(scratch)
-            _publish(Path(scratch), out, files, stale)
+        # Only some files of `out` are ours, so they are moved one by one.
+        with staged_beside(out / "staging") as staged:
+            staged.mkdir()
+            yield staged
+            _publish(staged, out, files, stale)
     finally:
         if created:
             _remove_if_empty(out)

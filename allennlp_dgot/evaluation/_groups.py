@@ -20,7 +20,7 @@ from allennlp_dgot.evaluation._truth import (
     truth_in_column,
     truth_in_table,
 )
-from allennlp_dgot.inputs import no_such_column, simplified
+from allennlp_dgot.inputs import as_number, no_such_column, simplified
 
 logger = logging.getLogger(__name__)
 
@@ -178,7 +178,7 @@ def _of_matches(judged: _Judged, truth: Truth, partner: str) -> _Counts:
             raise InputError("the entities of the second table are needed; give that file too")
         logger.warning("Recall takes each row to have a partner; give the second table's file too.")
     text, right, true, wrong, missed = f"{partner.partition('_')[0]}_text", 0, 0, [], []
-    for row, entity in sorted(judged, key=lambda each: -_score(each[0])):
+    for row, entity in sorted(judged, key=lambda each: -(as_number(each[0].get("score")) or 0)):
         chosen = cell(row, partner)
         has_partner = entity in theirs or not truth.has_second_table
         true += has_partner
@@ -189,14 +189,6 @@ def _of_matches(judged: _Judged, truth: Truth, partner: str) -> _Counts:
         elif has_partner:
             missed.append(Mistake(1, [_shown(row)]))
     return right + len(wrong), right, true, wrong, missed
-
-
-def _score(row: Record) -> float:
-    """It only orders the mistakes, so one that a spreadsheet has garbled counts as 0."""
-    try:
-        return float(cell(row, "score").replace(",", "."))
-    except ValueError:
-        return 0.0
 
 
 def _shown(row: Record, id_header: str = "id", text_header: str = "text") -> str:

@@ -1,9 +1,7 @@
 """A user's labels, as pairs or as groups, with how many pairs each stands for."""
 
 import logging
-import math
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +21,7 @@ from allennlp_dgot.inputs import (
     Choices,
     Pair,
     Text,
+    as_number,
     as_pair,
     as_pairs,
     frame_records,
@@ -211,13 +210,8 @@ def _of_pairs(
 
 
 def _weight(written: str, name: Optional[PathLike], line: Optional[int]) -> float:
-    try:
-        # 1,234 could be either of two numbers.
-        is_ambiguous = re.fullmatch(r"[1-9]\d{0,2},\d{3}", written)
-        weight = math.nan if is_ambiguous else float(written.replace(",", ".") or 0)
-    except ValueError:
-        weight = math.nan
-    if not 0 <= weight < math.inf:
+    weight = as_number(written or 0)
+    if weight is None or weight < 0:
         raise InputError(
             f"the weight {written[:40]!r} is not understood; write a number from 0 up, such as "
             "1234.5, or count all labels alike with --column weight=",

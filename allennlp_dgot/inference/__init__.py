@@ -13,7 +13,7 @@ from allennlp_dgot.inference._explain import (
     save_explanations,
 )
 from allennlp_dgot.inference._explanation import Explanation, visible
-from allennlp_dgot.inference._export import export, staged_folder
+from allennlp_dgot.inference._export import export
 from allennlp_dgot.inference._list_traits import list_traits
 from allennlp_dgot.inference._load import CalibrationLike, ModelLike, load
 from allennlp_dgot.inference._open import READY_MODELS, is_model_folder
@@ -55,6 +55,5 @@ __all__ = [
     "progress",
     "save_explanations",
     "score_file",
-    "staged_folder",
     "visible",
 ]

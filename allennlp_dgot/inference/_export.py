@@ -1,13 +1,9 @@
 """Writing a model to be used elsewhere."""
 
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from allennlp_dgot._files import PathLike, check_outputs
+from allennlp_dgot._files import PathLike, check_outputs, replacing
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._load import ModelLike, load
 from allennlp_dgot.inference._open import READY_MODELS, is_model_folder, open_backend
@@ -41,27 +37,9 @@ def export(name: ModelLike, out: PathLike) -> None:
     if target.exists() and (target.is_file() or any(target.iterdir())):
         what = "a model" if is_model_folder(target) else "something else"
         raise InputError(f"{what} is here already; remove it, or name a new folder", out)
-    with staged_folder(out) as staged:
+    with replacing(out) as staged:
+        staged.mkdir()
         backend = load(name).backend
         if not hasattr(backend, "export"):
             raise InputError("only a ready model, a model folder or an archive can be exported")
         backend.export(staged)
-
-
-@contextmanager
-def staged_folder(out: PathLike) -> Iterator[Path]:
-    """Yield an empty folder that replaces `out` only if the block ends without an error."""
-    target = Path(out).resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=target.parent) as temporary:
-        staged, earlier = Path(temporary, "model"), Path(temporary, "earlier")
-        staged.mkdir()
-        yield staged
-        try:
-            if target.exists():
-                shutil.copymode(target, staged)
-                target.rename(earlier)
-            staged.rename(target)
-        finally:
-            if earlier.exists() and not target.exists():
-                earlier.rename(target)

@@ -10,6 +10,7 @@ from allennlp_dgot.inputs._pair import (
     SPLITS,
     Pair,
     abridged,
+    as_number,
     parse_label,
     write_pairs,
 )
@@ -50,6 +51,7 @@ __all__ = [
     "Task",
     "Text",
     "abridged",
+    "as_number",
     "as_pair",
     "as_pairs",
     "files_in",

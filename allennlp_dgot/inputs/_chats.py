@@ -15,7 +15,7 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 
 def as_list(cell: Any) -> Optional[list[Any]]:
     """The items of a list, or of the array that pandas makes of one. None for any other cell."""
-    return list(cell) if isinstance(cell, (list, tuple)) or getattr(cell, "ndim", 0) else None
+    return list(cell) if isinstance(cell, (list, tuple)) or getattr(cell, "ndim", 0) > 0 else None
 
 
 def is_chat(cell: Any) -> bool:

@@ -15,6 +15,7 @@ from allennlp_dgot._files import PathLike, replacing
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs._chats import chat_text, is_chat
 from allennlp_dgot.tables import BadRow, Cell
+from allennlp_dgot.text import number_readings
 
 MAX_TEXT_CHARACTERS = 20000
 SPLITS = ("train", "validation", "test")
@@ -90,6 +91,22 @@ def as_text(value: Any, column: str) -> str:
         return str(value)
     remedy = "name one of its fields" if isinstance(value, Mapping) else "give one pair a row"
     raise InputError(f"{abridged(column)} holds a {type(value).__name__}, not a text; {remedy}")
+
+
+def as_number(cell: Any) -> Optional[float]:
+    """A finite number, with a decimal point or comma. None for any other cell.
+
+    >>> as_number("1.234"), as_number("1 234,5"), as_number("1,234"), as_number("inf")
+    (1.234, 1234.5, None, None)
+    """
+    text = str(cell).strip()
+    try:
+        number = float(text)
+    except ValueError:
+        # 1,234 has two readings, and a reading drops the sign of 5%.
+        readings = set() if "%" in text else set(number_readings(text).values())
+        number = float(readings.pop()) if len(readings) == 1 else math.nan
+    return number if math.isfinite(number) else None
 
 
 def _is_error(value: Any) -> bool:

@@ -116,27 +116,25 @@ def _ridge_logistic(
     inputs: np.ndarray, labels: np.ndarray, weights: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
     """Under a standard normal prior, by Newton's method with conjugate gradients."""
+    from scipy.optimize import minimize
 
-    def loss(numbers: np.ndarray) -> float:
-        log_odds = offsets + inputs @ numbers
-        return weights @ (np.logaddexp(0, log_odds) - labels * log_odds) + numbers @ numbers / 2
+    # The inputs have thousands of columns, so products with them stay in single precision.
+    def log_odds(numbers: np.ndarray) -> np.ndarray:
+        return offsets + inputs @ numbers.astype(np.float32)
 
-    found = np.zeros(inputs.shape[1], np.float32)
-    for _ in range(30):
-        chances = sigmoid(offsets + inputs @ found)
-        curvature = (weights * chances * (1 - chances)).astype(np.float32)
-        residual = (weights * (labels - chances)).astype(np.float32) @ inputs - found
-        square = first = residual @ residual
-        if first < 1e-6 * len(labels):
-            break
-        step, direction = np.zeros_like(found), residual
-        for _ in range(100):
-            bent = (curvature * (inputs @ direction)) @ inputs + direction
-            length = square / (direction @ bent)
-            step, residual = step + length * direction, residual - length * bent
-            square, before = residual @ residual, square
-            if square < 1e-3 * first:
-                break
-            direction = residual + square / before * direction
-        found = min((found + step * share for share in (1, 0.5, 0.1, 0.01)), key=loss)
-    return found
+    def loss(numbers: np.ndarray) -> tuple[float, np.ndarray]:
+        own = log_odds(numbers)
+        value = weights @ (np.logaddexp(0, own) - labels * own) + numbers @ numbers / 2
+        errors = weights * (sigmoid(own) - labels)
+        return value, errors.astype(np.float32) @ inputs + numbers
+
+    def hessian_times(numbers: np.ndarray, direction: np.ndarray) -> np.ndarray:
+        chances = sigmoid(log_odds(numbers))
+        bent = weights * chances * (1 - chances) * (inputs @ direction.astype(np.float32))
+        return bent.astype(np.float32) @ inputs + direction
+
+    start, options = np.zeros(inputs.shape[1]), {"gtol": 1e-3 * len(labels) ** 0.5}
+    found = minimize(
+        loss, start, method="trust-ncg", jac=True, hessp=hessian_times, options=options
+    )
+    return found.x

@@ -50,6 +50,7 @@ class Goal:
         return cls(objective or usual, precision, prevalence)
 
 
+# An adapted model scores with these two, and should not wait for the import of SciPy's.
 def logit(scores: ArrayLike) -> np.ndarray:
     # Identical texts score 1, which must not set the scale.
     clipped = np.clip(np.asarray(scores, dtype=np.float64), 1e-4, 1 - 1e-4)
@@ -58,13 +59,6 @@ def logit(scores: ArrayLike) -> np.ndarray:
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.maximum(logits, -700)))
-
-
-def _blurred(values: np.ndarray, deviation: float) -> np.ndarray:
-    """A Gaussian filter with mirrored ends, and tails long enough to leave no bin empty."""
-    radius = int(20 * deviation + 0.5)
-    kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / deviation) ** 2)
-    return np.convolve(np.pad(values, radius, "symmetric"), kernel / kernel.sum(), "valid")
 
 
 def _rates(hits: np.ndarray, alarms: np.ndarray, share: ArrayLike) -> dict[str, np.ndarray]:
@@ -127,6 +121,8 @@ def threshold_for(
 
     `weights` are positive, and say for how many pairs each label stands.
     """
+    from scipy.ndimage import gaussian_filter1d
+
     labels = np.asarray(labels)
     sizes = np.ones(len(labels)) if weights is None else weights
     logits = logit(scores)
@@ -138,7 +134,8 @@ def threshold_for(
     # The scores to come are taken to lie like these, slightly blurred.
     blur = 0.5 * len(x) ** -0.2
     counts, edges = np.histogram(x, _GRID, (x.min() - 3 * blur, x.max() + 3 * blur), weights=sizes)
-    density = _blurred(counts / sizes.sum(), blur / (edges[1] - edges[0]))
+    # The filter's tails are long, so that they leave no bin empty.
+    density = gaussian_filter1d(counts / sizes.sum(), blur / (edges[1] - edges[0]), truncate=20)
     # Shape: (curves, grid)
     chance = sigmoid(slopes[:, None] * ((edges[1:] + edges[:-1]) / 2 - midpoints[:, None]))
     hits, alarms = (

@@ -5,7 +5,7 @@ import io
 import logging
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple, Optional
 
 from allennlp_dgot._files import PathLike
@@ -14,10 +14,11 @@ from allennlp_dgot.tables._rows import MAX_LINE_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # They overrule a chosen encoding, since one option may cover several files.
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_TO_FIRST_ACCENTED_LINE = re.compile(rb"[\x00-\x7f]*.*")
+_WITH_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
+# Of blocks of 128 KiB. A table may have its first accent far down.
+_BLOCKS_FOR_DETECTION = 8
 
 # Each byte that cannot be decoded becomes a lone surrogate, which no decoded text holds. Their row
 # is then refused, and the other rows are not.
@@ -61,32 +62,24 @@ def check_encoding(encoding: Optional[str]) -> None:
 
 def decode(blocks: Iterator[bytes], name: PathLike, encoding: Optional[str]) -> Iterator[str]:
     """Yield the text in chunks, with every kind of line end as a line feed."""
+    import chardet
+
+    start = list(islice(blocks, _BLOCKS_FOR_DETECTION))
+    sample = b"".join(start)
+    found = chardet.detect(
+        sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    if not encoding and found == "cp1252":
+        logger.warning(_NOT_UTF8, name)
+    if not encoding or found in _WITH_BYTE_ORDER_MARK:
+        encoding = "utf-8" if found in (None, "ascii") else found
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     try:
-        for block in blocks:
-            # Plain ASCII says nothing of the encoding yet.
-            if not encoding and block.isascii() and 0 not in block:
-                yield line_ends.decode(block.decode())
-                continue
-            start = block + next(blocks, b"")
-            if not encoding or start.startswith(_BYTE_ORDER_MARKS):
-                encoding = _detected(start, name)
-            texts = codecs.iterdecode(chain([start], blocks), encoding, _MARK_UNDECODABLE)
-            yield from map(line_ends.decode, texts)
+        texts = codecs.iterdecode(chain(start, blocks), encoding, _MARK_UNDECODABLE)
+        yield from map(line_ends.decode, texts)
     except UnicodeError as error:
         raise InputError(f"not {encoding} ({error}); give another --encoding", name) from None
     yield line_ends.decode("", True)
-
-
-def _detected(start: bytes, name: PathLike) -> str:
-    import chardet
-
-    # A damaged byte further on must cost its own row, and not garble all the others.
-    sample = start if 0 in start else _TO_FIRST_ACCENTED_LINE.findall(start)[0]
-    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS)["encoding"]
-    if found == "Windows-1252":
-        logger.warning(_NOT_UTF8, name)
-    return found or "utf-8"
 
 
 def looks_binary(head: str) -> bool:

@@ -1,9 +1,7 @@
 """The table of answers and edits, on disk."""
 
-import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -13,7 +11,7 @@ from allennlp_dgot._files import replacing
 from allennlp_dgot.duplicates import Edit
 from allennlp_dgot.duplicates.revising import EDIT_COLUMNS, correction_rows
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import respelled
+from allennlp_dgot.inputs import as_number, respelled
 from allennlp_dgot.tables import BadRow, EditedSheet, format_of, write_table
 
 COLUMNS = ("id1", "id2", "text1", "text2", "label", "score", "weight")
@@ -64,12 +62,6 @@ def read_labels(path: Path) -> Iterator[Label]:
             raise InputError(error.cause, path, pair.line) from None
         cells = {**cells, "text1": pair.text1, "text2": pair.text2}
         yield Label(cells, pair.label, weight, edit=edit, line=pair.line)
-
-
-def as_number(cell: Any) -> Optional[float]:
-    with suppress(ValueError):
-        return number if math.isfinite(number := float(str(cell).replace(",", "."))) else None
-    return None
 
 
 def write_labels(

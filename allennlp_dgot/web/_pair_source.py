@@ -12,10 +12,9 @@ from allennlp_dgot.duplicates import Answer
 from allennlp_dgot.duplicates.revising import Corrections, Given, PairGroups
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
-from allennlp_dgot.inputs import Cells, Pair, respelled, with_cells
+from allennlp_dgot.inputs import Cells, Pair, as_number, respelled, with_cells
 from allennlp_dgot.tables import BadRow
 from allennlp_dgot.text import tidy
-from allennlp_dgot.web._labels import as_number
 from allennlp_dgot.web._revised_source import without_warnings
 from allennlp_dgot.web._source import NumberPair, Source, ordered
 

@@ -1,60 +1,15 @@
 """Listening, and running an app until the user stops it."""
 
-import asyncio
 import socket
 from contextlib import suppress
-from typing import Any, Optional
 
 import uvicorn
 from fastapi import FastAPI
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.web._connections import MAX_CONNECTIONS, Connections
 from allennlp_dgot.web._guard import Access
-
-_MAX_CONNECTIONS = 512
-_HEADER_SECONDS = 10
-
-
-class _Connection(H11Protocol):
-    """uvicorn waits for ever for a request's headers, and counts the waiting against its limit.
-
-    Here such a connection times out, and at the limit the one that has waited longest gives way.
-    """
-
-    _deadline: Optional[asyncio.TimerHandle] = None
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
-        self._restart_deadline()
-        if len(self.connections) >= _MAX_CONNECTIONS:
-            others: Any = self.connections - {self}
-            waiting = (other for other in others if other._is_idle or other.cycle.more_body)
-            if longest := min(waiting, key=lambda other: other._deadline.when(), default=None):
-                self.connections.discard(longest)
-                longest.transport.abort()
-
-    def on_response_complete(self) -> None:
-        self._restart_deadline()
-        super().on_response_complete()
-
-    def connection_lost(self, exc: Optional[Exception]) -> None:
-        if self._deadline:
-            self._deadline.cancel()
-        super().connection_lost(exc)
-
-    @property
-    def _is_idle(self) -> bool:
-        return self.cycle is None or self.cycle.response_complete
-
-    def _restart_deadline(self) -> None:
-        if self._deadline:
-            self._deadline.cancel()
-        self._deadline = self.loop.call_later(_HEADER_SECONDS, self._close_if_idle)
-
-    def _close_if_idle(self) -> None:
-        if self._is_idle:
-            self.transport.close()
 
 
 def listen(access: Access, port: int) -> socket.socket:
@@ -81,16 +36,18 @@ def address_of(listener: socket.socket) -> str:
 
 def run_app(app: FastAPI, listener: socket.socket) -> None:
     """Until Ctrl-C or SIGTERM, after which the requests under way are still answered."""
+    connections = Connections(app, H11Protocol)
     config = uvicorn.Config(
-        app,
+        connections,
+        interface="asgi3",
         log_level="error",
         access_log=False,
         lifespan="off",
-        http=_Connection,
+        http=connections.protocol,  # type: ignore[arg-type]
         ws="none",
         proxy_headers=False,
         server_header=False,
-        limit_concurrency=_MAX_CONNECTIONS,
+        limit_concurrency=MAX_CONNECTIONS,
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -39,7 +39,8 @@ def test_groups_agree_with_scipy(method, seed):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_assignment_is_as_good_as_scipys(seed):
+def test_the_assignment_is_as_good_as_the_dense_solvers(seed, monkeypatch):
+    monkeypatch.setattr("allennlp_dgot.duplicates.grouping.assignment._EDGES_AT_A_TIME", 3)
     chance = np.random.default_rng(seed)
     gains = chance.random((30, 20)).round(1 + seed % 3) * (chance.random((30, 20)) < 0.03 * seed)
     rows, columns = np.nonzero(gains)

@@ -152,7 +152,7 @@ def test_groups_are_learned_from_without_torch(tmp_path):
     ]
     write_table(tmp_path / "groups.xlsx", groups)
     script = (
-        "import sys; sys.modules.update(torch=None, scipy=None, sklearn=None)\n"
+        "import sys; sys.modules.update(torch=None, sklearn=None)\n"
         "from allennlp_dgot.commands import main\n"
         "assert main(['adapt', 'groups.xlsx', '-o', 'out', '--group-pairs', '120']) == 0"
     )

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 from scipy.stats import norm
 
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.statistics._few_labels import Goal, _blurred, estimates_for, threshold_for
+from allennlp_dgot.statistics._few_labels import Goal, estimates_for, threshold_for
 from allennlp_dgot.statistics._logistic import fit_link, fit_log_factors
 
 
@@ -68,10 +67,3 @@ def test_logistic_fits_recover_their_numbers():
     assert fit_link(distances, labels, equal) == pytest.approx((4, 1.2), rel=0.05)
     assert np.exp(fit_log_factors(terms, labels, equal, 1e-4)) == pytest.approx([2, 0.5], rel=0.1)
     assert np.exp(fit_log_factors(terms, labels, equal, 1e3)) == pytest.approx([1, 1], rel=0.01)
-
-
-@pytest.mark.parametrize("deviation", [0.8, 9.3, 66.0])
-def test_the_blur_is_scipys(deviation):
-    values = np.random.default_rng(0).poisson(0.05, 400) / 20
-    expected = gaussian_filter1d(values, deviation, truncate=20)
-    np.testing.assert_allclose(_blurred(values, deviation), expected, rtol=1e-9)

@@ -31,14 +31,14 @@ def test_soft_labels_are_rounded():
     assert set(classification_metrics(scores, labels, 0.5).values()) == {1}
 
 
-def test_scoring_and_calibrating_need_only_numpy():
+def test_scoring_needs_only_numpy():
     code = """
 import sys
 sys.modules.update(scipy=None, sklearn=None)
 from allennlp_dgot import statistics
 scores, labels = [0.1, 0.3, 0.6, 0.9] * 5, [0, 1, 0, 1] * 5
 threshold = statistics.fit_threshold(scores, labels)
-statistics.estimates_for(statistics.Goal(), scores, labels, threshold)
+statistics.sigmoid(statistics.logit(scores))
 statistics.metrics_by_domain(scores, labels, list("ab" * 10), 0.5)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

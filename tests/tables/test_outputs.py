@@ -77,3 +77,18 @@ def test_standard_output_as_on_windows_and_in_a_notebook(monkeypatch):
         monkeypatch.setattr("sys.stdout", stream)
         write_table(None, [{"a": "я\nb"}], "csv")
     assert windows.buffer.getvalue().decode() == notebook.getvalue() == 'a\r\n"я\nb"\r\n'
+
+
+def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
+    def write(name, fails=False):
+        with replacing(tmp_path / "model") as folder:
+            folder.mkdir()
+            (folder / name).touch()
+            if fails:
+                raise OSError(errno.ENOSPC, "No space left on device", str(folder / name))
+
+    write("first")
+    write("second")
+    with pytest.raises(OSError, match="device: '.*/model'"):
+        write("third", fails=True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["model", "second"]

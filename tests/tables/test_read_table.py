@@ -268,9 +268,9 @@ def test_memory_does_not_grow_with_the_file(tmp_path, start, row, end):
     assert peak < path.stat().st_size / 3
 
 
-def test_windows_1252_is_noticed_however_late(read, caplog):
+def test_windows_1252_is_noticed_far_down(read, caplog):
     with caplog.at_level(logging.WARNING):
-        rows = read(b"id,a\n" + (b"1," + b"x" * 1000 + b"\n") * 300 + b"2,caf\xe9")
+        rows = read(b"id,a\n" + (b"1," + b"x" * 1000 + b"\n") * 300 + b"2,caf\xe9\n")
     assert rows[-1].cells["a"] == "café"
     assert "Windows-1252" in caplog.text
 
@@ -280,9 +280,15 @@ def test_a_character_across_two_blocks(read):
     assert summary(read(f"id,a\n1,{text}")) == [["1", text]]
 
 
-def test_a_damaged_byte_in_utf8_costs_one_row(read):
-    rows = read("id,a\n1,déjà\n".encode() + b"2,\xff\n3,ok")
+def test_a_byte_that_does_not_fit_the_encoding_costs_one_row(tmp_path):
+    (tmp_path / "a").write_bytes("id,a\n1,déjà\n".encode() + b"2,\xff\n3,ok")
+    rows = read_table(tmp_path / "a", encoding="utf-8")
     assert summary(rows) == [["1", "déjà"], 3, ["3", "ok"]]
+
+
+def test_an_accent_after_the_part_that_chardet_sees_is_utf8(read):
+    rows = read(b"id,a\n" + (b"1," + b"x y" * 400 + b"\n") * 1000 + b"2,\xc3\xa9\n3,\xe9\n")
+    assert summary(rows[-2:]) == [["2", "é"], 1003]
 
 
 def test_xlsx_cells_read_as_they_show(read):

@@ -90,10 +90,10 @@ def test_a_bad_row_comes_back_as_it_was(keep, name):
 @pytest.mark.parametrize("ending", FORMATS)
 def test_a_bad_row_is_bad_and_whole_in_every_format(keep, name, ending):
     Path(name).write_bytes((BROKEN | MORE_BROKEN)[name])
-    again = keep(keep(name, f"out.{ending}"), f"again.{ending}")
+    again = keep(keep(name, f"out.{ending}", "--encoding", "utf-8"), f"again.{ending}")
     rows = list(scan_texts(again))
     assert [row.text for row in rows if not isinstance(row, BadRow)] == ["Hi", "Bye"]
-    assert len(rows) == len(list(scan_texts(name)))
+    assert len(rows) == len(list(scan_texts(name, encoding="utf-8")))
     assert "late" in str([row.own_cells for row in rows if isinstance(row, BadRow)])
 
 

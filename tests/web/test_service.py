@@ -18,6 +18,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.web import (
     Access,
     _batcher,
+    _connections,
     _guard,
     _server,
     address_of,
@@ -246,7 +247,8 @@ def test_a_long_request_holds_up_no_short_one_and_ends_with_its_client(fast, ser
 
 def test_idle_connections_give_way_and_time_out(fast, monkeypatch):
     servers = []
-    monkeypatch.setattr(_server, "_MAX_CONNECTIONS", 5)
+    for module in (_server, _connections):
+        monkeypatch.setattr(module, "MAX_CONNECTIONS", 5)
     monkeypatch.setattr(uvicorn.Server, "main_loop", partialmethod(serve_until_told, servers))
     with listen(Access(), 0) as listener, ExitStack() as stack:
         place, address = listener.getsockname(), address_of(listener)
@@ -255,11 +257,16 @@ def test_idle_connections_give_way_and_time_out(fast, monkeypatch):
             idle = [stack.enter_context(socket.create_connection(place, 60)) for _ in range(8)]
             assert post(address, "/score", {"pairs": PAIRS})[0] == 200
             assert idle[0].recv(1) == b""
-            monkeypatch.setattr(_server, "_HEADER_SECONDS", 0.05)
+            for unfinished in (socket.create_connection(place, 60) for _ in range(8)):
+                start = b"POST /score HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{"
+                stack.enter_context(unfinished).sendall(start)
+            assert post(address, "/score", {"pairs": PAIRS})[0] == 200
+            monkeypatch.setattr(_connections, "_HEADER_SECONDS", 0.05)
             slow = stack.enter_context(socket.create_connection(place, 60))
             slow.sendall(b"POST /score HTTP/1.1\r\n")
             assert slow.recv(1) == b""
         finally:
+            stack.close()
             servers[0].should_exit = True
             thread.join()
 

@@ -2,6 +2,10 @@
 
 import numpy as np
 
+# The solver's time grows with the square of the rows, even where few of them compete. So it gets
+# whole connected components, about this many edges at a time.
+_EDGES_AT_A_TIME = 2000
+
 
 def best_assignment(rows: np.ndarray, columns: np.ndarray, gains: np.ndarray) -> np.ndarray:
     """The chosen edges. Gains are positive, and any row or column may stay alone."""
@@ -14,8 +18,9 @@ def best_assignment(rows: np.ndarray, columns: np.ndarray, gains: np.ndarray) ->
         left = left[~np.isin(rows[left], rows[sure]) & ~np.isin(columns[left], columns[sure])]
         if len(sure) * 1000 <= len(left):
             break
-    if len(left):
-        chosen.append(left[_solved(rows[left], columns[left], gains[left])])
+    for part in _independent_parts(rows[left], columns[left]) if len(left) else ():
+        edges = left[part]
+        chosen.append(edges[_solved(rows[edges], columns[edges], gains[edges])])
     return np.concatenate([left[:0], *chosen])
 
 
@@ -28,18 +33,30 @@ def _best_rival(ends: np.ndarray, gains: np.ndarray) -> np.ndarray:
     return rivals
 
 
+def _independent_parts(rows: np.ndarray, columns: np.ndarray) -> list[np.ndarray]:
+    """The edges, in sets that share no row and no column."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    ends = rows, rows.max() + 1 + columns
+    size = ends[1].max() + 1
+    graph = coo_array((np.ones(len(rows)), ends), shape=(size, size))
+    components = connected_components(graph, directed=False)[1][rows]
+    order = np.argsort(components, kind="stable")
+    starts = np.searchsorted(components[order], components[order][::_EDGES_AT_A_TIME])
+    return np.split(order, np.unique(starts)[1:])
+
+
 def _solved(rows: np.ndarray, columns: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    """Jonker and Volgenant's solver wants a full matching, so each end gets a stand-in."""
-    from lap import lapmod
+    """The solver gives every row a partner, so each gets a column of its own that gains nothing."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
     rows, columns = (np.unique(side, return_inverse=True)[1] for side in (rows, columns))
-    m, n = rows.max() + 1, columns.max() + 1
-    ones = np.concatenate([rows, np.arange(m), m + np.arange(n), m + columns])
-    others = np.concatenate([columns, n + np.arange(m), np.arange(n), n + rows])
+    alone = np.arange(rows.max() + 1)
+    ends = np.concatenate([[rows, columns], [alone, columns.max() + 1 + alone]], axis=1)
     # Whole numbers, since the solver can cycle on differences that are rounding errors.
     steps = np.ceil(gains * 5e5 / max(gains.max(), 1))
-    costs = steps.max() + 1 - np.concatenate([steps, np.zeros(len(ones) - len(steps))])
-    order = np.lexsort((others, ones))
-    starts = np.searchsorted(ones[order], np.arange(m + n + 1))
-    partners, _ = lapmod(m + n, costs[order], starts, others[order], return_cost=False)
+    costs = steps.max() + 1 - np.concatenate([steps, np.zeros(len(alone))])
+    _, partners = min_weight_full_bipartite_matching(csr_array((costs, ends.astype(np.int32))))
     return np.flatnonzero(partners[rows] == columns)
