@@ -233,7 +233,8 @@ class Scorer:
 
 
 def only_english(subject: str, model: str) -> str:
-    return f"{subject} not in English, which is all that {model} reads; give --model multilingual."
+    cause = f"{subject} not in English, which is all that {model} reads"
+    return f"{cause}; for those, give --model multilingual."
 
 
 @lru_cache(maxsize=1)

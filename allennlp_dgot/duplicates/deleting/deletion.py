@@ -6,7 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from allennlp_dgot.duplicates.deleting.cells import ComparedColumns
-from allennlp_dgot.duplicates.deleting.judges import SURE, Judge, by_meaning, by_spelling
+from allennlp_dgot.duplicates.deleting.judges import (
+    SURE,
+    SURELY_THE_SAME,
+    Judge,
+    by_meaning,
+    by_spelling,
+)
 from allennlp_dgot.duplicates.deleting.selection import Member, Outcome, Scores, Selection
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 from allennlp_dgot.duplicates.grouping.grouping import GroupedRow, Grouping
@@ -22,7 +28,8 @@ def deletion(grouping: Grouping) -> Outcome:
     # Texts that are too long for the model have no score to go by.
     rows = grouping.long_rows() if options.deletes_on_score else grouping.own_rows(outside)
     groups = _by_group(rows)
-    judge = Judge(by_spelling if options.compares_spelling else partial(by_meaning, bar=SURE))
+    surely_the_same = partial(by_meaning, bar=SURELY_THE_SAME)
+    judge = Judge(by_spelling if options.compares_spelling else surely_the_same)
     selection = Selection(_scores(grouping.compared.graph, grouping.compared.threshold), judge)
     columns = ComparedColumns(options.schema, grouping.rows.unnamed_columns)
 

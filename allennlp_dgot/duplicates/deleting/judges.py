@@ -11,8 +11,10 @@ from allennlp_dgot.inference import READY_MODELS, Scorer, load
 from allennlp_dgot.text import words_of
 
 SURE = 0.9
-"""Of the graded near pairs that `fast` scores so, and that differ only in ordinary words, 96% are
-the same. docs/lists.md has the share among the rows that go."""
+"""The score that two rows need in the list before the judge is asked about a rewording."""
+SURELY_THE_SAME = 0.94
+"""The judge's bar for deleting. Of the graded near pairs of the training pool that reach it, and
+that differ only in ordinary words, 99% are the same. At 0.9 it is 96%."""
 ACCEPTED = 0.5
 """The threshold of `fast`, which is enough for a lookup, since that loses no row."""
 
