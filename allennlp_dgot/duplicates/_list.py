@@ -299,7 +299,9 @@ def _states_its_id(row: Text) -> bool:
 
 
 def _is_id(cell: Any, row: Text) -> bool:
-    return str(cell).strip().removesuffix(".0") == row.id.removesuffix(".0")
+    stated, own = (each.removesuffix(".0") for each in (str(cell).strip(), row.id))
+    # Where files share ids, each has its file's name in front.
+    return own == stated or own.endswith(f":{stated}")
 
 
 def _checked(text: Any, place: int, longest: int) -> str:

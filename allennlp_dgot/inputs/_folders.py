@@ -92,7 +92,7 @@ def files_in(path: PathLike) -> Sequence[PathLike]:
 
 
 def record_outputs(
-    outputs: Iterable[PathLike], sources: Sequence[PathLike], folders: Iterable[PathLike]
+    outputs: Sequence[PathLike], sources: Sequence[PathLike], folders: Iterable[PathLike]
 ) -> None:
     """Mark each output that lies in one of `folders`, together with a file that it was made from.
 
@@ -100,12 +100,18 @@ def record_outputs(
     """
     for folder in (Path(each).resolve() for each in folders):
         inside = [each for each in map(_real, sources) if each.is_relative_to(folder)]
-        for output in map(_real, outputs):
+        for output in map(_real, _with_redirection(outputs, folder)):
             if inside and output.is_relative_to(folder) and output.is_file():
                 recorded = _recorded_outputs(output.parent)
                 recorded[output.name] = [os.path.relpath(each, output.parent) for each in inside]
                 record = {"format_version": _RECORD_VERSION, "outputs": recorded}
                 write_json(output.parent / _RECORD, record)
+
+
+def _with_redirection(outputs: Sequence[PathLike], folder: Path) -> list[PathLike]:
+    """With "-" as the file of the folder to which the shell sends it, if there is one."""
+    files = _visible_files(folder) if "-" in outputs else []
+    return [*(each for each in outputs if each != "-"), *filter(_is_standard_output, files)]
 
 
 def _real(path: PathLike) -> Path:

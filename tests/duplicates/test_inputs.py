@@ -1,11 +1,13 @@
 """Data as it comes: several files, nested fields, and a Hugging Face Dataset."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from allennlp_dgot import dedupe
+from allennlp_dgot import Index, dedupe
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables import read_table, write_table
 
@@ -156,3 +158,21 @@ def test_a_table_is_not_compared_with_itself(dgot, tickets):
     for texts, bank in ((one, "link.csv"), (tickets, tickets), ([one, other], other)):
         with pytest.raises(InputError, match="the bank is the list itself"):
             dedupe(texts, against=bank, level="exact")
+
+
+def test_an_id_is_no_compared_column_where_files_share_one(fast, tmp_path):
+    (folder := tmp_path / "parts").mkdir()
+    write_table(folder / "a.csv", [{"id": 1, "text": PAY}, {"id": 2, "text": PARCEL}])
+    write_table(folder / "b.csv", [{"id": 2, "text": PAY}])
+    assert len(dedupe(folder, fast, index=tmp_path / "index").kept) == 2
+    write_table(folder / "b.csv", [{"id": 2, "text": "Who won?"}])
+    dedupe(folder, fast, index=tmp_path / "index", replace=True)
+    assert len(Index.load(tmp_path / "index", fast)) == 3
+
+
+def test_what_the_shell_sends_into_the_folder_is_an_output_too(tickets):
+    command = [sys.executable, "-m", "allennlp_dgot", "dedupe", tickets, "--level", "exact"]
+    with open(tickets / "clean.jsonl", "wb") as file:
+        subprocess.run([*command, "--keep", "one"], stdout=file, check=True)
+    assert len(kept_texts(tickets / "clean.jsonl")) == 3
+    assert len(dedupe(tickets, level="exact").groups) == 5
