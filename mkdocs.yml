@@ -40,6 +40,7 @@ nav:
       - install.md
       - using.md
       - duplicates.md
+      - deleting.md
       - columns.md
       - review.md
       - adapt.md

@@ -17,6 +17,7 @@ def say_what_was_compared(columns: Sequence[str], others: Sequence[str] = ()) ->
     compared = f"Compared the column{'s' * (len(columns) > 1)} {', '.join(columns)}"
     if others:
         compared += f", and for deleting also {', '.join(others)}"
+    if others and "[" not in "".join(columns):
         compared += f" (--column text={columns[0]} leaves those out)"
     logger.info("%s.", compared)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -133,8 +134,14 @@ class TextList:
 
     @property
     def unnamed_columns(self) -> list[str]:
-        """Those that count for deleting beside the text: all, unless the user has named some."""
-        return [] if self._joined or self._text_choice else self.other_columns
+        """Those that count for deleting beside the text: all, unless the user has named some.
+
+        One item of a list, such as a chat's first message, does not speak for the others.
+        """
+        if not (self._joined or self._text_choice):
+            return self.other_columns
+        paths = (re.split(r"[.\[]", name)[0] for name in self.compared_columns if "[" in name)
+        return [name for name in dict.fromkeys(paths) if name in self.other_columns]
 
     @property
     def compared_columns(self) -> list[str]:

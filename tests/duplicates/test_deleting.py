@@ -184,6 +184,13 @@ def test_all_columns_count_unless_some_are_named(dgot, caplog):
     assert len(out.splitlines()) == 1 and "  label: 1 (id" in caplog.text
 
 
+def test_one_message_does_not_speak_for_its_chat():
+    chats = [[{"content": "Be brief."}, {"content": asked}] for asked in ("Hi", "Who won?", "Hi")]
+    rows = [{"messages": chat, "batch": number} for number, chat in enumerate(chats)]
+    found = dedupe(rows, columns={"text": "messages[0].content"}, level="exact")
+    assert found.kept == rows[:2]
+
+
 def test_a_bank_is_compared_in_the_columns_that_it_has(fast):
     rows = [{"text": ASKED, "desk": desk, "label": "x"} for desk in "ab"]
     found = dedupe(rows, fast, against=[{"text": ASKED, "Desk": "b"}])

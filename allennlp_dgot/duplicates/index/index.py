@@ -150,7 +150,7 @@ class Index:
 
         Args:
             folder: Its folder.
-            model: Needed only if an archive built it, since an archive is code.
+            model: Needed only if an archive or a name on the hub built it.
 
         Returns:
             The index, with the model that built it.
