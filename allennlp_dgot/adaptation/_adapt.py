@@ -121,7 +121,7 @@ def adapt(
     start = unadapted(load(model))
     with new_folder(out, start) as (staged, base):
         learner = _Learner(base, given, make_tuner(base) if make_tuner else None)
-        report = _judged(start, learner, random, goal)
+        report = _cross_validated(start, learner, random, goal)
         correction, graph = None, None
         if report.changed in report.evidence:
             correction, graph = learner.fit(
@@ -183,7 +183,7 @@ class _Learner:
         return scores
 
 
-def _judged(start: Scorer, learner: _Learner, random: Labels, goal: Goal) -> Adaptation:
+def _cross_validated(start: Scorer, learner: _Learner, random: Labels, goal: Goal) -> Adaptation:
     """Choose the level and the threshold, by the labels that were drawn at random."""
     given, own = learner.given, learner.features.scores.astype(float)
     drawn, held_out = given.weights > 0, learner.held_out_scores()

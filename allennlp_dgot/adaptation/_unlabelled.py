@@ -41,7 +41,7 @@ _FEWEST_TEXTS = 100
 # A sample of this size takes about half a minute to encode, and more changes little.
 _MOST_TEXTS, _MOST_CHARACTERS = 20_000, 2_000_000
 _MOST_PAIRS = 5000
-_WEAK = 0.25
+_WEAK_STRENGTH = 0.25
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class DomainAdaptation:
             f"{visible(self.model)}, with {self.texts:,} texts and no labels. What they have in "
             f"common now counts for less, at a strength of {self.strength:.2f} out of 1."
         ]
-        if self.strength < _WEAK:
+        if self.strength < _WEAK_STRENGTH:
             lines.append("The texts are on many subjects, or fill templates, so little changes.")
         if self.prevalence is None:
             lines.append(f"The threshold stays at {self.threshold:.3f}.")

@@ -80,9 +80,9 @@ class Work:
         vectors, done = np.empty((len(texts), 0), np.float32), 0
         is_slow = sum(map(len, texts)) > _CHARACTERS_FOR_A_BAR
         bar, start = ("Encoding", "texts", len(texts)) if is_slow else None, time.monotonic()
-        for part in self._each(_vectors, self.encoder, chunks, bar):
+        for part in self._map_chunks(_vectors, self.encoder, chunks, bar):
             if not done and self.workers.is_here and not list_traits(self.encoder).is_static:
-                _foretell(time.monotonic() - start, texts, len(part))
+                _log_time_estimate(time.monotonic() - start, texts, len(part))
             vectors = vectors if done else np.empty((len(texts), part.shape[1]), np.float32)
             vectors[done : done + len(part)] = part
             done += len(part)
@@ -100,7 +100,7 @@ class Work:
         )
         is_slow = sum(map(_characters, missing)) > _CHARACTERS_FOR_A_BAR
         bar = ("Rereading", "pairs", len(missing)) if is_slow else None
-        parts = self._each(_scores, scorer or self.scorer, chunks, bar)
+        parts = self._map_chunks(_scores, scorer or self.scorer, chunks, bar)
         known.update(zip(missing, chain.from_iterable(parts), strict=True))
         return np.array([known[pair] for pair in asked], float)
 
@@ -120,7 +120,7 @@ class Work:
         shares = [some for some in np.array_split(pairs, self.workers.slots) if len(some)]
         return np.concatenate([np.empty(0), *self.workers.map(_compared, map(task, shares))])
 
-    def _each(
+    def _map_chunks(
         self, task: Callable, scorer: Scorer, chunks: Any, bar: Optional[tuple[str, str, int]]
     ) -> Iterator[np.ndarray]:
         def compute(some: Sequence[Any]) -> list[np.ndarray]:
@@ -129,12 +129,12 @@ class Work:
         name = f"{task.__name__} {scorer.fingerprint}"
         with progress(*bar) if bar else nullcontext() as count:
             for some in chunked(chunks, 1 if self.workers.is_here else 8 * self.workers.slots):
-                for part in self._kept(name, some, compute) if self._cache else compute(some):
+                for part in self._cached(name, some, compute) if self._cache else compute(some):
                     yield part
                     if count is not None:
                         count.update(len(part))
 
-    def _kept(self, *arguments: Any) -> Sequence[np.ndarray]:
+    def _cached(self, *arguments: Any) -> Sequence[np.ndarray]:
         assert self._cache is not None
         try:
             with cached_outputs(self._cache):
@@ -149,7 +149,7 @@ def encoder_name(scorer: Scorer) -> Optional[str]:
     return None if scorer.is_separable else READY_MODELS.get(scorer.name, READY_MODELS["fast"])
 
 
-def _foretell(seconds: float, texts: Sequence[str], done: int) -> None:
+def _log_time_estimate(seconds: float, texts: Sequence[str], done: int) -> None:
     """From the time of the first texts, say how long a long list will take."""
     characters = sum(map(len, texts)) / sum(map(len, texts[:done]))
     if (minutes := _WHOLE_OVER_ENCODING * seconds * characters / 60) >= _MINUTES_WORTH_SAYING:

@@ -176,10 +176,10 @@ class _Records:
         if len(cells) != self._width:
             return not (self._are_rows(taken) or filled(cells[self._width :]))
         if may_be_literal and self._is_strict is None:
-            self._is_strict, self._lines = look_ahead(self._lines, self._keep_the_rules)
+            self._is_strict, self._lines = look_ahead(self._lines, self._parses_strictly)
         return not may_be_literal or bool(self._is_strict)
 
-    def _keep_the_rules(self, lines: Iterator[Line]) -> bool:
+    def _parses_strictly(self, lines: Iterator[Line]) -> bool:
         rows = csv.reader((line.text for line in lines), delimiter=self._delimiter, strict=True)
         try:
             return all(len(row) in (0, self._width) for row in rows)
