@@ -19,10 +19,10 @@ PAIRS = [
 
 
 def test_a_tuned_encoder_is_measured_and_written(fast, tmp_path, monkeypatch):
-    judged = _adapt._judged
+    judged = _adapt._cross_validated
     # So few labels need not show that it beats the correction alone.
     monkeypatch.setattr(
-        _adapt, "_judged", lambda *given: replace(judged(*given), changed="encoder")
+        _adapt, "_cross_validated", lambda *given: replace(judged(*given), changed="encoder")
     )
     folds = _adapt.disjoint_folds
     monkeypatch.setattr(_adapt, "disjoint_folds", lambda pairs, *_: folds(pairs, 2, 2))
