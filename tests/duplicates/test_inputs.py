@@ -64,7 +64,10 @@ def test_a_nested_field_is_named_by_its_path(dgot, ending):
         ("k3", 2),
     ]
     assert "messages[0].content" in found[2]["error"]
-    assert dgot("dedupe", file, *flags, "--keep", "one", "-o", "kept.jsonl")[0] == 0
+    flags += "--keep", "one", "-o", "kept.jsonl"
+    assert dgot("dedupe", file, *flags)[0] == 0
+    assert lines(Path("kept.jsonl").read_text()) == rows
+    assert dgot("dedupe", file, *flags, "--min-score", 1)[0] == 0
     assert lines(Path("kept.jsonl").read_text()) == [rows[0], *rows[2:]]
     assert "meta.title" in dgot("dedupe", file, "--column", "text=meta.title")[2]
 
