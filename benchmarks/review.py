@@ -51,7 +51,7 @@ def run(size: int = 100_000) -> None:
         app = create_review_app(review, Scorer(model), file.name)
         show("until the page opens", time.process_time() - start, "s")
         with TestClient(app, "http://localhost/review") as client:
-            while not (state := client.get("state").json())["curve"]:
+            while not (state := client.get("state").json()).get("curve"):
                 assert not state["failure"], state["failure"]
                 time.sleep(1)
             _measure(client, state)
@@ -60,11 +60,12 @@ def run(size: int = 100_000) -> None:
 
 def _measure(client: TestClient, state: dict) -> None:
     def answer() -> None:
-        one, other = (text["number"] for text in state["question"]["texts"])
+        one, other = (text["number"] for text in state["question"]["rows"])
         label = int(state["question"]["score"] > 0.6)
-        state.update(
-            client.post("answer", json={"one": one, "other": other, "label": label}).json()
-        )
+        pair = {"one": one, "other": other}
+        response = client.post("answer", json=pair | {"label": label})
+        # An answer that contradicts the others is refused, and its pair is then skipped.
+        state.update((response if response.is_success else client.post("answer", json=pair)).json())
 
     def groups(**query) -> list:
         return client.get("groups", params=query).json()["groups"]
@@ -72,11 +73,11 @@ def _measure(client: TestClient, state: dict) -> None:
     def timed(work) -> float:
         return 1000 * seconds(work, time.process_time)
 
-    def edit(route: str) -> tuple[float, float]:
+    def edit(action: str) -> tuple[float, float]:
         """The time of the edit itself, and of the groups that the page then asks for."""
-        first, second = (group["head"]["number"] for group in groups()[:2])
-        body = {"text": first, "into": second}
-        return timed(lambda: client.post(route, json=body).raise_for_status()), timed(groups)
+        first, second = (group["rows"][0]["item"] for group in groups()[:2])
+        body = {"action": action, "item": first, "other": second}
+        return timed(lambda: client.post("edit", json=body).raise_for_status()), timed(groups)
 
     for _ in range(300):
         answer()
@@ -84,16 +85,18 @@ def _measure(client: TestClient, state: dict) -> None:
     an_answer = np.median([timed(answer) for _ in range(_REPEATS)])
     show("an answer, after 300 others", an_answer, "ms", pairs)
     show("the groups after answers", timed(groups), "ms")
-    for route in ("move-out", "move", "merge"):
-        own, regrouping = np.median([edit(route) for _ in range(_REPEATS)], axis=0)
-        show(f"an edit: {route}", own, "ms", f"{own / an_answer:.1f} times an answer")
+    for action in ("move out", "move", "merge"):
+        own, regrouping = np.median([edit(action) for _ in range(_REPEATS)], axis=0)
+        show(f"an edit: {action}", own, "ms", f"{own / an_answer:.1f} times an answer")
         show("  and the groups after it", regrouping, "ms")
     for name, work in {
         "the groups at a new cut-off": partial(groups, cut=0.7),
         "their next screenful": partial(groups, cut=0.7, start=30),
         "the first search": partial(groups, cut=0.7, q="order 77"),
         "a later search": partial(groups, cut=0.7, q="fault t12"),
-        "the corrected table": partial(client.get, "table", params={"cut": 0.7}),
+        "the corrected table": partial(
+            client.get, "download", params={"output": "table", "cut": 0.7}
+        ),
     }.items():
         show(name, timed(work), "ms")
 

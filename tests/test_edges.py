@@ -86,7 +86,7 @@ def test_the_work_is_kept_until_the_output_is_written(dgot, monkeypatch, tmp_pat
     monkeypatch.setattr(_work, "_FEWEST_TO_KEEP", 1)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with monkeypatch.context() as failing:
-        failing.setattr(tables, "write_table", full)
+        failing.setattr("allennlp_dgot.duplicates.revising._writing.write_table", full)
         assert dgot("dedupe", "in.csv", "-o", "out.csv")[0] == 1
     assert list(tmp_path.rglob("*.sqlite"))
     assert dgot("dedupe", "in.csv", "-o", "out.csv")[0] == 0 and not list(

@@ -6,9 +6,8 @@ Writes each text with its group, the group's size and its representative.
 import argparse
 import logging
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
@@ -24,10 +23,13 @@ from allennlp_dgot.commands._summaries import (
 )
 from allennlp_dgot.errors import InputError
 
+if TYPE_CHECKING:
+    from allennlp_dgot.duplicates import Duplicates
+
 logger = logging.getLogger(__name__)
 
 _PAIR_COLUMNS = ("id1", "id2", "score", "text1", "text2", "label")
-_REMOVED_COLUMNS = ("id", "text", "kept_id", "kept_text", "score", "differs_in")
+_OF_A_CLEANED_TABLE = ("columns", "on", "block", "level", "corrections")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--keep", choices=("all", "one"), help="one: write your table without its proven duplicates"
     )
+    add("--proven", action="store_true", help="with --min-score, still delete only on proof")
     add("--removed", metavar="FILE", help="with --keep one, list each removed row and the kept one")
     add("--summary", metavar="FILE", help="also write a row for each group")
     add("--pairs", metavar="PAIRS", help="also write the duplicate pairs, best first")
@@ -67,11 +70,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from allennlp_dgot._output_settings import write_settings
     from allennlp_dgot.duplicates import dedupe
-    from allennlp_dgot.duplicates.revising import settings_of
-    from allennlp_dgot.tables import format_of, write_table
+    from allennlp_dgot.duplicates.revising import (
+        CLEANED,
+        REMOVED,
+        SUMMARY,
+        TABLE,
+        settings_of,
+        write_output,
+    )
+    from allennlp_dgot.tables import write_table
 
     if arguments.removed and arguments.keep != "one":
         raise InputError("--removed lists the rows that --keep one deletes; give that too")
+    if arguments.proven and arguments.keep != "one":
+        raise InputError("--proven limits what --keep one deletes; give that too")
     outputs = [arguments.pairs, arguments.summary, arguments.removed]
     record_outputs = check_list_files(arguments, outputs, arguments.files, arguments.against)
     bank_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
@@ -79,39 +91,39 @@ def run(arguments: argparse.Namespace) -> None:
     options["against_columns"] = bank_columns
     texts = list(map(Path, arguments.files)) if arguments.files[1:] else arguments.files[0]
     found = dedupe(texts, index=arguments.index, replace=arguments.replace, **options)
+    if arguments.proven:
+        found = found.proven()
     say_what_was_compared(found.columns, found.other_columns if arguments.keep == "one" else ())
     if arguments.pairs:
         pairs = (pair | {"label": None} for pair in found.iter_pairs())
         write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)
+    cleans = arguments.keep == "one"
     if arguments.summary:
-        groups = (row | {"examples": " | ".join(row["examples"])} for row in found.summary)
-        write_table(arguments.summary, groups, arguments.format)
-
-    sizes, known = Counter[int](), 0
-
-    def counted(rows: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        nonlocal known
-        for row in rows:
-            sizes.update([row["group"]] if "group" in row else [])
-            known += row.get("duplicate_of") is not None
-            yield row
-
-    is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
-    rows = counted(found.iter_groups(own_headers=is_typed))
-    if arguments.keep == "one":
-        kept = found.kept
-        if arguments.removed:
-            write_table(arguments.removed, found.removed, arguments.format, _REMOVED_COLUMNS)
-        write_table(arguments.out, kept, arguments.format, found.headers)
-        logger.info("Kept %s of %s rows.", f"{len(kept):,}", f"{sum(1 for _ in rows):,}")
-        say_what_stayed(found)
-    else:
-        write_table(arguments.out, rows, arguments.format)
+        write_output(found, SUMMARY, arguments.summary, arguments.format)
+    if arguments.removed:
+        write_output(found, REMOVED, arguments.removed, arguments.format)
+    if note := write_output(found, CLEANED if cleans else TABLE, arguments.out, arguments.format):
+        logger.warning("%s", note)
     record_outputs()
-    command = "index" if arguments.index else "against" if arguments.against else "dedupe"
-    # What `--keep one` writes is the user's own table, with no result in it to review.
-    settings = {} if arguments.keep == "one" else settings_of(options, found)
-    write_settings(arguments.out, command, settings)
+    settings = settings_of(options | {"files": arguments.files}, found)
+    if cleans:
+        # This is a table of the user's, and no result. A review of it compares the same columns.
+        write_settings(arguments.out, "table", {key: settings[key] for key in _OF_A_CLEANED_TABLE})
+    else:
+        command = "index" if arguments.index else "against" if arguments.against else "dedupe"
+        write_settings(arguments.out, command, settings)
+    _summarise(found, arguments)
+
+
+def _summarise(found: "Duplicates", arguments: argparse.Namespace) -> None:
+    sizes, known, count = Counter[int](), 0, 0
+    for row in found.iter_groups():
+        sizes.update([row["group"]] if "group" in row else [])
+        known += row.get("duplicate_of") is not None
+        count += 1
+    if arguments.keep == "one":
+        logger.info("Kept %s of %s rows.", f"{len(found.kept):,}", f"{count:,}")
+        say_what_stayed(found)
     shared = [size for size in sizes.values() if size > 1]
     outcome = f"{sum(shared):,} are in {len(shared):,} groups of duplicates"
     if arguments.against:

@@ -52,8 +52,12 @@ def run(arguments: argparse.Namespace) -> None:
     is_typed = format_of(arguments.out, arguments.format) in ("xlsx", "parquet")
     write_table(arguments.out, found.iter_rows(own_headers=is_typed), arguments.format)
     record_outputs()
-    second = {"against": arguments.second, "against_columns": second_columns}
-    write_settings(arguments.out, "match", settings_of(options | second, found))
+    tables = {
+        "files": [arguments.first],
+        "against": arguments.second,
+        "against_columns": second_columns,
+    }
+    write_settings(arguments.out, "match", settings_of(options | tables, found))
     if tied := sum(bool(row.get("match_tied")) for row in found):
         logger.warning("%d rows of A have several equally good partners; see match_tied.", tied)
     logger.info(

@@ -1,15 +1,15 @@
-"""Check and correct groups or pairs in a browser.
+"""Check and correct groups or pairs in a browser, and download the cleaned table.
 
 The answers are saved as labelled pairs, for --corrections, calibrate, adapt and evaluate. Moves,
-merges and chosen partners are saved beside them as edits, which only --corrections reads.
+confirmations and chosen partners are saved beside them as edits, which only --corrections reads.
 """
 
 import argparse
 import logging
 import sys
-from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Optional
 
 from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
@@ -23,7 +23,7 @@ from allennlp_dgot.errors import InputError
 
 if TYPE_CHECKING:
     from allennlp_dgot.inference import Scorer
-    from allennlp_dgot.web import Review
+    from allennlp_dgot.web import ColumnChoice, Review
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,11 @@ _OF_THE_SOURCE = (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a list of texts, or the output of dedupe, match or score")
-    add("--labels", metavar="FILE", help="the answers (default: NAME.labels.csv beside FILE)")
+    add(
+        "--labels",
+        metavar="FILE",
+        help="the corrections (default: those that made FILE, else NAME.labels.csv)",
+    )
     add(
         "--export", metavar="SHEET", help="write the queue to fill in, such as check.xlsx, and stop"
     )
@@ -68,9 +72,9 @@ def run(arguments: argparse.Namespace) -> None:
     (_export if arguments.export is not None else _show)(arguments)
 
 
-def _open(arguments: argparse.Namespace) -> tuple["Review", "Scorer"]:
+def _open(arguments: argparse.Namespace, **chosen: Any) -> "Review":
+    """The `chosen` columns replace those of the flags."""
     from allennlp_dgot._files import check_outputs
-    from allennlp_dgot.inference import load
     from allennlp_dgot.tables import format_of
     from allennlp_dgot.web import Review, open_source
 
@@ -79,51 +83,84 @@ def _open(arguments: argparse.Namespace) -> tuple["Review", "Scorer"]:
         raise InputError(
             "the answers need a file; name it with --labels, and a sheet with --export"
         )
-    stem = Path(file.name.removesuffix(".gz")).stem
-    labels = arguments.labels or file.parent / f"{stem}.labels.csv"
+    given = {key: vars(arguments)[key] for key in _OF_THE_SOURCE}
+    given |= {key: options[key] for key in ("columns", "encoding")}
+    second_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
+    source = open_source(
+        file, labels=arguments.labels, against_columns=second_columns, **(given | chosen)
+    )
+    if arguments.model or arguments.calibration:
+        model = {"model": arguments.model, "model_path": None, "calibration": arguments.calibration}
+        source.settings = {**source.settings, **model}
+    labels = arguments.labels or _labels_of(file, source.settings.get("corrections"))
     format_of(labels)
-    inputs = [file, arguments.against, *options.values()]
+    inputs = [file, *source.settings.get("files", ()), source.settings.get("against")]
+    inputs += [arguments.model, arguments.calibration]
     if arguments.export is None:
         check_outputs([labels], inputs)
     else:
-        format_of(arguments.export)
         check_outputs([arguments.export], [*inputs, labels])
-    given = {key: vars(arguments)[key] for key in _OF_THE_SOURCE}
-    given |= {key: options.pop(key) for key in ("columns", "encoding")}
-    second_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
-    source = open_source(file, against_columns=second_columns, **given)
-    if not arguments.model and not arguments.calibration:
-        options |= _recorded_model(source.recorded)
-    return Review(source, labels), load(**options)
+    return Review(source, labels)
 
 
-def _recorded_model(recorded: Mapping[str, Any]) -> dict[str, Any]:
+def _labels_of(file: Path, recorded: Optional[str]) -> Path:
+    """A table has one record of corrections, so the page goes on with those that made the file."""
+    if recorded is not None and Path(recorded).is_file():
+        return Path(recorded)
+    if recorded is not None:
+        logger.warning("%s, whose corrections made this file, is gone; see --labels.", recorded)
+    return file.parent / f"{Path(file.name.removesuffix('.gz')).stem}.labels.csv"
+
+
+def _scorer(arguments: argparse.Namespace, review: Optional["Review"]) -> "Scorer":
     """A record may come from someone else, so it never starts a download or an archive's code."""
-    from allennlp_dgot.inference import READY_MODELS, is_model_folder
+    from allennlp_dgot.inference import READY_MODELS, is_model_folder, load
 
-    model, calibration = (
-        recorded.get("model_path", recorded.get("model")),
-        recorded.get("calibration"),
-    )
-    if model is not None and model not in READY_MODELS and not is_model_folder(model):
+    settings = review.source.settings if review else vars(arguments)
+    model = settings.get("model_path") or settings.get("model")
+    if model != arguments.model and model not in READY_MODELS and not is_model_folder(model):
         raise InputError(f"this file was made with the model {model!r}; give it with --model")
-    return {"model": model, "calibration": calibration}
+    return load(model, calibration=settings.get("calibration"), device=arguments.device)
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from allennlp_dgot.web import read_labels
+    from allennlp_dgot.tables import format_of
 
     if arguments.port is not None or arguments.host or arguments.allow_host:
         raise InputError("--export opens no page; leave out --port, --host and --allow-host")
     limit = _LIMIT if arguments.limit is None else arguments.limit
     if not 1 <= limit <= _MOST_EXPORTED:
         raise InputError(f"--limit must lie between 1 and {_MOST_EXPORTED:,}")
-    review, scorer = _open(arguments)
-    if any(row.label is not None or row.edit for row in read_labels(Path(arguments.export))):
-        raise InputError("this sheet holds answers; export under another name", arguments.export)
-    review.compare(scorer)
-    count = review.export(arguments.export, limit)
-    logger.info("%s has %d pairs to answer with yes or no, from the top.", arguments.export, count)
+    format_of(arguments.export)
+    review, sheet = _open(arguments), Path(arguments.export)
+    if sheet.is_file() and sheet.stat().st_size:
+        raise InputError("this file exists, and may hold work; export under another name", sheet)
+    review.compare(_scorer(arguments, review))
+    count = review.export(sheet, limit)
+    logger.info("%s has %d pairs to answer with yes or no, from the top.", sheet, count)
+
+
+def _open_or_ask(
+    arguments: argparse.Namespace,
+) -> tuple[Optional["Review"], Optional["ColumnChoice"]]:
+    """The review, unless the columns are unclear; and for one table, the choice of its columns."""
+    from allennlp_dgot.web import ColumnChoice
+
+    def choice() -> Optional[ColumnChoice]:
+        if arguments.against or arguments.lines or not Path(arguments.file).is_file():
+            return None
+        found = ColumnChoice(arguments.file, arguments.encoding, partial(_open, arguments))
+        return found if found.headers else None
+
+    try:
+        review = _open(arguments)
+    except InputError as error:
+        is_unclear = "choose with --column" in error.cause and error.path == Path(arguments.file)
+        if is_unclear and not arguments.column and (offered := choice()):
+            return None, offered
+        raise
+    is_table = review.source.deletes and review.source.settings["files"] == [Path(arguments.file)]
+    return review, choice() if is_table and Path(arguments.file).suffix != ".txt" else None
 
 
 def _show(arguments: argparse.Namespace) -> None:
@@ -136,11 +173,15 @@ def _show(arguments: argparse.Namespace) -> None:
         raise InputError("--limit is the length of a sheet; give --export too")
     access = access_of(arguments)
     with listen(access, _PORT if arguments.port is None else arguments.port) as listener:
-        review, scorer = _open(arguments)
-        app = create_review_app(review, scorer, Path(arguments.file).name, access)
+        review, choice = _open_or_ask(arguments)
+        scorer, name = _scorer(arguments, review), Path(arguments.file).name
+        app = create_review_app(review, scorer, name, access, choice)
         address = address_of(listener) + (f"?token={access.token}" if access.token else "")
         print(f"Review at {address}", flush=True)
-        logger.info("Answers are saved in %s as you give them. Ctrl-C stops.", review.path)
+        if review is None:
+            logger.info("Choose the columns to compare on the page. Ctrl-C stops.")
+        else:
+            logger.info("Answers are saved in %s as you give them. Ctrl-C stops.", review.path)
         if not arguments.no_browser and not access.token and sys.stdout.isatty() and _has_screen():
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         run_app(app, listener)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Optional
@@ -11,7 +12,7 @@ import numpy as np
 from allennlp_dgot.duplicates._list import Record, WrittenRow
 from allennlp_dgot.duplicates._options import checked_score
 from allennlp_dgot.duplicates.deleting.cells import as_written
-from allennlp_dgot.duplicates.deleting.deletion import deletion
+from allennlp_dgot.duplicates.deleting.deletion import Deleter
 from allennlp_dgot.duplicates.deleting.selection import Outcome
 from allennlp_dgot.duplicates.editing.corrections import Corrections, CorrectionsLike
 from allennlp_dgot.duplicates.grouping.grouping import Grouping, Kept
@@ -19,7 +20,7 @@ from allennlp_dgot.inputs import is_dataset, simplified, with_cells
 from allennlp_dgot.text import wording_of
 
 _EXAMPLES = 3
-_REMOVED_FIELDS = ("id", "text", "kept_id", "kept_text", "score", "differs_in")
+REMOVED_FIELDS = ("id", "text", "kept_id", "kept_text", "score", "differs_in")
 
 
 class Duplicates:
@@ -62,6 +63,12 @@ class Duplicates:
         grouping = old.again(compared, answers, options)
         if corrections is not None:
             grouping.warn_of_unused_corrections()
+        return Duplicates(grouping)
+
+    def proven(self) -> "Duplicates":
+        """The same groups, of which `kept` leaves a row out only on proof, whatever `min_score`."""
+        grouping = copy(self._grouping)
+        grouping.options = replace(grouping.options, has_own_score=False)
         return Duplicates(grouping)
 
     @property
@@ -172,7 +179,7 @@ class Duplicates:
 
     @cached_property
     def _deletion(self) -> Outcome:
-        return deletion(self._grouping)
+        return Deleter(self._grouping.options).outcome(self._grouping)
 
     @property
     def headers(self) -> list[str]:
@@ -225,8 +232,8 @@ def _conflicting(row: WrittenRow, kept: WrittenRow) -> Iterator[str]:
 def _removed_record(row: WrittenRow, kept: Kept) -> Record:
     names = _differing(row, kept.row)
     values = row.id, row.text, kept.row.id, kept.row.text, kept.score, ", ".join(map(str, names))
-    record = dict(zip(_REMOVED_FIELDS, values, strict=True))
+    record = dict(zip(REMOVED_FIELDS, values, strict=True))
     cells = {}
     for name in names:
         cells[name], cells[f"kept_{name}"] = row.cells[name], kept.row.cells[name]
-    return record | with_cells(record, cells, set(_REMOVED_FIELDS))
+    return record | with_cells(record, cells, set(REMOVED_FIELDS))

@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from allennlp_dgot.web._columns import ColumnChoice
     from allennlp_dgot.web._guard import Access
-    from allennlp_dgot.web._labels import read_labels
     from allennlp_dgot.web._open import open_source
     from allennlp_dgot.web._page import create_review_app
     from allennlp_dgot.web._review import Review
@@ -14,25 +14,25 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Access",
+    "ColumnChoice",
     "Review",
     "address_of",
     "create_app",
     "create_review_app",
     "listen",
     "open_source",
-    "read_labels",
     "run_app",
 ]
 # Imported on use: --include-package imports this package, also where FastAPI cannot be installed.
 _MODULES = {
     "Access": "_guard",
+    "ColumnChoice": "_columns",
     "Review": "_review",
     "address_of": "_server",
     "create_app": "_service",
     "create_review_app": "_page",
     "listen": "_server",
     "open_source": "_open",
-    "read_labels": "_labels",
     "run_app": "_server",
 }
 

@@ -9,7 +9,7 @@ from typing import Any, Optional
 
 from allennlp_dgot._files import replacing
 from allennlp_dgot.duplicates import Edit
-from allennlp_dgot.duplicates.revising import EDIT_COLUMNS, correction_rows
+from allennlp_dgot.duplicates.revising import EDIT_COLUMNS, correction_rows, lacks_a_text
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import as_number, respelled
 from allennlp_dgot.tables import BadRow, EditedSheet, format_of, write_table
@@ -34,21 +34,30 @@ class Label:
     """Where it stands in a workbook. None for a row that is new."""
     turn: int = 0
     """Higher for a row that was changed later. A row that was only read has 0."""
+    is_note: bool = False
+    """Whether it lacks a text, as a total or a remark under the table does. It stays as it is."""
+    has_comment: bool = False
 
     @property
     def is_done(self) -> bool:
         return self.label is not None or not self.weight
 
     @property
-    def has_own_cells(self) -> bool:
-        """Whether the user has written in a column of their own."""
-        return any(cell not in (None, "") for k, cell in self.cells.items() if k not in COLUMNS)
+    def is_annotated(self) -> bool:
+        """Whether the user has written a comment on it, or in a column of their own."""
+        own = (cell for name, cell in self.cells.items() if name not in _ALL_COLUMNS)
+        return self.has_comment or any(cell not in (None, "") for cell in own)
 
 
 def read_labels(path: Path) -> Iterator[Label]:
     """All of the file is written again later, so a row that cannot be read is an error."""
-    for pair, given in list(correction_rows(path)) if path.exists() else ():
+    rows = list(correction_rows(path)) if path.exists() else []
+    commented: set[int] = set()
+    for pair, given in rows:
         cells = respelled(given, _ALL_COLUMNS)
+        if isinstance(pair, BadRow) and lacks_a_text(pair):
+            yield Label(cells, None, 0, line=pair.line, is_note=True)
+            continue
         if isinstance(pair, BadRow):
             raise InputError(pair.error, path, pair.line)
         if not set(cells) >= _NEEDED:
@@ -61,7 +70,8 @@ def read_labels(path: Path) -> Iterator[Label]:
         except InputError as error:
             raise InputError(error.cause, path, pair.line) from None
         cells = {**cells, "text1": pair.text1, "text2": pair.text2}
-        yield Label(cells, pair.label, weight, edit=edit, line=pair.line)
+        has_comment = pair.line in commented
+        yield Label(cells, pair.label, weight, edit=edit, line=pair.line, has_comment=has_comment)
 
 
 def write_labels(
@@ -93,6 +103,8 @@ def write_labels(
 
 def _cells(row: Label, format: str) -> dict[str, Any]:
     """A workbook says yes and no."""
+    if row.is_note:
+        return dict(row.cells)
     words: dict[Any, Any] = {1: "yes", 0: "no"} if format == "xlsx" else {1: 1, 0: 0}
     return {**row.cells, "label": words.get(row.label), "weight": float(f"{row.weight:.6g}")}
 
@@ -101,7 +113,7 @@ def _edit_workbook(
     path: Path, target: Path, labels: Sequence[Label], stored: Sequence[Label]
 ) -> list[Label]:
     """No row moves, since comments and formulas refer to its place. One that goes is emptied."""
-    sheet = EditedSheet(path, lambda header: _columns(header).keys() >= _NEEDED)
+    sheet = _sheet(path)
     columns, free_columns = _columns(sheet.header), count(len(sheet.header) + 1)
     free_lines = count(sheet.last_line + 1)
     labels = [row if row.line else replace(row, line=next(free_lines)) for row in labels]
@@ -117,6 +129,10 @@ def _edit_workbook(
             sheet.set(line, columns[name], after.get(name))
     sheet.save(target)
     return labels
+
+
+def _sheet(path: Path) -> EditedSheet:
+    return EditedSheet(path, lambda header: _columns(header).keys() >= _NEEDED)
 
 
 def _columns(header: Sequence[str]) -> dict[str, int]:

@@ -36,8 +36,13 @@ class MatchOverview:
         )
         self._columns = _side_by_side(headers[0], headers[1], [] if self._shows_text else compared)
 
-    def matches(self, partners: Partners, only: Filter, query: str, start: int) -> dict[str, Any]:
-        """The rows that pass the filter, and in which or in whose partner `query` finds a word."""
+    def matches(
+        self, partners: Partners, checked: Collection[int], only: Filter, query: str, start: int
+    ) -> dict[str, Any]:
+        """The rows that pass the filter, and in which or in whose partner `query` finds a word.
+
+        The user has kept or chosen the partners of the rows `checked`.
+        """
         first, rows = self._source.first, list(partners)
         theirs, scores = np.full(len(first.rows), -1), np.full(len(first.rows), np.nan)
         is_tied = np.zeros(len(first.rows), bool)
@@ -60,7 +65,7 @@ class MatchOverview:
             "columns": [["text", "text"]] * self._shows_text + [list(c) for c in self._columns],
             "counts": {name: int(passes.sum()) for name, passes in filters.items()},
             "total": int(filters[only].sum()),
-            "matches": [self._match(row, partners) for row in page],
+            "matches": [self._match(row, partners, row in checked) for row in page],
         }
 
     def candidates(self, partners: Partners, row: int, query: str, start: int) -> dict[str, Any]:
@@ -89,14 +94,16 @@ class MatchOverview:
             for table in self._tables
         ]
 
-    def _match(self, row: int, partners: Partners) -> dict[str, Any]:
+    def _match(self, row: int, partners: Partners, is_checked: bool) -> dict[str, Any]:
         if (partner := partners.get(row)) is None:
             return self._row(0, row) | {"partner": None}
+        scores = dict(self._source.revision.candidates(row))
         facts = {
-            "score": partner.score,
+            "score": scores.get(partner.place) if is_checked else partner.score,
+            "checked": is_checked,
             "doubtful": partner.score < SURE,
             "tied": partner.is_tied,
-            "shares": self._source.shares_of_rows(row, partner.place),
+            "shares": self._source.shares_of(self._source.pair_of_rows(row, partner.place)),
         }
         return self._row(0, row) | {"partner": self._row(1, partner.place) | facts}
 

@@ -1,14 +1,13 @@
 """Two tables under review: each row of the first has at most one partner in the second."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Optional
+from dataclasses import replace
+from typing import Optional, cast
 
 import numpy as np
 
 from allennlp_dgot.duplicates import Edit
 from allennlp_dgot.duplicates.revising import (
-    MOVE_OUT,
     NO_PARTNER,
     PARTNER,
     Given,
@@ -18,20 +17,19 @@ from allennlp_dgot.duplicates.revising import (
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Text, abridged
-from allennlp_dgot.web._revised_source import RevisedSource, without_warnings
+from allennlp_dgot.web._revised_source import RevisedSource
 from allennlp_dgot.web._source import NumberPair, looked_up
 
 Partners = Mapping[int, Partner]
 """At the place of each row of the first table that has a partner, that partner."""
 
 _WITHOUT_SECOND = (
-    "The second table was not found, so only the rows that this file names can be chosen. Start "
+    "The second table is not used{}, so only the rows that this file names can be chosen. Start "
     "dgot review with --against and that table, and with --one-to-one if the match had it."
 )
 _OF_OTHER_SETTINGS = (
-    "The file's matches were made with other settings, or changed since, so their cut-off is not "
-    "known. Moving the cut-off matches the tables anew. For the file's own scores, start dgot "
-    "review with the flags that made it."
+    "The file's matches were changed since the run, or made with other settings. They are shown as "
+    "the file has them, with your saved corrections on top. Moving the cut-off matches them anew."
 )
 
 
@@ -43,6 +41,8 @@ class MatchSource(RevisedSource[MatchRevision]):
     """The first table's texts are numbered before the second's. A text of both has two numbers."""
 
     kind = "matches"
+    second_error = ""
+    """Why the recorded second table could not be used."""
 
     def __init__(self, revision: MatchRevision) -> None:
         super().__init__(revision)
@@ -53,7 +53,6 @@ class MatchSource(RevisedSource[MatchRevision]):
         # For each number of ours that of its text in its own table, and the other way round.
         self._theirs = np.concatenate(shown)
         self._of_first, self._of_second = np.argsort(shown[0]), self._size + np.argsort(shown[1])
-        self._is_compared = False
 
     def pair_of(self, text1: str, text2: str) -> Optional[NumberPair]:
         for left, right in ((text1, text2), (text2, text1)):
@@ -65,14 +64,26 @@ class MatchSource(RevisedSource[MatchRevision]):
     def rows(self, number: int) -> Sequence[Text]:
         return (self.first if number < self._size else self.second).copies(self._theirs[number])
 
+    def cells(self, number: int, row: Text) -> dict[str, str]:
+        """A compared column of the second table stands under the first table's header."""
+        headers = {} if number < self._size else {b: a for a, b in self.revision.paired_headers}
+        return super().cells(
+            number, replace(row, cells={headers.get(k, k): v for k, v in row.cells.items()})
+        )
+
+    def command(self, cut: Optional[float]) -> Optional[str]:
+        if not (self.revision.has_own_rows and self.revision.is_repeatable(cut)):
+            return None
+        return "match" if self.revision.command == "match" else "dedupe"
+
     def notices(self) -> list[str]:
         if not self.revision.has_second:
-            return [*super().notices(), _WITHOUT_SECOND]
-        is_unknown = self._is_compared and self.revision.is_stated
-        return super().notices() + [_OF_OTHER_SETTINGS] * is_unknown
+            cause = self.second_error and f" ({self.second_error})"
+            return [*super().notices(), _WITHOUT_SECOND.format(cause)]
+        return super().notices() + [_OF_OTHER_SETTINGS] * self.revision.is_stated
 
-    def compare(self, scorer: Scorer, labels: Optional[Path] = None) -> None:
-        scored = self.revision.compare(scorer, labels)
+    def compare(self, scorer: Scorer, given: Given, is_trusted: bool) -> None:
+        scored = self.revision.compare(scorer, given, is_trusted)
         ones, others = scored.pairs.T
         # The queue does not ask whether a text means the same as itself.
         both = zip(ones.tolist(), others.tolist(), strict=True)
@@ -80,23 +91,32 @@ class MatchSource(RevisedSource[MatchRevision]):
         pairs = np.stack([self._of_first[ones], self._of_second[others]], axis=1)
         weights = {header: own[differ] for header, own in scored.weights.items()}
         self._set_scores(pairs[differ], scored.scores[differ], weights)
-        self.min_score, self._is_compared = self.revision.min_score, True
+        self.min_score = self.revision.min_score
 
     def partners(self, cut: Optional[float], given: Given) -> Partners:
-        with without_warnings():
-            return self.revision.partners(cut, given)
+        return self.revision.partners(cut, given)
 
-    def shares_of_rows(self, row: int, partner: int) -> dict[str, float]:
+    def pair_of_rows(self, row: int, partner: int) -> NumberPair:
         one, other = self.first.of_row[row], self.second.of_row[partner]
-        return self.shares_of((self._of_first[one], self._of_second[other]))
+        return int(self._of_first[one]), int(self._of_second[other])
 
-    def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
-        """A text of the second table represents the texts that are matched with it."""
-        partners, heads = self.partners(cut, given), np.arange(len(self.texts))
-        rows = sorted(partners, reverse=True)
-        others = self.second.of_row[[partners[row].place for row in rows]]
-        heads[self._of_first[self.first.of_row[rows]]] = self._of_second[others]
-        return heads
+    def joins(self, cut: Optional[float], given: Given, pairs: Sequence[NumberPair]) -> list[bool]:
+        partners = self.partners(cut, given).items()
+        matched = {self.pair_of_rows(row, partner.place) for row, partner in partners}
+        return [pair in matched for pair in pairs]
+
+    def check_others_keep_theirs(self, before: Partners, after: Partners, pair: NumberPair) -> None:
+        """Refuse a change about `pair` that takes one of its rows from a row of another text."""
+        for row, partner in before.items():
+            own, theirs = self.pair_of_rows(row, partner.place)
+            is_lost = row not in after or after[row].place != partner.place
+            if is_lost and own != pair[0] and theirs == pair[1]:
+                raise self._taken_from(row)
+
+    def _taken_from(self, holder: int) -> PartnerTaken:
+        row = cast(Text, self.first.rows[holder])
+        name = f"#{row.id}, {abridged(row.text)},"
+        return PartnerTaken(f"the row {name} has this partner, and would lose it")
 
     def holders(self, partners: Partners) -> dict[int, int]:
         """One to one, the row that holds each taken row of the second table. Otherwise empty."""
@@ -114,32 +134,10 @@ class MatchSource(RevisedSource[MatchRevision]):
             if not 0 <= place < len(table.rows) or table.of_row[place] < 0:
                 raise InputError("there is no such row, or it has no text")
         if not take and (holder := self.holders(partners).get(other, row)) != row:
-            name = abridged(self.first.rows[holder].id)
-            raise PartnerTaken(f"the row {name} has this partner, and would lose it")
+            raise self._taken_from(holder)
         texts = (
             self.first.texts[self.first.of_row[row]],
             self.second.texts[self.second.of_row[other]],
         )
         names = self.first.name_of(row), self.second.name_of(other)
         return Edit(NO_PARTNER if partner is None else PARTNER, 0, *texts, *names)
-
-    def edits_of_groups(
-        self, action: str, heads: np.ndarray, partners: Partners, text: int, other: int
-    ) -> list[Edit]:
-        """What a change to the groups of `heads` means for the rows' partners."""
-        if action != MOVE_OUT and heads[text] == heads[other]:
-            raise InputError("these texts are in one group already")
-        if heads[other] < self._size:
-            text, other = other, text
-        moved = [text] if text < self._size else np.flatnonzero(heads[: self._size] == text)
-        rows = [row for number in moved for row in self.first.places(self._theirs[number])]
-        if action == MOVE_OUT:
-            if not (rows := [row for row in rows if row in partners]):
-                raise InputError("this text is alone in its group")
-            return [self.edit_of_partner(partners, row, None) for row in rows]
-        if not rows or heads[other] < self._size:
-            raise InputError("choose a row of the first table and one of the second")
-        if self.revision.one_to_one and len(rows) > 1:
-            raise InputError("these rows cannot share a partner; give each its own")
-        partner = self.second.first_place(self._theirs[heads[other]])
-        return [self.edit_of_partner(partners, row, partner) for row in rows]

@@ -2,12 +2,13 @@
 
 import logging
 from contextlib import suppress
-from typing import Any, Optional
+from typing import Any, Optional, cast
 
-from allennlp_dgot._files import PathLike
+from allennlp_dgot._files import PathLike, file_identity, sha256
 from allennlp_dgot._output_settings import given_settings, read_settings
 from allennlp_dgot.duplicates.revising import (
-    GroupRevision,
+    IndexRevision,
+    ListRevision,
     MatchRevision,
     command_of,
     open_revision,
@@ -15,7 +16,7 @@ from allennlp_dgot.duplicates.revising import (
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import BadRows, Choices, holds_pairs, scan_with_cells
 from allennlp_dgot.tables import rereadable
-from allennlp_dgot.web._list_source import ListSource
+from allennlp_dgot.web._list_source import IndexSource, ListSource
 from allennlp_dgot.web._match_source import MatchSource
 from allennlp_dgot.web._pair_source import PairSource
 from allennlp_dgot.web._source import Source
@@ -23,11 +24,15 @@ from allennlp_dgot.web._source import Source
 logger = logging.getLogger(__name__)
 
 _SCORED = {"text1": "score", "text2": "paraphrase"}
+_NAMING_COLUMNS = {"columns", "on", "block", "lines"}
+_OF_THE_CORRECTIONS = ("corrections", "sha256", "steps_done")
+_NOT_OF_THE_TABLES = ("model", "model_path", "corrections", "sha256")
 
 
 def open_source(
     path: PathLike,
     *,
+    labels: Optional[PathLike] = None,
     columns: Optional[Choices] = None,
     encoding: Optional[str] = None,
     lines: bool = False,
@@ -37,7 +42,8 @@ def open_source(
     """Read the file, without scoring anything yet.
 
     `options` are those of `dedupe`, such as `on` and `against`, and `one_to_one`. What is not given
-    is taken from the record of settings that the commands leave beside an output.
+    is taken from the record of settings that the commands leave beside an output. `labels` is the
+    file of corrections, if the user has named one.
     """
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError("--min-score must lie between 0 and 1")
@@ -45,42 +51,53 @@ def open_source(
     flags = given_settings({**reading, "min_score": min_score, **options})
     with rereadable(path) as file:
         command = command_of(file, encoding)
-        recorded = read_settings(path, command or "score")
-        chosen = flags.get("columns", recorded.get("columns"))
-        is_list = command or flags.keys() & {"lines", "on", "block", "against"}
-        if is_list or not _has_pairs(file, chosen, encoding):
-            source = _revised(file, command, flags, recorded if command else {})
+        recorded = read_settings(path, command or "score") or read_settings(
+            path, command or "table"
+        )
+        if flags.keys() & _NAMING_COLUMNS and command is None:
+            recorded = {k: v for k, v in recorded.items() if k not in _NAMING_COLUMNS}
+        if labels is not None and file_identity(labels) != file_identity(
+            recorded.get("corrections", "")
+        ):
+            recorded = {k: v for k, v in recorded.items() if k not in _OF_THE_CORRECTIONS}
+        settings = recorded | flags
+        is_list = command or settings.keys() & {"lines", "on", "block", "against"}
+        if is_list or not _has_pairs(file, settings.get("columns"), encoding):
+            source = _revised(file, command, flags, recorded)
         else:
             for name in flags.keys() & options.keys() - {"calibration"}:
                 flag = name.replace("_", "-")
                 cause = f"--{flag} is for a list of texts, and this has pairs; leave it out"
                 raise InputError(cause, path)
-            pairs = scan_with_cells(file, None, chosen, encoding=encoding)
+            pairs = scan_with_cells(file, None, settings.get("columns"), encoding=encoding)
             rows = BadRows(path).noted(pairs, lambda row: row[0])
-            source = PairSource(rows, path, (recorded | flags).get("min_score"))
-    source.recorded = recorded
+            source = PairSource(rows, path, settings.get("min_score"))
+    source.settings = settings if command else settings | {"files": [path]}
+    if "sha256" in recorded and command:
+        source.is_as_written = recorded["sha256"] == sha256(path)
     return source
 
 
 def _revised(
     file: PathLike, command: Optional[str], flags: dict[str, Any], recorded: dict[str, Any]
 ) -> Source:
-    settings = {k: v for k, v in (recorded | flags).items() if k not in ("model", "model_path")}
+    settings = {k: v for k, v in (recorded | flags).items() if k not in _NOT_OF_THE_TABLES}
     try:
         revision = open_revision(file, command, file_encoding=flags.get("encoding"), **settings)
     except InputError as error:
         if "against" in flags or "against" not in recorded:
             raise
         # The second table has moved or changed, and the output can still be read without it.
-        source = _revised(
-            file, command, flags, {k: v for k, v in recorded.items() if k != "against"}
-        )
+        alone = {k: v for k, v in recorded.items() if k != "against"}
+        source = cast(MatchSource, _revised(file, command, flags, alone))
+        source.second_error = str(error).partition("; ")[0]
         logger.warning("The second table is not used. %s", error)
         return source
     if isinstance(revision, MatchRevision):
         return MatchSource(revision)
-    assert isinstance(revision, GroupRevision)
-    return ListSource(revision, command is not None)
+    if isinstance(revision, IndexRevision):
+        return IndexSource(revision)
+    return ListSource(cast(ListRevision, revision), command is not None)
 
 
 def _has_pairs(path: PathLike, columns: Optional[Choices], encoding: Optional[str]) -> bool:

@@ -1,6 +1,6 @@
 """Pairs under review, such as the output of `score`. Accepted pairs chain into groups."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Optional, Union
@@ -8,15 +8,14 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates import Answer
+from allennlp_dgot.duplicates import Answer, Edit
 from allennlp_dgot.duplicates.revising import Corrections, Given, PairGroups
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Cells, Pair, as_number, respelled, with_cells
-from allennlp_dgot.tables import BadRow
+from allennlp_dgot.tables import BadRow, write_table
 from allennlp_dgot.text import tidy
-from allennlp_dgot.web._revised_source import without_warnings
-from allennlp_dgot.web._source import NumberPair, Source, ordered
+from allennlp_dgot.web._source import GroupSource, NumberPair, ordered
 
 _SHARE = "share_"
 """What stands before a header in the field of that column's share."""
@@ -36,7 +35,7 @@ class _Row:
         return {"true": True, "false": False}.get(str(stated).lower())
 
 
-class PairSource(Source):
+class PairSource(GroupSource):
     kind = "pairs"
 
     def __init__(
@@ -78,7 +77,7 @@ class PairSource(Source):
         notice = f"Rows that lack a text ({count:,} here) are not shown, but stay in the download."
         return [notice] if count else []
 
-    def compare(self, scorer: Scorer, labels: Optional[Path] = None) -> None:
+    def compare(self, scorer: Scorer, given: Given, is_trusted: bool) -> None:
         rows: list[Any] = [row for row in self._rows if row.pair]
         lacking = [row for row in rows if row.score is None]
         texts = [(self.texts[row.pair[0]], self.texts[row.pair[1]]) for row in lacking]
@@ -96,9 +95,9 @@ class PairSource(Source):
         fitting = scorer.threshold if refused < scorer.threshold <= highest else highest
         self.min_score = fitting if self._chosen is None else self._chosen
 
-    def corrections(self, given: Given) -> Corrections:
-        with without_warnings():
-            return Corrections(given, self._numbers)
+    def applies(self, edit: Edit) -> bool:
+        [listed] = Corrections([edit], self._numbers).edits
+        return listed.moves_within(self._numbers)
 
     def _answers(self, given: Given) -> dict[NumberPair, int]:
         """Each answer decides its own pair, so here none contradicts another."""
@@ -115,15 +114,21 @@ class PairSource(Source):
         return np.concatenate([np.stack(self.pair(is_accepted), axis=1), yeses.reshape(-1, 2)])
 
     def _groups(self, cut: Optional[float], given: Given) -> PairGroups:
-        edits = self.corrections(given).edits
+        edits = Corrections(given, self._numbers).edits
         return PairGroups(len(self.texts), self._links(cut, given), edits, self._numbers)
 
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
         return self._groups(cut, given).heads()
 
-    def table(
-        self, cut: Optional[float], given: Given, own_headers: bool
-    ) -> Iterator[dict[str, Any]]:
+    def joins(self, cut: Optional[float], given: Given, pairs: Sequence[NumberPair]) -> list[bool]:
+        answers, groups = self._answers(given), self._groups(cut, given)
+        return [groups.verdict(*pair, bool(answers[pair])) for pair in pairs]
+
+    def write(self, output: str, path: Path, cut: Optional[float], given: Given) -> str:
+        write_table(path, self._records(cut, given))
+        return ""
+
+    def _records(self, cut: Optional[float], given: Given) -> Iterator[dict[str, Any]]:
         answers, cut = self._answers(given), self.min_score if cut is None else cut
         groups = self._groups(cut, given)
         for row in self._rows:

@@ -1,6 +1,7 @@
 """A review in progress: the answers and edits so far, and what follows from them."""
 
-import logging
+import os
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, islice, takewhile
@@ -10,17 +11,17 @@ from typing import Any, NamedTuple, Optional
 import numpy as np
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot._output_settings import command_line
 from allennlp_dgot.duplicates import Answer, Edit
-from allennlp_dgot.duplicates.revising import MERGE, MOVE, MOVE_OUT, Given
+from allennlp_dgot.duplicates.revising import CLEANED, PARTNER, REMOVED, SUMMARY, Given, Outcome
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
+from allennlp_dgot.inputs import abridged
 from allennlp_dgot.text import tidy
 from allennlp_dgot.web._labels import Label, read_labels, write_labels
 from allennlp_dgot.web._match_source import MatchSource, Partners
 from allennlp_dgot.web._queue import Precision, Queue
-from allennlp_dgot.web._source import NumberPair, Source, ordered
-
-logger = logging.getLogger(__name__)
+from allennlp_dgot.web._source import GroupSource, NumberPair, Source, ordered
 
 _MOST_UNDOS = 200
 
@@ -47,13 +48,18 @@ class Review:
         self._turns = count(1)
         self._results: dict[str, tuple[Any, Any]] = {}
         self.refresh()
-        if strangers := sum(row.pair is None and row.edit is None for row in self.labels):
-            logger.warning("%s: %d rows are about other texts; they are kept.", path, strangers)
 
     def compare(self, scorer: Scorer) -> None:
-        """Until this returns there is no queue and no cut-off, but all else works."""
-        self.source.compare(scorer, self.path)
+        """Until this returns there is no result, and so nothing to show or to change."""
+        recorded = self.source.settings.get("corrections")
+        goes_on = recorded is not None and os.path.realpath(recorded) == os.path.realpath(self.path)
+        self.source.compare(scorer, self._given, goes_on and self.source.is_as_written)
         self.queue = Queue(self.source.scores)
+
+    @property
+    def version(self) -> str:
+        """It changes with the labels file."""
+        return str(self._stamp)
 
     def refresh(self) -> None:
         """Read the file again if another program has changed it."""
@@ -66,14 +72,12 @@ class Review:
         return status and (status.st_ino, status.st_mtime_ns, status.st_size)
 
     def _placed(self, row: Label) -> Label:
-        texts = row.cells["text1"], row.cells["text2"]
-        return row if row.edit else replace(row, pair=self.source.pair_of(*texts))
+        if row.edit or row.is_note:
+            return row
+        return replace(row, pair=self.source.pair_of(row.cells["text1"], row.cells["text2"]))
 
     def _take(self, labels: list[Label], stamp: Any) -> None:
-        """The pipeline gets every row, as it does from `--corrections`. A line is a row's place."""
-        self.labels, self._stamp = labels, stamp
-        answers = [_answer(row, place) for place, row in enumerate(labels) if row.label is not None]
-        self._given = [*answers, *self.edits]
+        self.labels, self._stamp, self._given = labels, stamp, _given(labels)
 
     @property
     def answers(self) -> dict[NumberPair, int]:
@@ -83,51 +87,83 @@ class Review:
     @property
     def edits(self) -> list[Edit]:
         """In the order in which they are applied."""
-        return sorted((row.edit for row in self.labels if row.edit), key=lambda edit: edit.step)
+        return [each for each in self._given if isinstance(each, Edit)]
+
+    def idle(self) -> int:
+        """The number of answers and edits that name a row which is not here."""
+        strangers = sum(row.pair is None and row.label is not None for row in self.labels)
+        return strangers + sum(not self.source.applies(edit) for edit in self.edits)
 
     def contradicted(self) -> set[NumberPair]:
         """Each no whose texts a chain of yeses joins, and the yeses of the shortest such chain."""
-        chains = self.source.corrections(self._given).contradictions
+        chains = self.source.contradictions(self._given)
         pairs = (self.labels[answer.line].pair for chain in chains for answer in chain)
         return set(filter(None, pairs))
 
     def overruled(self, cut: Optional[float]) -> set[NumberPair]:
-        """The answers that the result would obey, but for an edit."""
-        if not self.edits:
-            return set()
-        after = self.heads(cut)
-        before = self.source.heads(cut, [each for each in self._given if isinstance(each, Answer)])
-        return {
-            (one, other)
-            for (one, other), label in self.answers.items()
-            if (before[one] == before[other]) == label != (after[one] == after[other])
-        }
+        """The answers that the result does not obey, since a later edit says otherwise."""
+        answers = self.answers if self.edits else {}
+        together = zip(answers, self.source.joins(cut, self._given, list(answers)), strict=True)
+        return {pair for pair, joins in together if joins != answers[pair]} - self.contradicted()
 
-    def heads(self, cut: Optional[float]) -> np.ndarray:
-        """For each text, the number of its group's representative."""
-        return self._result(self.source.heads, cut)
+    def groups(self, cut: Optional[float]) -> tuple[np.ndarray, Outcome]:
+        """For each item the one that represents its group, and which items would go."""
+        source = self._grouped
+        return self._result(source.heads, cut), self._result(source.outcome, cut)
 
     def partners(self, cut: Optional[float]) -> Partners:
         """Of two tables: at the place of each row of the first that has a partner, that partner."""
-        return self._result(self._matches.partners, cut)
+        return self._result(self.matches.partners, cut)
+
+    def checked(self, cut: Optional[float]) -> set[int]:
+        """The rows whose partners the user has kept or chosen."""
+        source, answers = self.matches, self.answers
+        chosen = (edit for edit in self.edits if edit.action == PARTNER)
+        named = {source.first.place_of(edit.text1, edit.id1) for edit in chosen}
+        return {
+            row
+            for row, partner in self.partners(cut).items()
+            if row in named or answers.get(source.pair_of_rows(row, partner.place))
+        }
 
     @property
-    def _matches(self) -> MatchSource:
+    def matches(self) -> MatchSource:
         if not isinstance(self.source, MatchSource):
             raise InputError("only the rows of two tables have partners")
+        return self.source
+
+    @property
+    def _grouped(self) -> GroupSource:
+        if not isinstance(self.source, GroupSource):
+            raise InputError("two tables have partners, and no groups")
         return self.source
 
     def _result(
         self, compute: Callable[[Optional[float], Given], Any], cut: Optional[float]
     ) -> Any:
-        key, name = (cut, self._given, self.queue), compute.__name__
+        key, name = (cut, self._given), compute.__name__
         if name not in self._results or self._results[name][0] != key:
             self._results[name] = key, compute(cut, self._given)
         return self._results[name][1]
 
-    def table(self, cut: Optional[float], own_headers: bool = True) -> Iterator[dict[str, Any]]:
-        """The corrected rows. `own_headers` keeps the text and the id under the user's too."""
-        return iter(self.source.table(cut, self._given, own_headers))
+    def write(self, output: str, path: Path, cut: Optional[float]) -> str:
+        """Write one of the source's outputs. Gives what the user must be told of it."""
+        if output not in self.source.outputs:
+            raise InputError(f"this file has no output called {abridged(output)}")
+        return self.source.write(output, path, cut, self._given)
+
+    def command(self, cut: Optional[float], names: dict[str, str]) -> Optional[str]:
+        """What to type in order to write the outputs under these names, if a command can."""
+        settings = {**self.source.settings, "corrections": self.path if self._given else None}
+        settings |= {} if cut is None else {"min_score": cut}
+        if not (command := self.source.command(cut)):
+            return None
+        if CLEANED not in names:
+            return command_line(command, settings, ["-o", *names.values()])
+        # A cut-off of the user's own would delete on the score alone, which the page never does.
+        flags = ["--keep", "one"] + ["--proven"] * (settings.get("min_score") is not None)
+        flags += ["-o", names[CLEANED], "--removed", names[REMOVED], "--summary", names[SUMMARY]]
+        return command_line(command, settings, flags)
 
     def _drawn(self, labels: Sequence[Label]) -> tuple[list[int], np.ndarray]:
         """The places of the rows that the queue drew, and their pairs' indices."""
@@ -162,8 +198,13 @@ class Review:
         )
         return [self.queue.precision(cut, indices, labels, weights) for cut in cuts]
 
-    def answer(self, cut: Optional[float], pair: NumberPair, label: Optional[int]) -> None:
-        """A `label` of None skips the pair."""
+    def answer(
+        self, cut: Optional[float], pair: NumberPair, label: Optional[int], take: bool = False
+    ) -> list[Edit]:
+        """A `label` of None skips the pair. Gives the edits that the answer has replaced.
+
+        One to one, a yes to a partner that another row holds is refused, unless `take` takes it.
+        """
         pair = ordered(*pair)
         if self.source.pair_of(*self._texts(pair)) is None:
             raise InputError("an answer is about a row of each table")
@@ -173,7 +214,41 @@ class Review:
         known = {row.pair: place for place, row in enumerate(labels) if row.label is not None}
         for due in takewhile(known.__contains__, self._upcoming(cut, labels) if is_drawn else ()):
             labels[known[due]] = replace(labels[known[due]], weight=np.nan)
+        replaced = [] if label is None else self._in_the_way(cut, labels, pair, label)
+        labels = [row for row in labels if row.edit not in replaced]
+        source = self.source
+        if label and not take and isinstance(source, MatchSource) and source.revision.one_to_one:
+            after = source.partners(cut, _given(labels))
+            source.check_others_keep_theirs(self.partners(cut), after, pair)
         self._commit(labels, {1: "yes", 0: "no", None: "skip"}[label], self._texts(pair))
+        return replaced
+
+    def _in_the_way(
+        self, cut: Optional[float], labels: list[Label], pair: NumberPair, label: int
+    ) -> list[Edit]:
+        """The edits that must go for a new answer to count. One that cannot count is refused."""
+        source, given, edits = self.source, _given(labels), self.edits
+        for chain in source.contradictions(given):
+            others = [each for each in chain if labels[each.line].pair != pair]
+            if len(others) < len(chain):
+                named = " and ".join(
+                    f"{abridged(a.text1)} with {abridged(a.text2)}" for a in others[:2]
+                )
+                raise InputError(f"this contradicts your answers on {named}; change one, or skip")
+        if not edits and source.obeys_all_answers:
+            return []
+        answers = [each for each in given if isinstance(each, Answer)]
+
+        def is_overruled(by_the_first: int) -> bool:
+            return source.joins(cut, [*answers, *edits[:by_the_first]], [pair]) != [bool(label)]
+
+        replaced = []
+        while is_overruled(len(edits)):
+            if is_overruled(0):
+                raise InputError("the result cannot follow this answer; skip the pair")
+            culprit = bisect_left(range(len(edits) + 1), True, key=is_overruled) - 1
+            replaced.append(edits.pop(culprit))
+        return replaced
 
     def _was_skipped(self, pair: NumberPair) -> bool:
         """Whether the queue drew the pair, and got no answer."""
@@ -186,12 +261,7 @@ class Review:
     def forget(self, pair: NumberPair) -> None:
         """Remove an answer. A row in which the user has written only loses its label."""
         pair = ordered(*pair)
-        labels = [
-            replace(row, label=None) if row.pair == pair else row
-            for row in self.labels
-            if row.pair != pair or row.has_own_cells
-        ]
-        self._commit(labels, "remove", self._texts(pair))
+        self._commit(_without(self.labels, pair), "remove", self._texts(pair))
 
     def forget_edit(self, step: int) -> None:
         if not (edit := next((edit for edit in self.edits if edit.step == step), None)):
@@ -199,17 +269,14 @@ class Review:
         labels = [row for row in self.labels if row.edit != edit]
         self._commit(labels, "remove", (edit.text1, edit.text2))
 
-    def move_out(self, cut: Optional[float], text: int) -> None:
-        """Take a text from its group. No other text moves."""
-        self._edit_groups(MOVE_OUT, cut, text, text)
-
-    def move(self, cut: Optional[float], text: int, into: int) -> None:
-        """Put a text in the group of another. No other text moves."""
-        self._edit_groups(MOVE, cut, text, into)
-
-    def merge(self, cut: Optional[float], text: int, into: int) -> None:
-        """Join the groups of two texts. Of two tables, `text` gets the partner of `into`."""
-        self._edit_groups(MERGE, cut, text, into)
+    def edit(self, cut: Optional[float], action: str, item: int, other: int) -> None:
+        """Change the groups as `GroupSource.edits` has it. No item moves that is not named."""
+        texts = self.source.item_texts
+        if not all(0 <= each < len(texts) and texts[each] >= 0 for each in (item, other)):
+            raise InputError("there is no such row, or it has no text")
+        edits = self._grouped.edits(action, *self.groups(cut), item, other)
+        names = self._texts((texts[item], texts[other]))
+        self._commit(self.labels + self._rows_of(edits), action, names)
 
     def set_partner(
         self, cut: Optional[float], row: int, partner: Optional[int], take: bool = False
@@ -217,21 +284,28 @@ class Review:
         """Give a row of the first table one of the second, or none. Both are named by their places.
 
         One to one, a partner that another row holds is refused, unless `take` takes it from that.
+        To keep the partner that a row has is to answer yes, from which a model can learn.
         """
-        self._add_edits([self._matches.edit_of_partner(self.partners(cut), row, partner, take)])
+        source, partners, labels = self.matches, self.partners(cut), self.labels
+        edit = source.edit_of_partner(partners, row, partner, take)
+        edits = [edit]
+        if row in partners:
+            pair = source.pair_of_rows(row, partners[row].place)
+            has_copies = source.counts[pair[0]] > 1 or source.counts[pair[1]] > 1
+            if partner == partners[row].place and edit.text1 != edit.text2:
+                answered = self._with(labels, pair, 1, is_drawn=False)
+                # Only an edit can overrule other answers, or tell copies apart.
+                if not has_copies and not source.contradictions(_given(answered)):
+                    labels, edits = answered, []
+            elif self.answers.get(pair) and not has_copies:
+                labels = _without(labels, pair)
+        self._commit(labels + self._rows_of(edits), edit.action, (edit.text1, edit.text2))
 
-    def _edit_groups(self, action: str, cut: Optional[float], text: int, other: int) -> None:
-        source, heads = self.source, self.heads(cut)
-        if isinstance(source, MatchSource):
-            self._add_edits(source.edits_of_groups(action, heads, self.partners(cut), text, other))
-        else:
-            self._add_edits([source.edit_of_groups(action, heads, text, other)])
-
-    def _add_edits(self, edits: Sequence[Edit]) -> None:
-        first_step = max((edit.step for edit in self.edits), default=0) + 1
+    def _rows_of(self, edits: Sequence[Edit]) -> list[Label]:
+        steps = [self.source.settings.get("steps_done", 0), *(edit.step for edit in self.edits)]
+        first_step = max(steps) + 1
         edits = [replace(edit, step=step) for step, edit in enumerate(edits, first_step)]
-        rows = [Label(edit.cells, None, 0, edit=edit) for edit in edits]
-        self._commit(self.labels + rows, edits[0].action, (edits[0].text1, edits[0].text2))
+        return [Label(edit.cells, None, 0, edit=edit) for edit in edits]
 
     def undo(self) -> Change:
         """Take back the last step, and say which that was."""
@@ -257,7 +331,7 @@ class Review:
 
     def _cells(self, pair: NumberPair) -> dict[str, Any]:
         (text1, text2), [score] = self._texts(pair), self.source.scores_of([pair])
-        ids = {"id1": self.source.ids[pair[0]], "id2": self.source.ids[pair[1]]}
+        ids = {"id1": self.source.name(pair[0]), "id2": self.source.name(pair[1])}
         return ids | {"text1": text1, "text2": text2, "score": score}
 
     def _with(
@@ -298,6 +372,20 @@ class Review:
 def _closed(labels: Sequence[Label]) -> list[Label]:
     """The rows that were skipped, or drawn and answered."""
     return [row for row in labels if (row.label is None) == (not row.weight)]
+
+
+def _without(labels: Sequence[Label], pair: NumberPair) -> list[Label]:
+    return [
+        replace(row, label=None) if row.pair == pair else row
+        for row in labels
+        if row.pair != pair or row.is_annotated
+    ]
+
+
+def _given(labels: Sequence[Label]) -> Given:
+    """The pipeline gets every row, as it does from `--corrections`. A line is a row's place."""
+    answers = [_answer(row, place) for place, row in enumerate(labels) if row.label is not None]
+    return [*answers, *sorted((row.edit for row in labels if row.edit), key=lambda edit: edit.step)]
 
 
 def _answer(row: Label, line: int) -> Answer:

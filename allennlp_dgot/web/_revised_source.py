@@ -1,14 +1,14 @@
 """A file whose result the pipeline makes. The page only numbers its texts, in the file's order."""
 
-import logging
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, Generic, Optional, TypeVar, cast
+from pathlib import Path
+from typing import Generic, Optional, TypeVar, cast
 
 import numpy as np
 
-from allennlp_dgot.duplicates.revising import Corrections, Given, Revision, TextList
-from allennlp_dgot.inputs import Text
+from allennlp_dgot.duplicates import Answer, Edit
+from allennlp_dgot.duplicates.revising import Given, Revision, TextList
+from allennlp_dgot.inputs import Text, split_cells
+from allennlp_dgot.web._search import shown
 from allennlp_dgot.web._source import Source
 
 AnyRevision = TypeVar("AnyRevision", bound=Revision)
@@ -18,7 +18,9 @@ _LINES_NAMED = 5
 class RevisedSource(Source, Generic[AnyRevision]):
     def __init__(self, revision: AnyRevision) -> None:
         super().__init__()
-        self.revision = revision
+        self.revision, self.outputs = revision, revision.outputs
+        joined = [header for header, _ in revision.paired_headers]
+        self.compared_headers = joined or revision.rows.compared_columns[:1] or ["text"]
 
     def _append_texts(self, table: TextList, shown: np.ndarray) -> np.ndarray:
         """Give numbers to the table's texts `shown`, and return those texts in that order."""
@@ -29,9 +31,13 @@ class RevisedSource(Source, Generic[AnyRevision]):
             self._append(row.id, row.text, count)
         return shown
 
-    @property
-    def compared_headers(self) -> Sequence[str]:
-        return [header for header, _ in self.revision.paired_headers]
+    def cells(self, number: int, row: Text) -> dict[str, str]:
+        is_joined = bool(self.revision.paired_headers)
+        compared = split_cells(row.text, len(self.compared_headers)) if is_joined else [row.text]
+        # A workbook that a command wrote repeats the text and the id under the user's headers.
+        repeated = () if self.revision.has_own_rows else (row.text, row.id)
+        own = {k: shown(v) for k, v in row.cells.items() if shown(v) not in repeated}
+        return dict(zip(self.compared_headers, compared, strict=True)) | own
 
     @property
     def has_cut_off(self) -> bool:
@@ -47,24 +53,11 @@ class RevisedSource(Source, Generic[AnyRevision]):
             f"Rows with no readable text are not shown, but stay in the download: line {named}."
         ]
 
-    def corrections(self, given: Given) -> Corrections:
-        with without_warnings():
-            return self.revision.corrections(given)
+    def contradictions(self, given: Given) -> list[list[Answer]]:
+        return self.revision.corrections(given).contradictions
 
-    def table(
-        self, cut: Optional[float], given: Given, own_headers: bool
-    ) -> Iterable[dict[str, Any]]:
-        with without_warnings():
-            return self.revision.records(cut, given, own_headers)
+    def applies(self, edit: Edit) -> bool:
+        return all(map(self.revision.applies, self.revision.corrections([edit]).edits))
 
-
-@contextmanager
-def without_warnings() -> Iterator[None]:
-    """The page names contradictions. The terminal would get them again at every step."""
-    logger = logging.getLogger("allennlp_dgot.duplicates")
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
+    def write(self, output: str, path: Path, cut: Optional[float], given: Given) -> str:
+        return self.revision.write(output, path, cut, given)

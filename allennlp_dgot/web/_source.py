@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates import Edit
-from allennlp_dgot.duplicates.revising import MERGE, MOVE, MOVE_OUT, Corrections, Given
+from allennlp_dgot.duplicates import Answer, Edit
+from allennlp_dgot.duplicates.revising import MERGE, MOVE, MOVE_OUT, TABLE, Given, Outcome
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Text
@@ -22,18 +23,27 @@ NumberPair = tuple[int, int]
 class Source(ABC):
     """Identical texts have one number, and the id of their first row.
 
+    Answers are about texts. Groups hold items: the rows of a list, and else the texts themselves.
     A `cut` of None stands for the file's own result, or else for the cut-off to start from.
     """
 
     kind: str
-    has_groups = False
-    """Whether the file has groups of its own."""
     is_slow = False
-    """Whether `compare` runs the pipeline, before which the page works without a queue."""
+    """Whether `compare` runs the pipeline."""
     min_score: float
     """The cut-off to start from. This and `scores` are known once `compare` has run."""
-    recorded: Mapping[str, Any] = {}
-    """The settings that made the file, as far as a record of them lies beside it."""
+    settings: Mapping[str, Any] = {}
+    """The user's flags, over those that a record beside the file has."""
+    is_as_written = False
+    """Whether the file is known to be just as a run with corrections wrote it."""
+    compared_headers: Sequence[str] = ("text",)
+    """Those of the columns whose cells make up the texts."""
+    outputs: Sequence[str] = (TABLE,)
+    """What `write` can give."""
+    obeys_all_answers = False
+    """Whether only an edit or a contradiction can keep an answer from counting."""
+    deletes = False
+    """Whether `outcome` tells which items a cleaned table leaves out."""
 
     def __init__(self) -> None:
         self.texts: list[str] = []
@@ -61,10 +71,26 @@ class Source(ABC):
         """Those that hold a text, for their ids and their other columns."""
         return [Text(self.ids[number], self.texts[number])]
 
-    @property
-    def compared_headers(self) -> Sequence[str]:
-        """Those of the columns whose cells make up the texts."""
-        return ()
+    def name(self, number: int) -> str:
+        """The id under which a correction names a text's first row."""
+        return self.ids[number]
+
+    def cells(self, number: int, row: Text) -> dict[str, str]:
+        """A row of a text under its headers, the compared ones first."""
+        return {"text": row.text}
+
+    @cached_property
+    def item_texts(self) -> np.ndarray:
+        """The number of each item's text. An item with -1 is in no group, and is not shown."""
+        return np.arange(len(self.texts))
+
+    @cached_property
+    def item_sizes(self) -> np.ndarray:
+        """How many rows each item stands for."""
+        return np.array(self.counts)
+
+    def item_rows(self, item: int) -> Sequence[Text]:
+        return self.rows(item)
 
     @property
     def has_cut_off(self) -> bool:
@@ -111,44 +137,75 @@ class Source(ABC):
         return {header: round(weight / total, 3) for header, weight in known.items()}
 
     @abstractmethod
-    def compare(self, scorer: Scorer, labels: Optional[Path] = None) -> None:
-        """Find the scores. This is the slow step. `labels` is the file of the corrections."""
+    def compare(self, scorer: Scorer, given: Given, is_trusted: bool) -> None:
+        """Find the scores. This is the slow step, and as `Revision.compare` describes it."""
+
+    def contradictions(self, given: Given) -> list[list[Answer]]:
+        return []
 
     @abstractmethod
-    def corrections(self, given: Given) -> Corrections: ...
+    def applies(self, edit: Edit) -> bool:
+        """Whether the rows that an edit names are here."""
 
+    @abstractmethod
+    def joins(self, cut: Optional[float], given: Given, pairs: Sequence[NumberPair]) -> list[bool]:
+        """For each pair of texts that `given` answers, whether the result has them together."""
+
+    @abstractmethod
+    def write(self, output: str, path: Path, cut: Optional[float], given: Given) -> str:
+        """As `Revision.write`."""
+
+    def command(self, cut: Optional[float]) -> Optional[str]:
+        """Which command gives this result from the user's table, if one does."""
+        return None
+
+
+class GroupSource(Source):
     @abstractmethod
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
-        """For each text, the number of its group's representative."""
+        """For each item, the item that represents its group."""
 
-    @abstractmethod
-    def table(
-        self, cut: Optional[float], given: Given, own_headers: bool
-    ) -> Iterable[dict[str, Any]]:
-        """The file's rows, corrected."""
+    def outcome(self, cut: Optional[float], given: Given) -> Outcome:
+        return Outcome({}, {})
 
-    def is_fixed(self, number: int) -> bool:
-        """Whether a text stands for rows of an index, which no edit moves."""
+    def joins(self, cut: Optional[float], given: Given, pairs: Sequence[NumberPair]) -> list[bool]:
+        heads = self.heads(cut, given)
+        groups = ([set(heads[self.item_texts == text].tolist()) for text in pair] for pair in pairs)
+        return [bool(ours & theirs) for ours, theirs in groups]
+
+    def is_fixed(self, item: int) -> bool:
+        """Whether it stands for rows of an index, which no edit moves."""
         return False
 
-    def edit_of_groups(self, action: str, heads: np.ndarray, text: int, other: int) -> Edit:
-        """The record of one change to these groups. To move a text out, `other` is itself."""
+    def edits(
+        self, action: str, heads: np.ndarray, outcome: Outcome, item: int, other: int
+    ) -> list[Edit]:
+        """The record of one change to these groups. Only a move and a merge have an `other`."""
+        if action not in (MOVE_OUT, MOVE, MERGE):
+            raise InputError("only the rows of a list can be confirmed or chosen to stay")
         if action == MOVE_OUT:
-            members = np.flatnonzero(heads == heads[text])
-            if len(members) == 1:
-                raise InputError("this text is alone in its group")
-            other = int(heads[text] if heads[text] != text else members[members != text][0])
-        elif heads[text] == heads[other]:
-            raise InputError("these texts are in one group already")
-        if action == MERGE and self.is_fixed(heads[text]):
-            text, other = other, text
-        if self.is_fixed(heads[text] if action == MERGE else text):
+            other = self._neighbours(heads, item)[0]
+        elif heads[item] == heads[other]:
+            raise InputError("these rows are in one group already")
+        if action == MERGE and self.is_fixed(heads[item]):
+            item, other = other, item
+        if self.is_fixed(heads[item] if action == MERGE else item):
             raise InputError("the earlier rows of an index stay in their groups; move the new rows")
-        if action in (MOVE, MERGE) and self.is_fixed(other):
+        if action != MOVE_OUT and self.is_fixed(other):
             # The file may not know the text of an earlier row, so one of its own is named.
             other = int(np.flatnonzero(heads == heads[other])[0])
-        texts = tidy(self.texts[text]), tidy(self.texts[other])
-        return Edit(action, 0, *texts, self.ids[text], self.ids[other])
+        return [self._edit(action, item, other)]
+
+    def _neighbours(self, heads: np.ndarray, item: int) -> list[int]:
+        """The other items of its group."""
+        members = np.flatnonzero(heads == heads[item]).tolist()
+        if len(members) == 1:
+            raise InputError("this row is alone in its group")
+        return [member for member in members if member != item]
+
+    def _edit(self, action: str, item: int, other: int) -> Edit:
+        texts = tidy(self.texts[item]), tidy(self.texts[other])
+        return Edit(action, 0, *texts, self.ids[item], self.ids[other])
 
 
 def looked_up(numbers: Mapping[str, int], text: str) -> Optional[int]:

@@ -11,7 +11,9 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
-from allennlp_dgot.web import Access, Review, address_of, create_review_app, listen, open_source
+from allennlp_dgot import web
+from allennlp_dgot.web import Access, address_of, listen
+from tests.web.browsing import saved, settled
 
 OFFLINE = [
     "--disable-gpu",
@@ -21,7 +23,7 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -92,7 +94,7 @@ def page(browser):
     faults = []
     with browser.new_context() as context:
         page = context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(30_000)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda sent: "//127.0.0.1:" in sent.url or faults.append(sent.url))
@@ -101,10 +103,23 @@ def page(browser):
 
 
 @pytest.fixture
-def review(page, serving, fast, tmp_path):
-    def show(file, view="", labels="labels.csv", **options):
-        review = Review(open_source(tmp_path / file, **options), tmp_path / labels)
-        page.goto(f"{serving(create_review_app(review, fast, Path(file).name))}#{view}")
+def review(page, serving, dgot, monkeypatch):
+    """Runs `dgot review` in this process, and opens its page. Gives the review, if one is open."""
+    apps, create = [], web.create_review_app
+
+    def created(review, *others):
+        apps.append((review, create(review, *others)))
+
+    monkeypatch.setattr(web, "create_review_app", created, raising=False)
+    monkeypatch.setattr(web, "run_app", lambda *_: None, raising=False)
+
+    def show(file, view="", flags="--labels labels.csv"):
+        status, _, errors = dgot("review", file, "--port", 0, "--no-browser", *flags.split())
+        assert status == 0, errors
+        review, app = apps.pop()
+        page.goto(f"{serving(app)}#{view}")
+        if review is not None and review.queue is not None:
+            settled(page)
         return review
 
     return show
@@ -112,9 +127,7 @@ def review(page, serving, fast, tmp_path):
 
 @pytest.fixture
 def downloaded(page, rows_of):
-    def download():
-        with page.expect_download() as started:
-            page.get_by_role("button", name="Download table").click()
-        return rows_of(started.value.path())
+    def download(name="All rows, corrected"):
+        return rows_of(saved(page, name))
 
     return download

@@ -1,6 +1,7 @@
 """Random edits and answers on each kind of file."""
 
 import random
+import shlex
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -15,7 +16,7 @@ QUESTIONS = Path(__file__).with_name("questions.txt").read_text().splitlines()
 ODD = ["@support where is my parcel?", "-where is my parcel", "=1+1", "N/A", "N/A", ""]
 CUSTOMERS = Path(__file__).parents[1] / "duplicates/customers.csv"
 COLUMNS = "--on name,street,town,phone,born"
-STEPS = 30
+ROUNDS, STEPS = 2, 16
 
 
 @pytest.fixture(autouse=True)
@@ -25,33 +26,54 @@ def tables(dgot):
         # As a spreadsheet saves it, with no apostrophe before a formula.
         pandas.DataFrame(rows).to_csv(f"{name}.csv", index=False)
 
-    write("list", QUESTIONS[:30] + ODD)
+    write("list", QUESTIONS[:30] + ODD + QUESTIONS[:2] * 3)
     write("a", QUESTIONS[:30:2] + ODD + QUESTIONS[:1] * 2)
     write("b", QUESTIONS[1:30:2] + QUESTIONS[:1] * 2)
     shutil.copy(CUSTOMERS, "customers.csv")
 
 
 def answer_at_random(session, chance):
-    if session.question():
+    """An answer that is accepted counts."""
+    review = session.review
+    if pair := review.question(None):
         session.answer(chance.choice([1, 1, 0, None]))
+        assert pair not in review.overruled(None) and not review.contradicted()
 
 
 def edit_groups(session, chance):
     """Make one edit, and check that the groups are those which it asked for."""
-    source, review = session.review.source, session.review
-    text, into = chance.sample([n for n in range(len(source.texts)) if not source.is_fixed(n)], 2)
-    groups = review.heads(None).tolist()
-    action = chance.choice(["move-out", "move", "merge"])
-    if not session.send(action, text=text, into=into).is_success:
-        are_indexed = source.is_fixed(groups[text]) and source.is_fixed(groups[into])
-        is_alone = groups.count(groups[text]) == 1
-        assert is_alone if action == "move-out" else groups[text] == groups[into] or are_indexed
+    source, (heads, outcome) = session.review.source, session.review.groups(None)
+    free = [n for n, text in enumerate(source.item_texts) if text >= 0 and not source.is_fixed(n)]
+    (item, other), groups = chance.sample(free, 2), heads.tolist()
+    action = chance.choice(
+        ["move out", "move", "merge"] + ["confirm", "keep", "dissolve"] * source.deletes
+    )
+    members = [n for n in free if groups[n] == groups[item]]
+    if action == "dissolve":
+        item = next(n for n in members if n not in outcome.removed and n not in outcome.reasons)
+    if not session.send("edit", action=action, item=item, other=other).is_success:
+        if action in ("move", "merge"):
+            are_indexed = source.is_fixed(groups[item]) and source.is_fixed(groups[other])
+            assert groups[item] == groups[other] or are_indexed
+        else:
+            is_settled = action == "dissolve" and not outcome.reasons.keys() & members
+            assert groups.count(groups[item]) == 1 or is_settled
         return
+    heads, after = session.review.groups(None)
     if action == "merge":
-        groups = [groups[into] if group == groups[text] else group for group in groups]
+        groups = [groups[other] if group == groups[item] else group for group in groups]
+    elif action in ("move", "move out"):
+        groups[item] = groups[other] if action == "move" else -1
+    elif action == "dissolve":
+        for row in members:
+            keeper = outcome.removed[row].place if row in outcome.removed else row
+            groups[row] = -1 - keeper if keeper in outcome.reasons else groups[row]
+        assert not after.reasons.keys() & members
+    elif action == "confirm":
+        assert len(set(members) - after.removed.keys()) == 1
     else:
-        groups[text] = groups[into] if action == "move" else -1
-    assert partition(review.heads(None).tolist()) == partition(groups)
+        assert item not in after.removed and item not in after.reasons
+    assert partition(heads.tolist()) == partition(groups)
 
 
 def partition(groups):
@@ -71,11 +93,25 @@ def edit_partners(session, chance, one_to_one):
         partner = chance.randrange(len(source.second.rows))
         holders = [at for at, own in expected.items() if own == partner and at != row]
         if one_to_one and holders:
-            assert session.send("partner", row=row, partner=partner).status_code == 409
+            assert session.send("partner", row=row, partner=partner).status_code == 428
             del expected[holders[0]]
         assert session.send("partner", row=row, partner=partner, take=True).is_success
         expected[row] = partner
     assert partners() == expected
+
+
+def step_at_random(session, chance, one_to_one):
+    if (lot := chance.random()) < 0.35:
+        answer_at_random(session, chance)
+    elif lot < 0.42:
+        session.send("undo")
+    elif session.review.source.kind == "matches":
+        edit_partners(session, chance, one_to_one)
+    else:
+        edit_groups(session, chance)
+    if one_to_one:
+        used = Counter(partner.place for partner in session.review.partners(None).values())
+        assert max(used.values()) == 1
 
 
 @pytest.mark.parametrize(
@@ -101,27 +137,31 @@ def test_an_edit_changes_only_its_rows_and_the_command_agrees(
         dgot("dedupe", "b.csv", "--index", "index")
     if reviewed.startswith("out"):
         assert dgot(*command.split(), "-o", reviewed)[0] == 0
-    session, chance = Session(tmp_path / reviewed, fast, tmp_path / labels), random.Random(0)
-    one_to_one = "--one-to-one" in command
-    for _ in range(STEPS):
-        if (lot := chance.random()) < 0.4:
-            answer_at_random(session, chance)
-        elif lot < 0.5:
-            session.send("undo")
-        elif session.review.source.kind == "matches":
-            edit_partners(session, chance, one_to_one)
-        else:
-            edit_groups(session, chance)
-        if one_to_one:
-            used = Counter(partner.place for partner in session.review.partners(None).values())
-            assert max(used.values()) == 1
+    chance, one_to_one = random.Random(0), "--one-to-one" in command
+    # An index applies all edits anew at each run, to groups that have them already.
+    for number in range(1 if "--index" in command else ROUNDS):
+        session = Session(tmp_path / reviewed, fast, tmp_path / labels)
+        assert "--index" in command or session.get("state")["has_cut_off"]
+        for _ in range(STEPS):
+            step_at_random(session, chance, one_to_one)
+        reviewed = f"round{number}.csv"
+        assert dgot(*command.split(), "--corrections", labels, "-o", reviewed)[0] == 0
+        for ours, theirs in zip(session.table(), rows_of(reviewed), strict=True):
+            # On a second run an index holds the file's own rows, which changes their scores.
+            fields = (
+                ["id", "group", "group_size", "representative"] if "--index" in command else theirs
+            )
+            assert list(ours) == list(theirs)
+            assert {key: ours[key] for key in fields} == {key: theirs[key] for key in fields}
+        # The corrections grow after the run that names them.
+        step_at_random(session, chance, one_to_one)
     assert len(session.review.edits) > 3
-    assert dgot(*command.split(), "--corrections", labels, "-o", "again.csv")[0] == 0
-    for ours, theirs in zip(session.table(), rows_of("again.csv"), strict=True):
-        # On a second run an index holds the file's own rows, which changes their scores.
-        fields = ["id", "group", "group_size", "representative"] if "--index" in command else theirs
-        assert list(ours) == list(theirs)
-        assert {key: ours[key] for key in fields} == {key: theirs[key] for key in fields}
+    if "--index" not in command:
+        outputs = session.get("outputs")
+        assert dgot(*shlex.split(outputs["command"])[1:])[0] == 0
+        for output, name in outputs["names"].items():
+            if name in outputs["command"]:
+                assert Path(name).read_bytes() == session.download(output).content
 
 
 def test_an_edit_of_scored_pairs_decides_only_the_pairs_that_it_parts_or_joins(fast, tmp_path):
@@ -134,7 +174,7 @@ def test_an_edit_of_scored_pairs_decides_only_the_pairs_that_it_parts_or_joins(f
         return [other in session.group_of(one) for one, other, _ in pairs]
 
     before = together()
-    for _ in range(STEPS):
+    for _ in range(ROUNDS * STEPS):
         edit_groups(session, chance)
     for row, was, now in zip(session.table(), before, together(), strict=True):
         assert row["paraphrase"] == str(now if was != now else float(row["score"]) >= 0.5)

@@ -6,12 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from allennlp_dgot.tables import write_table
-from allennlp_dgot.web import Review, create_review_app, open_source
-
-
-def press(page, key, tally):
-    page.keyboard.press(key)
-    expect(page.locator("#tally")).to_have_text(tally)
+from tests.web.browsing import click, press, saved, texts_of, visit
 
 
 def test_the_queue_works_by_keyboard_and_outlives_a_kill(page, started, questions, rows_of):
@@ -21,7 +16,7 @@ def test_the_queue_works_by_keyboard_and_outlives_a_kill(page, started, question
     server, address = started(*command, DGOT_TOKEN=token)
     page.goto(address)
     assert token not in page.url
-    page.get_by_role("link", name="Queue").click()
+    visit(page, "queue")
     expect(page.locator("#alignment path").first).to_be_attached()
     first = page.locator(".sentence").all_text_contents()
     press(page, "y", "1 yes · 0 no")
@@ -60,32 +55,31 @@ def test_differing_words_are_marked(page, review, tmp_path):
 def test_the_overview_searches_cuts_moves_merges_and_downloads(page, review, questions, rows_of):
     review(questions)
     groups = page.locator(".group")
-    expect(page.locator("#texts")).to_have_text("60")
-    sizes = [int(size) for size in page.locator(".head > .pill").all_text_contents()]
+    expect(page.locator("#rows")).to_have_text("60")
+    counts = page.locator(".group .heading > :first-child").all_text_contents()
+    sizes = [int(count.split()[0]) for count in counts]
     assert sizes == sorted(sizes, reverse=True) and sizes[0] > 2
     page.locator("#cut").fill("1")
-    expect(page.locator("#duplicates")).to_have_text("1")
+    expect(page.locator("#shared")).to_have_text("1")
     page.reload()
     expect(page.locator("#cut-value")).to_have_text("1.00")
-    page.get_by_role("button", name="Reset").click()
+    click(page, "Reset")
 
     page.keyboard.press("/")
     page.keyboard.type("student DISCOUNT")
     expect(groups).to_have_count(1)
     expect(groups.locator("mark")).to_have_count(4)
-    groups.hover()
-    groups.get_by_role("button", name="Move out").last.click()
+    click(groups.locator("tr").last, "Move out")
     expect(groups).to_have_count(2)
-    groups.get_by_role("button", name="Merge…").first.click()
+    click(groups, "Merge…")
     page.locator("#search").fill("speak")
     expect(groups).to_have_count(1)
-    page.get_by_role("button", name="Merge here").click()
-    expect(groups.locator(".member")).to_have_count(2)
+    click(page, "Merge here", "2 edits")
+    expect(texts_of(groups)).to_have_count(2)
 
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download table").click()
-    assert download.value.suggested_filename == "questions.corrected.csv"
-    *_, offer, discount, person = (row["group"] for row in rows_of(download.value.path()))
+    path = saved(page, "All rows")
+    assert path == "downloaded.questions.corrected.csv"
+    *_, offer, discount, person = (row["group"] for row in rows_of(path))
     assert offer == person != discount
 
 
@@ -100,7 +94,7 @@ def test_texts_stay_text(page, review, tmp_path):
     expect(page.locator(".sentence")).to_have_text(texts)
     press(page, "y", "1 yes · 0 no")
     for view in ("answers", "groups"):
-        page.locator(f'nav [href="#{view}"]').click()
+        visit(page, view)
         expect(page.locator(f"#{view} .text")).to_have_text(texts)
     page.locator("#search").fill("[a-z")
     expect(page.locator("mark")).to_have_text("[a-z")
@@ -115,8 +109,8 @@ def test_a_large_result_is_shown_a_screenful_at_a_time(page, review, tmp_path):
     write_table(file := tmp_path / "scored.csv", rows)
     review(file)
     expect(page.locator(".group")).to_have_count(30)
-    page.get_by_role("button", name="Show 1,996 more").click()
-    expect(page.locator(".group").first.locator(".text")).to_have_count(105)
+    page.get_by_role("button", name="Show 1,993 more").click()
+    expect(page.locator(".group").first.locator(".text")).to_have_count(108)
     page.locator("#more-groups").click()
     expect(page.locator(".group")).to_have_count(60)
 
@@ -132,16 +126,23 @@ def test_a_large_result_is_shown_a_screenful_at_a_time(page, review, tmp_path):
     assert brightness() == light
 
 
-def test_each_columns_share_of_a_score_is_shown(page, serving, fast, tmp_path):
+def test_each_columns_share_of_a_score_is_shown(page, review, tmp_path):
     rows = [
         {"name": "Ines Varga", "phone": "0131 496 0721", "town": "Leith"},
         {"name": "Inés Varga", "phone": "0131 496 0155", "town": ""},
     ]
     write_table(file := tmp_path / "people.csv", rows)
-    review = Review(open_source(file, on="name,phone:exact,town"), tmp_path / "labels.csv")
-    page.goto(f"{serving(create_review_app(review, fast, file.name))}#queue")
+    review(file, "queue", "--on name,phone:exact,town --min-score 0")
     shown = [r"name: \d+% for", r"phone: \d+% against", "town: no say"]
-    expect(page.locator("#shares li")).to_have_text(list(map(re.compile, shown)))
+    expect(page.locator("#question .shares li")).to_have_text(list(map(re.compile, shown)))
+    expect(page.locator("#question th")).to_have_text(["name", "phone", "town"])
+    visit(page, "groups")
+    expect(page.locator(".group th")).to_have_text(["name", "phone", "town"])
+    expect(page.locator(".group ins")).to_have_text(
+        ["Ines", "0721", "Leith", "Inés", "0155", "empty"]
+    )
+    page.get_by_title("Score with the first row").last.click()
+    expect(page.locator(".group .shares li:visible")).to_have_text(list(map(re.compile, shown)))
 
 
 def test_late_answers_count_and_changes_are_named(page, review, questions, rows_of):
@@ -158,11 +159,11 @@ def test_late_answers_count_and_changes_are_named(page, review, questions, rows_
     expect(second.locator(".sentence")).to_have_text(page.locator(".sentence").all_text_contents())
     text = second.locator(".sentence").first.text_content()
     press(second, "y", "2 yes · 0 no")
-    press(page, "n", "1 yes · 1 no")
-    expect(page.locator("#replaced")).to_contain_text("answered with yes elsewhere")
-    page.get_by_role("link", name="Groups").click()
-    press(page, "u", "2 yes · 0 no")
-    expect(page.locator("#toast")).to_contain_text(f"Undone: your no to “{text}”")
+    press(page, "n", "2 yes · 0 no")
+    expect(page.get_by_role("alert")).to_contain_text("in another tab, so this was not done")
+    visit(page, "groups")
+    press(page, "u", "1 yes · 0 no")
+    expect(page.locator("#toast")).to_contain_text(f"Undone: your yes to “{text}”")
 
 
 def test_an_explanation_reads_on_a_phone(page, dgot, tmp_path):

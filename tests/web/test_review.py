@@ -70,14 +70,14 @@ def test_a_finished_queue_gives_the_exact_precision(few, fast, rows_of):
 def test_moves_and_merges_give_the_table_that_dedupe_gives(few, fast, dgot, rows_of):
     session = Session(few, fast)
     assert session.group_of(PAY) == {PAY, CAN_PAY, WAY} and session.group_of(PAY, cut=1) == {PAY}
-    session.post("move-out", text=PAY)
-    session.post("merge", text=GAME, into=PARCEL)
-    assert session.group_of(WAY) == {CAN_PAY, WAY}
+    session.edit("move out", CAN_PAY)
+    session.edit("merge", GAME, PARCEL)
+    assert session.group_of(WAY) == {PAY, WAY}
     assert session.group_of(GAME) == {GAME, PARCEL, PACKAGE}
     assert {row["weight"] for row in rows_of(session.labels)} == {"0.0"}
     assert dgot("dedupe", few, "--corrections", session.labels, "-o", "groups.csv")[0] == 0
     assert session.table() == rows_of("groups.csv")
-    state = session.post("merge", text=PAY, into=WAY)
+    state = session.edit("merge", CAN_PAY, WAY)
     assert session.group_of(PAY) == {PAY, CAN_PAY, WAY} and not state["contradicted"]
 
 
@@ -95,9 +95,11 @@ def test_an_edit_is_one_record_and_no_answer(questions, fast, dgot, rows_of):
         )["threshold"]
 
     before, rows = figures(), rows_of(session.labels)
-    first, second, *_ = (group["head"]["text"] for group in session.get("groups")["groups"])
-    session.post("merge", text=first, into=second)
-    session.post("move-out", text=first)
+    first, second, *_ = (
+        group["rows"][0]["cells"]["text"] for group in session.get("groups")["groups"]
+    )
+    session.edit("merge", first, second)
+    session.edit("move out", "How can I reset my password?")
     added = rows_of(session.labels)[len(rows) :]
     assert [(row["edit"], row["label"]) for row in added] == [("merge", ""), ("move out", "")]
     assert figures() == before
@@ -120,7 +122,11 @@ def test_a_record_of_settings_never_loads_an_archive(few, dgot):
     record.write_text('{"format_version": 1, "command": "dedupe", "min_score": "high"}')
     assert "delete it" in dgot("review", "groups.csv", "--export", "check.csv")[2]
     dgot("dedupe", few, "-o", "groups.csv")
-    assert not record.exists()
+    assert json.loads(record.read_text()) == {
+        "format_version": 2,
+        "command": "dedupe",
+        "files": ["few.csv"],
+    }
 
 
 def test_matches_open_without_their_second_table(few, fast, dgot):
@@ -137,14 +143,19 @@ def test_matches_open_without_their_second_table(few, fast, dgot):
 
 
 def test_contradictions_are_listed_first(few, fast):
+    answers = (PAY, WAY, 1), (WAY, GAME, 1), (PAY, GAME, 0), (PARCEL, PACKAGE, 1)
+    write_table(
+        few.with_name("labels.csv"),
+        [dict(zip(COLUMNS[2:], each, strict=False)) for each in answers],
+    )
     session = Session(few, fast)
-    for one, other, label in ((PAY, WAY, 1), (WAY, GAME, 1), (PAY, GAME, 0), (PARCEL, PACKAGE, 1)):
-        state = session.post("answer", label, one=one, other=other)
-    listed = session.get("answers")["answers"]
+    state, listed = session.get("state"), session.get("answers")["answers"]
     assert state["contradicted"] == 3 and [a["contradicted"] for a in listed] == [True] * 3 + [
         False
     ]
     assert session.post("forget", one=WAY, other=GAME)["contradicted"] == 0
+    refusal = session.send("answer", one=session.number(WAY), other=session.number(GAME), label=1)
+    assert "contradicts your answers" in refusal.text and session.get("state")["yes"] == 2
 
 
 def test_the_output_of_dedupe_keeps_its_groups_until_the_cut_off_moves(few, fast, dgot, rows_of):
@@ -152,10 +163,9 @@ def test_the_output_of_dedupe_keeps_its_groups_until_the_cut_off_moves(few, fast
     session = Session(file, fast)
     assert len(session.group_of(PAY)) == 6 and session.table() == rows_of(file)
     assert session.group_of(PAY, cut=0.5) == {PAY, CAN_PAY, WAY}
-    head = session.get("groups")["groups"][0]["head"]["text"]
-    session.post("move-out", text=head)
+    session.edit("move out", WAY)
     assert [group["size"] > 4 for group in session.get("groups")["groups"]] == [True, False]
-    assert session.group_of(head) == {head}
+    assert session.group_of(WAY) == {WAY}
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
@@ -166,7 +176,7 @@ def test_the_output_of_score_is_corrected_row_by_row(fast, dgot, tmp_path, endin
     session = Session(file, fast)
     assert [row["paraphrase"] for row in session.table()] == ["True", "False", "True", ""]
     session.post("answer", 1, one=PAY, other=GAME)
-    session.post("move-out", text=PACKAGE)
+    session.edit("move out", PACKAGE)
     assert session.group_of(PAY) == {PAY, CAN_PAY, GAME}
     table = session.table()
     assert [row["paraphrase"] for row in table] == ["True", "True", "False", ""]
@@ -191,7 +201,7 @@ def test_matches_are_refused_and_reassigned(fast, dgot, tmp_path, command, colum
     session = Session(file, fast)
     assert [row[column] for row in session.table()] == ["b0", "b1", ""]
     session.post("answer", 0, one=PACKAGE, other=PARCEL)
-    session.post("merge", text=GAME, into=CAN_PAY)
+    session.send("partner", row=2, partner=0)
     assert [row[column] for row in session.table()] == ["b0", "", "b0"]
     assert [row[column] for row in session.table(cut=1)] == ["", "", "b0"]
     assert [row["match_day"] for row in session.table(cut=1)] == ["0", "1", "2"]
@@ -208,7 +218,7 @@ def test_a_partly_filled_sheet_reads_back(questions, fast, dgot):
     for line, row in enumerate(rows[:40], 2):
         sheet.cell(line, 5, "Yes" if row[5] > 0.7 else "no")
     workbook.save(file)
-    assert "holds answers" in dgot("review", questions, "--export", file)[2]
+    assert "may hold work" in dgot("review", questions, "--export", file)[2]
     assert dgot("calibrate", file, "-o", "calibration.json")[0] == 0
     session = Session(questions, fast, file)
     assert session.question() == list(rows[40][2:4])
@@ -258,7 +268,7 @@ def test_an_answer_that_is_not_saved_is_not_counted(few, fast, monkeypatch):
 def test_a_stale_or_foreign_page_changes_nothing(few, fast):
     session, body = Session(few, fast), {"one": 0, "other": 1, "label": 1}
     post = session.client.post
-    assert post("/review/answer?of=another", json=body).status_code == 409
+    assert post("/review/answer?of=another", json=body).status_code == 422
     assert (
         post("/review/answer", json=body, headers={"origin": "http://a.example"}).status_code == 403
     )
@@ -281,11 +291,11 @@ def test_a_long_list_opens_before_it_is_compared(few, fast, dgot, monkeypatch):
     monkeypatch.setattr(_page, "_COMPARED_FIRST", 2)
     monkeypatch.setattr(Revision, "compare", held)
     session = Session(file, fast)
-    assert session.post("move-out", text=WAY)["curve"] is None
-    assert session.group_of(PAY) == {PAY, CAN_PAY}
+    assert "curve" not in session.get("state")
+    assert session.send("edit", action="move out", item=2).status_code == 409
     release.set()
     threads[0].join()
-    assert session.question() and session.group_of(PAY, cut=0.5) == {PAY, CAN_PAY}
+    assert session.question() and session.group_of(PAY) == {PAY, CAN_PAY, WAY}
 
 
 @pytest.mark.parametrize(
@@ -305,7 +315,7 @@ def test_a_long_list_opens_before_it_is_compared(few, fast, dgot, monkeypatch):
         ("few.csv --export c.xlsx --against missing.csv", "", "no such file"),
         ("few.csv --export c.xlsx", "text1,text2,label\na,b,maybe", "line 2"),
         ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,,fly,1,2", "line 2: the edit 'fly'"),
-        ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,,merge,1,3", "needs a newer"),
+        ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,,merge,1,4", "needs a newer"),
         ("few.csv --export c.xlsx", f"{EDIT_HEADER}\na,b,1,merge,1,2", "takes no label"),
         ("few.csv --export c.xlsx", "text1,text2,label,weight\na,b,1,-1", "line 2: the weight"),
         ("few.csv --export c.xlsx", "question1,question2,label\na,b,1", "text1, text2 and label"),

@@ -33,7 +33,7 @@ def values(path):
 
 def test_an_answer_changes_only_its_own_cells(page, review, questions, workbook):
     others, before = parts(workbook), values(workbook)
-    review(questions, "queue", workbook)
+    review(questions, "queue", f"--labels {workbook}")
     expect(page.locator(".sentence")).to_have_count(2)
     asked = tuple(page.locator(".sentence").all_text_contents())
     page.keyboard.press("y")
@@ -47,7 +47,7 @@ def test_an_answer_changes_only_its_own_cells(page, review, questions, workbook)
 
 def test_rows_come_and_go_without_moving_any_other(questions, fast, workbook, dgot, rows_of):
     before, session = values(workbook), Session(questions, fast, workbook)
-    session.post("move-out", text="How do I reset my password?")
+    session.edit("move out", "How can I reset my password?")
     for row in before[1:3]:
         session.post("forget", one=row[2], other=row[3])
     header, emptied, noted, *_, edit = values(workbook)

@@ -15,6 +15,7 @@ from allennlp_dgot.duplicates.grouping.grouping import GroupedRow, Kept
 
 # If a few kept rows that hold all of a row's cells will not do for it, more will not either.
 _MOST_TRIED = 5
+_CONFIRMED, _ADDS_NOTHING, _REWORDS = "confirmed as", "adds nothing to", "only rewords"
 
 Scores = Mapping[int, Mapping[int, float]]
 """For the number of a text, its score with each other text."""
@@ -91,18 +92,28 @@ class Selection:
 
     def __init__(self, scores: Scores, judge: Judge) -> None:
         self._scores, self._judge = scores, judge
+        self._known: dict[Hashable, Outcome] = {}
 
     def within(self, groups: Sequence[list[Member]]) -> Outcome:
-        """A row may go for an earlier one of its group that stays. The fullest rows come first."""
+        """A row may go for an earlier one of its group that stays.
+
+        The user's choice comes first, and then the fullest rows. A group that is as it was at the
+        last call is not gone through again.
+        """
 
         def of_group(members: list[Member]) -> Outcome:
             outcome, kept = Outcome({}, {}), _KeptRows(self._scores)
-            for member in sorted(members, key=_empty_cells):
+            for member in sorted(members, key=_precedence):
                 if not self._goes(member, kept, outcome, lambda _: True):
                     kept.add(member)
             return outcome
 
-        return _joined(self._judge.settled(of_group, groups))
+        by_key = {tuple(map(_identity, members)): members for members in groups}
+        new = [key for key in by_key if key not in self._known]
+        outcomes = self._judge.settled(of_group, [by_key[key] for key in new])
+        self._known |= dict(zip(new, outcomes, strict=True))
+        self._known = {key: self._known[key] for key in by_key}
+        return _joined(list(self._known.values()))
 
     def against(self, groups: Sequence[tuple[list[Member], list[Member]]]) -> Outcome:
         """A row of a group's first list may go for an older one of its second."""
@@ -118,14 +129,16 @@ class Selection:
 
     def _goes(self, member: Member, kept: _KeptRows, outcome: Outcome, may_stand: Callable) -> bool:
         """Enter the row in `outcome`."""
-        keeper = kept.said_to_be(member)
+        keeper, ground = kept.said_to_be(member), _CONFIRMED
         if keeper is None or not may_stand(keeper.of):
             allowed = (each for each in kept.candidates(member) if may_stand(each.of))
             is_sure = self._judge.is_sure
             proven = (each for each in allowed if not obstacle(member.cells, each.cells, is_sure))
             keeper = next(proven, None)
+            ground = _REWORDS if keeper and _is_reworded(member, keeper) else _ADDS_NOTHING
         if keeper is not None:
-            outcome.removed[member.of.place] = Kept(keeper.row, self._score(member, keeper))
+            score = self._score(member, keeper)
+            outcome.removed[member.of.place] = Kept(keeper.row, score, ground, keeper.of.place)
         elif (nearest := kept.nearest(member)) and may_stand(nearest.of):
             reason = obstacle(member.cells, nearest.cells, lambda *_: False)
             outcome.reasons[member.of.place] = reason or NOT_SURE
@@ -145,5 +158,14 @@ def _joined(outcomes: Sequence[Outcome]) -> Outcome:
     return whole
 
 
-def _empty_cells(member: Member) -> int:
-    return sum(cell.is_empty for cell in member.cells)
+def _precedence(member: Member) -> int:
+    return -1 if member.of.is_chosen else sum(cell.is_empty for cell in member.cells)
+
+
+def _identity(member: Member) -> Hashable:
+    return member.of.place, member.of.is_chosen, member.confirmed
+
+
+def _is_reworded(member: Member, keeper: Member) -> bool:
+    pairs = zip(member.cells, keeper.cells, strict=True)
+    return not all(ours.is_empty or ours.says_the_same(theirs) for ours, theirs in pairs)

@@ -13,7 +13,7 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates.editing.edits import EDIT_COLUMNS, Edit, ids_of
+from allennlp_dgot.duplicates.editing.edits import EDIT_COLUMNS, KEEP, Edit, ids_of
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import Pair, as_pair, frame_records, respelled, scan_with_cells
 from allennlp_dgot.tables import BadRow, shown_name, spellings
@@ -54,6 +54,8 @@ class Corrections:
         self.edits = sorted(
             (each for each in read if isinstance(each, Edit)), key=attrgetter("step")
         )
+        self.steps_done = -1
+        """The last step that a saved result already shows. To repeat one could move other rows."""
         self.contradictions: list[list[Answer]] = []
         self.set_aside(_contradictions(self.answers), "these answers contradict each other")
 
@@ -70,6 +72,10 @@ class Corrections:
         answered = copy(self)
         answered.edits = []
         return answered
+
+    @property
+    def pending_edits(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.step > self.steps_done or edit.action == KEEP]
 
     def warn_of_unused_edits(self, is_used: Callable[[Edit], bool]) -> None:
         if steps := [str(edit.step) for edit in self.edits if not is_used(edit)]:
@@ -149,8 +155,7 @@ def _read(given: Any) -> Iterator[Union[Answer, Edit]]:
     name, is_empty = shown_name(given), True
     for pair, cells in correction_rows(given):
         if isinstance(pair, BadRow):
-            # A row that lacks a text, such as a total, holds no answer that could be lost.
-            if " is empty; " not in pair.error:
+            if not lacks_a_text(pair):
                 raise InputError(pair.error, name, pair.line)
             logger.warning("%s", InputError(pair.error, name, pair.line))
         elif found := _of_row(pair, cells, name, pair.line or 0):
@@ -158,6 +163,11 @@ def _read(given: Any) -> Iterator[Union[Answer, Edit]]:
             yield found
     if is_empty:
         logger.warning("%s has no answers; write 1 or 0 under label.", name)
+
+
+def lacks_a_text(row: BadRow) -> bool:
+    """Such a row, as a total or a remark under the table, holds no answer that could be lost."""
+    return " is empty; " in row.error
 
 
 def correction_rows(path: PathLike) -> Iterator[Any]:

@@ -11,15 +11,17 @@ from typing import Any, NamedTuple, Optional
 import numpy as np
 
 from allennlp_dgot.duplicates._list import Record, TextList
+from allennlp_dgot.duplicates.editing.names import names_of
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import Pair, abridged
 from allennlp_dgot.text import tidy
 
 MOVE_OUT, MOVE, MERGE = GROUP_ACTIONS = "move out", "move", "merge"
+PART, CONFIRM, KEEP = ROW_ACTIONS = "part", "confirm", "keep"
 PARTNER, NO_PARTNER = PARTNER_ACTIONS = "partner", "no partner"
 EDIT_COLUMNS = ("edit", "step", "format_version")
-# A table of answers alone has version 1, and says nothing of it.
-_FORMAT_VERSION = 2
+# The format that brought each action. A table of answers alone has 1, and says nothing of it.
+_VERSIONS = dict.fromkeys((*GROUP_ACTIONS, *PARTNER_ACTIONS), 2) | dict.fromkeys(ROW_ACTIONS, 3)
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,13 @@ class Edit:
     | move out | `text1` leaves its group, and is alone |
     | move | `text1` leaves its group for that of `text2` |
     | merge | the group of `text1` joins that of `text2` |
+    | part | the row `id1` leaves its group, without the other rows that have its text |
+    | confirm | the row `id1` is the same as the row `id2`, and is in its group |
+    | keep | the row `id1` represents its group, and is the first to stay |
     | partner | the row `id1` of the first table gets the row `id2` of the second |
     | no partner | the row `id1` of the first table has no partner |
 
-    In the first and the last, `text2` only shows a reader what `text1` was parted from.
+    Where the effect names one text or row, `text2` only shows a reader another of its group.
     """
 
     action: str
@@ -50,13 +55,12 @@ class Edit:
         """The edit in a row of a labels file. None for a row that holds an answer."""
         version = _whole_number(cells.get("format_version"))
         action = tidy(str(cells.get("edit") or "")).lower()
-        if not action or version is None or version < _FORMAT_VERSION:
+        if not action or version is None or version < min(_VERSIONS.values()):
             return None
-        if version > _FORMAT_VERSION:
+        if version > max(_VERSIONS.values()):
             raise InputError(f"labels format {version} needs a newer allennlp_dgot")
-        actions = (*GROUP_ACTIONS, *PARTNER_ACTIONS)
-        if action not in actions:
-            raise InputError(f"the edit {abridged(action)} is none of {', '.join(actions)}")
+        if action not in _VERSIONS:
+            raise InputError(f"the edit {abridged(action)} is none of {', '.join(_VERSIONS)}")
         if (step := _whole_number(cells.get("step"))) is None:
             raise InputError("the edit's step must be a whole number; restore it")
         if pair.label is not None:
@@ -67,11 +71,13 @@ class Edit:
     def cells(self) -> Record:
         """Its row in a labels file. It has no label, so nothing is ever fitted to it."""
         rows = {"id1": self.id1, "id2": self.id2, "text1": self.text1, "text2": self.text2}
-        return rows | {"edit": self.action, "step": self.step, "format_version": _FORMAT_VERSION}
+        version = _VERSIONS[self.action]
+        return rows | {"edit": self.action, "step": self.step, "format_version": version}
 
     @property
     def needed_texts(self) -> tuple[str, ...]:
-        return (self.text1,) if self.action in (MOVE_OUT, NO_PARTNER) else (self.text1, self.text2)
+        is_about_one = self.action in (MOVE_OUT, PART, KEEP, NO_PARTNER)
+        return (self.text1,) if is_about_one else (self.text1, self.text2)
 
     def moves_within(self, texts: Container[str]) -> bool:
         """Whether it is an edit of groups, and all that it needs are among these texts."""
@@ -89,27 +95,49 @@ def _whole_number(cell: Any) -> Optional[int]:
     return int(digits) if digits.isdecimal() and len(digits) < 10 else None
 
 
+class Move(NamedTuple):
+    """An edit of groups, by the numbers of the texts or the places of the rows that it names."""
+
+    action: str
+    moved: list[int]
+    target: int
+
+
+def move_of_texts(edit: Edit, numbers: Mapping[str, int]) -> Optional[Move]:
+    """For groups that hold all rows of a text alike. None if the edit does not apply."""
+    if not edit.moves_within(numbers):
+        return None
+    return Move(edit.action, [numbers[edit.text1]], numbers[edit.needed_texts[-1]])
+
+
+def move_of_rows(edit: Edit, rows: TextList) -> Optional[Move]:
+    """For groups of rows. None if the edit does not apply."""
+    places = list(map(names_of(rows).place, edit.needed_texts, (edit.id1, edit.id2)))
+    if edit.action in ROW_ACTIONS:
+        found = [place for place in places if place is not None]
+        return Move(edit.action, found[:1], found[-1]) if found == places else None
+    if not edit.moves_within(rows.numbers):
+        return None
+    # The rows of one text may lie in several groups, and the id then tells which is meant.
+    copies = [rows.places(rows.numbers[text]) for text in edit.needed_texts]
+    named = [own[0] if place is None else place for place, own in zip(places, copies, strict=True)]
+    return Move(edit.action, named[:1] if edit.action == MERGE else copies[0], named[-1])
+
+
 def edited_groups(
-    group: np.ndarray,
-    edits: Iterable[Edit],
-    numbers: Mapping[str, int],
-    is_fixed: Optional[np.ndarray] = None,
+    group: np.ndarray, moves: Iterable[Optional[Move]], is_fixed: Optional[np.ndarray] = None
 ) -> np.ndarray:
-    """Each text's group after the edits. Texts that are fixed, as in an index, never move."""
+    """The groups after the moves. Texts that are fixed, as in an index, never move."""
     group = group.copy()
     unused = int(group.max(initial=0)) + 1
     is_free = np.ones(len(group), bool) if is_fixed is None else ~is_fixed
-    for edit in edits:
-        named = [numbers.get(text, -1) for text in edit.needed_texts]
-        if edit.action not in GROUP_ACTIONS or min(named) < 0:
-            continue
-        text, other = named[0], named[-1]
-        if edit.action == MERGE:
-            group[(group == group[text]) & is_free] = group[other]
-        elif edit.action == MOVE and is_free[text]:
-            group[text] = group[other]
-        elif is_free[text]:
-            group[text], unused = unused, unused + 1
+    for action, moved, target in filter(None, moves):
+        if action == MERGE:
+            group[(group == group[moved[0]]) & is_free] = group[target]
+        elif action in (MOVE, CONFIRM) and is_free[moved[0]]:
+            group[moved] = group[target]
+        elif action in (MOVE_OUT, PART) and is_free[moved[0]]:
+            group[moved], unused = unused, unused + 1
     return group
 
 

@@ -56,7 +56,7 @@ class BankGrouping(Grouping):
         labels = self.rows.of_row.tolist()
         for place, partner in self._partners.items():
             labels[place] = len(self.rows.texts) + partner.place
-        return self.numbered(labels)
+        return self.numbered(self.with_lone_rows(labels))
 
     @cached_property
     def order(self) -> np.ndarray:

@@ -12,6 +12,7 @@ from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Comparison
 from allennlp_dgot.duplicates.blocking.neighbours import in_parts
 from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.editing.edits import move_of_rows
 from allennlp_dgot.inputs import LongText, Text
 from allennlp_dgot.text import copy_key
 
@@ -30,6 +31,8 @@ class GroupedRow(NamedTuple):
     """A row goes for one outside the list only if that has a lower number here."""
     surely_stays: bool = True
     """False for a row of an index that an earlier run may have deleted."""
+    is_chosen: bool = False
+    """Whether the user has chosen it to stay."""
 
     def is_newer_than(self, other: "GroupedRow") -> bool:
         return self.age > other.age
@@ -40,6 +43,10 @@ class Kept(NamedTuple):
 
     row: WrittenRow
     score: Optional[float]
+    ground: str = "in one group with"
+    """Why the removed row may go, in words that the kept row's name completes."""
+    place: int = _NONE
+    """The kept row's place, if it is one of the list's."""
 
 
 class RowPairs(NamedTuple):
@@ -95,7 +102,7 @@ class Grouping(ABC):
 
     def warn_of_unused_corrections(self) -> None:
         self.corrections.warn_of_absent_texts(*self.known_texts())
-        self.corrections.warn_of_unused_edits(lambda edit: edit.moves_within(self.rows.numbers))
+        self.corrections.warn_of_unused_edits(lambda edit: bool(move_of_rows(edit, self.rows)))
 
     def fields(self) -> set[str]:
         """The keys of `answers`."""
@@ -130,8 +137,14 @@ class Grouping(ABC):
         for place in self.order.tolist():
             if (group := self.numbers[place]) and (sizes[group] > 1 or group in also_alone):
                 row = self.rows.written(place)
-                yield GroupedRow(row, group, texts[place], place, self.age(place))
+                age, is_chosen = self.age(place), place in self.chosen
+                yield GroupedRow(row, group, texts[place], place, age, is_chosen=is_chosen)
         yield from self.long_rows()
+
+    @property
+    def chosen(self) -> Container[int]:
+        """The places of the rows that the user has chosen to stay."""
+        return ()
 
     def long_rows(self) -> Iterator[GroupedRow]:
         return long_rows_of(self.rows)
@@ -148,13 +161,17 @@ class Grouping(ABC):
 
     def numbered(self, labels: list[int]) -> list[int]:
         """Groups from 1 in the order of their first rows, from labels that are equal in a group."""
-        for place in self._lone_rows():
-            labels[place] = -1 - place
         numbers: dict[int, int] = {}
         return [
             numbers.setdefault(label, len(numbers) + 1) if isinstance(row, Text) else 0
             for row, label in zip(self.rows.rows, labels, strict=True)
         ]
+
+    def with_lone_rows(self, labels: list[int]) -> list[int]:
+        """With a label of its own for each row that shares no group with its copies."""
+        for place in self._lone_rows():
+            labels[place] = -1 - place
+        return labels
 
     def _lone_rows(self) -> set[int]:
         """The places of the placeholders, and of the copies that an answer parts by their ids."""

@@ -8,7 +8,7 @@ from typing import Optional
 import numpy as np
 
 from allennlp_dgot.duplicates.editing.corrections import Corrections
-from allennlp_dgot.duplicates.editing.edits import edited_groups
+from allennlp_dgot.duplicates.editing.edits import edited_groups, move_of_texts
 from allennlp_dgot.duplicates.grouping.clustering import clusters_under
 from allennlp_dgot.duplicates.scoring.graph import Graph
 
@@ -71,7 +71,8 @@ def moves_in_index(
     _, firsts, inverse = np.unique(stated, return_index=True, return_inverse=True)
     is_fixed = np.arange(len(stated)) < len(anchors)
     answered = regroup(firsts[inverse], numbers, corrections, stated * is_fixed)
-    labels = edited_groups(answered, corrections.edits, numbers, is_fixed).tolist()
+    edits = (move_of_texts(edit, numbers) for edit in corrections.edits)
+    labels = edited_groups(answered, edits, is_fixed).tolist()
 
     # A group's number stays with its earlier texts, or else with the most of its own.
     group_of = dict(zip(labels, anchors, strict=False))

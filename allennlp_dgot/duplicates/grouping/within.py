@@ -1,6 +1,6 @@
 """The groups of a list whose texts were compared with each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import combinations, product
 from typing import Optional
@@ -11,18 +11,16 @@ from allennlp_dgot.duplicates._list import TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Comparison
 from allennlp_dgot.duplicates.editing.corrections import Corrections
-from allennlp_dgot.duplicates.editing.edits import MOVE, MOVE_OUT, edited_groups
-from allennlp_dgot.duplicates.grouping.clustering import (
-    centrality,
-    clusters_under,
-    first_of_groups,
-    spanning_links,
-)
+from allennlp_dgot.duplicates.editing.edits import KEEP, MERGE, Move, edited_groups, move_of_rows
+from allennlp_dgot.duplicates.grouping.clustering import centrality, clusters_under, spanning_links
 from allennlp_dgot.duplicates.grouping.grouping import Grouping, Kept, RowPairs
 
 
 class ListGrouping(Grouping):
-    """`unedited` has each text's group under the answers, and `merit` how central it is there."""
+    """`unedited` has each text's group under the answers, and `merit` how central it is there.
+
+    `strays` has the group of each row that a saved table has put apart from its text's first row.
+    """
 
     def __init__(
         self,
@@ -32,9 +30,10 @@ class ListGrouping(Grouping):
         options: Options,
         unedited: np.ndarray,
         merit: np.ndarray,
+        strays: Optional[Mapping[int, int]] = None,
     ) -> None:
         super().__init__(rows, compared, corrections, options)
-        self._unedited, self._merit = unedited, merit
+        self._unedited, self._merit, self._strays = unedited, merit, strays or {}
 
     @classmethod
     def of_scores(
@@ -50,7 +49,7 @@ class ListGrouping(Grouping):
     def edited(self, corrections: Corrections) -> "ListGrouping":
         """With the edits of `corrections`, whose answers it has already."""
         given = self.rows, self.compared, corrections, self.options
-        return ListGrouping(*given, self._unedited, self._merit)
+        return ListGrouping(*given, self._unedited, self._merit, self._strays)
 
     def links(self) -> np.ndarray:
         graph = self.compared.graph
@@ -59,16 +58,29 @@ class ListGrouping(Grouping):
 
     @cached_property
     def numbers(self) -> list[int]:
-        return self.numbered(self._text_groups[self.rows.of_row].tolist())
+        labels = self._unedited[self.rows.of_row]
+        labels[list(self._strays)] = list(self._strays.values())
+        unedited = np.array(self.with_lone_rows(labels.tolist()))
+        return self.numbered(edited_groups(unedited, self._moves).tolist())
 
     @cached_property
     def order(self) -> np.ndarray:
-        ranks = np.argsort(self._text_order)
-        return np.argsort(ranks[self.rows.of_row], kind="stable")
+        """The user's choice first, then the most central text, and between equals the first row.
 
-    def text_heads(self) -> np.ndarray:
-        """For each text, the number of the text that represents its group."""
-        return first_of_groups(self._text_groups, self._text_order)
+        Moved rows come last, so that none takes a representative's place.
+        """
+        texts, ranks = self.rows.of_row, np.zeros(len(self.rows.rows), np.int64)
+        for step, (action, moved, _) in enumerate(self._moves, 1):
+            if action != MERGE:
+                ranks[moved] = -step if action == KEEP else 1
+        return np.lexsort((self.rows.first_places[texts], -self._merit[texts], ranks))
+
+    @cached_property
+    def chosen(self) -> set[int]:
+        latest = {
+            place: action for action, moved, _ in self._moves for place in moved if action != MERGE
+        }
+        return {place for place, action in latest.items() if action == KEEP}
 
     def pairs(self, min_score: Optional[float]) -> Iterator[RowPairs]:
         most = self.candidates
@@ -85,21 +97,14 @@ class ListGrouping(Grouping):
         places = np.flatnonzero((keepers != np.arange(len(keepers))) & (self.rows.of_row >= 0))
         ours, theirs = self.rows.of_row[places], self.rows.of_row[keepers[places]]
         scores = self.compared.graph.scores_between(ours, theirs)
-        kept = map(Kept, map(self.rows.written, keepers[places].tolist()), scores)
-        return dict(zip(places.tolist(), kept, strict=True))
+        return {
+            place: Kept(self.rows.written(keeper), score, place=keeper)
+            for place, keeper, score in zip(
+                places.tolist(), keepers[places].tolist(), scores, strict=True
+            )
+        }
 
     @cached_property
-    def _text_groups(self) -> np.ndarray:
-        return edited_groups(self._unedited, self.corrections.edits, self.rows.numbers)
-
-    @cached_property
-    def _text_order(self) -> np.ndarray:
-        """The most central first, and between equals the first row.
-
-        Moved texts come last, so that none takes a representative's place.
-        """
-        numbers, is_moved = self.rows.numbers, np.zeros(len(self._merit), bool)
-        for edit in self.corrections.edits:
-            if edit.action in (MOVE, MOVE_OUT) and edit.moves_within(numbers):
-                is_moved[numbers[edit.text1]] = True
-        return np.lexsort((self.rows.first_places, -self._merit, is_moved))
+    def _moves(self) -> list[Move]:
+        moves = (move_of_rows(edit, self.rows) for edit in self.corrections.pending_edits)
+        return list(filter(None, moves))

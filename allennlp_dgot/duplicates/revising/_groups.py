@@ -1,18 +1,20 @@
 """A list under review: a plain one, one with groups of the user's, or the output of `dedupe`."""
 
-from abc import abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Optional
+from collections.abc import Hashable, Sequence
+from typing import Optional
 
 import numpy as np
 
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._dedupe import dedupe_run
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._result import Duplicates
-from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.deleting.deletion import Deleter
+from allennlp_dgot.duplicates.deleting.selection import Outcome
 from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.editing.edits import Edit, move_of_rows
 from allennlp_dgot.duplicates.grouping.regroup import regroup
 from allennlp_dgot.duplicates.grouping.within import ListGrouping
 from allennlp_dgot.duplicates.revising._outputs import filled
@@ -24,67 +26,77 @@ from allennlp_dgot.duplicates.revising._revision import (
     Setup,
     weights_of,
 )
+from allennlp_dgot.duplicates.revising._writing import OUTPUTS, SUMMARY, TABLE, write_output
 
 
-class EarlierRows(NamedTuple):
-    """Those that a group of an index holds beside the file's, shown by one of them."""
-
-    id: str
-    text: str
-    size: int
-
-
-class GroupRevision(Revision):
-    earlier: Sequence[EarlierRows] = ()
-    """These count as further texts, after those of `rows`."""
-
-    @abstractmethod
-    def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
-        """For each text, the number of the text that represents its group."""
-
-
-class ListRevision(GroupRevision):
+class ListRevision(Revision):
     """`fields` has each row's `group` and `representative`, if the file states groups."""
 
     def __init__(self, rows: TextList, setup: Setup, fields: Optional[Sequence[Record]]) -> None:
         super().__init__(rows, setup, fields is not None)
-        self._stated = _stated_heads(rows, fields)
-        self._run: Optional[Run[ListGrouping]] = None
+        self._deleter = Deleter(setup.options)
+        self._stated = _stated_heads(rows, fields) if fields else np.empty(0, np.int64)
 
-    def _compared(self, work: Work, options: Options) -> tuple[ScoredPairs, bool]:
-        run = dedupe_run(work, options, self.rows)
-        found = run.result(Corrections())
-        self.min_score, self._run = found.compared.threshold, run
-        graph, heads = found.compared.graph, found.text_heads()
-        is_same = (self._stated[heads] == self._stated) & (heads[self._stated] == heads)
-        return ScoredPairs(graph.pairs, graph.scores, weights_of(found.compared)), is_same.all()
+    def _compared(self, work: Work, options: Options) -> ScoredPairs:
+        self._run = dedupe_run(work, options, self.rows)
+        compared = self._run.result(Corrections()).compared
+        self.min_score = compared.threshold
+        return ScoredPairs(compared.graph.pairs, compared.graph.scores, weights_of(compared))
+
+    def _is_the_files(self, result: ListGrouping) -> bool:
+        return result.numbers == result.numbered(self._stated.tolist())
+
+    def applies(self, edit: Edit) -> bool:
+        return move_of_rows(edit, self.rows) is not None
 
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
-        return self._result(cut, given).text_heads()
+        """For each row, the place of the row that represents its group."""
+        grouping = self._result(cut, given)
+        return grouping.representatives[grouping.numbers]
 
-    def records(self, cut: Optional[float], given: Given, own_headers: bool) -> Iterable[Record]:
-        return Duplicates(self._result(cut, given)).iter_groups(own_headers)
+    def outcome(self, cut: Optional[float], given: Given) -> Outcome:
+        """Which rows a cleaned table would leave out, and why others stay."""
+        if not self.has_own_rows:
+            return Outcome({}, {})
+        return self._deleter.outcome(self._result(cut, given))
+
+    @property
+    def outputs(self) -> Sequence[str]:
+        return OUTPUTS if self.has_own_rows else (TABLE, SUMMARY)
+
+    def write(self, output: str, path: PathLike, cut: Optional[float], given: Given) -> str:
+        return write_output(Duplicates(self._result(cut, given)), output, path)
 
     def _result(self, cut: Optional[float], given: Given) -> ListGrouping:
-        corrections = self.corrections(given)
-        if self._run is not None and not (cut is None and self.is_stated):
+        corrections, rows = self.corrections(given), self.rows
+        if self._run is not None and self.is_repeatable(cut):
             return self._run.result(corrections, cut)
-        groups = regroup(self._stated, self.rows.numbers, corrections)
-        is_head = np.bincount(self._stated, minlength=len(self._stated))
-        return ListGrouping(self.rows, NO_PAIRS, corrections, Options(), groups, is_head)
+        corrections.steps_done = self._setup.steps_done
+        # Answers regroup texts, each of which is where its first row is.
+        of_texts = self._stated[rows.first_places]
+        text_of = dict(zip(of_texts.tolist(), range(len(of_texts)), strict=True))
+        text_of |= {
+            head: rows.of_row[head] for head in text_of if of_texts[rows.of_row[head]] == head
+        }
+        heads = np.array([text_of[head] for head in of_texts.tolist()])
+        groups = regroup(heads, rows.numbers, corrections)
+        strays = {
+            place: groups[text_of[head]] if head in text_of else len(groups) + head
+            for place, head in enumerate(self._stated.tolist())
+            if head != of_texts[rows.of_row[place]]
+        }
+        merit = np.bincount(heads, minlength=len(heads))
+        return ListGrouping(rows, NO_PAIRS, corrections, self._setup.options, groups, merit, strays)
 
 
-def _stated_heads(rows: TextList, fields: Optional[Sequence[Record]]) -> np.ndarray:
-    """For each text, the representative that the file gives its first row, or its group's first."""
-    heads = np.arange(len(rows.texts))
-    if fields is None:
-        return heads
-    places = np.sort(rows.first_places).tolist()
-    groups = {place: filled(fields[place].get("group")) for place in places}
+def _stated_heads(rows: TextList, fields: Sequence[Record]) -> np.ndarray:
+    """For each row, the place of the representative that the file names, or else the first."""
+    places = np.flatnonzero(rows.of_row >= 0).tolist()
+    groups: dict[int, Hashable] = {at: filled(fields[at].get("group")) or at for at in places}
     named = [at for at in places if filled(fields[at].get("representative")) == rows.rows[at].id]
-    head_of: dict[Optional[str], int] = {}
+    head_of: dict[Hashable, int] = {}
     for place in (*named, *places):
-        head_of.setdefault(groups[place], rows.of_row[place])
-    for place in filter(groups.get, places):
-        heads[rows.of_row[place]] = head_of[groups[place]]
+        head_of.setdefault(groups[place], place)
+    heads = np.arange(len(rows.rows))
+    heads[places] = [head_of[groups[place]] for place in places]
     return heads

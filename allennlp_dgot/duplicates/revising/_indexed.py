@@ -1,25 +1,36 @@
 """The output of `dedupe --index` under review. Its groups are the index's, at any cut-off."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Optional
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Optional
 
 import numpy as np
 
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._dedupe import dedupe_run
 from allennlp_dgot.duplicates._list import Record, TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.editing.corrections import Corrections
+from allennlp_dgot.duplicates.editing.edits import Edit
 from allennlp_dgot.duplicates.grouping.regroup import moves_in_index
-from allennlp_dgot.duplicates.revising._groups import EarlierRows, GroupRevision
 from allennlp_dgot.duplicates.revising._outputs import filled, score_of
-from allennlp_dgot.duplicates.revising._revision import Given, ScoredPairs, Setup
+from allennlp_dgot.duplicates.revising._revision import Given, Revision, ScoredPairs, Setup
+from allennlp_dgot.duplicates.revising._writing import keeps_headers
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.tables import write_table
 from allennlp_dgot.text import tidy
 
 
-class IndexRevision(GroupRevision):
+class EarlierRows(NamedTuple):
+    """Those that a group of an index holds beside the file's, shown by one of them."""
+
+    id: str
+    text: str
+    size: int
+
+
+class IndexRevision(Revision):
     def __init__(self, rows: TextList, setup: Setup, fields: Sequence[Record]) -> None:
         super().__init__(rows, setup, True)
         self._fields, self._places = fields, np.flatnonzero(rows.of_row >= 0).tolist()
@@ -33,6 +44,7 @@ class IndexRevision(GroupRevision):
         self._earlier = self._earlier_rows()
         self._others |= {tidy(each.text): group for group, each in self._earlier.items()}
         self.earlier = list(self._earlier.values())
+        """These count as further texts, after those of `rows`."""
 
     def _text(self, place: int) -> str:
         return self.rows.texts[self.rows.of_row[place]]
@@ -57,7 +69,7 @@ class IndexRevision(GroupRevision):
                 earlier[group] = EarlierRows(name, text, size)
         return earlier
 
-    def _compared(self, work: Work, options: Options) -> tuple[ScoredPairs, bool]:
+    def _compared(self, work: Work, options: Options) -> ScoredPairs:
         """The pairs within the file, and each row with the earlier rows of its group."""
         found = dedupe_run(work, options, self.rows).result(Corrections())
         self.min_score, graph = found.compared.threshold, found.compared.graph
@@ -69,10 +81,10 @@ class IndexRevision(GroupRevision):
                 pairs.append((self.rows.of_row[place], nodes[group]))
                 scores.append(score_of(fields, self.rows, place))
         all_pairs = np.concatenate([graph.pairs, np.array(pairs, np.int64).reshape(-1, 2)])
-        return ScoredPairs(all_pairs, np.concatenate([graph.scores, scores]), {}), False
+        return ScoredPairs(all_pairs, np.concatenate([graph.scores, scores]), {})
 
-    def _trust_the_pipeline(self) -> None:
-        """The list alone cannot give the index's groups."""
+    def applies(self, edit: Edit) -> bool:
+        return edit.moves_within(self._own | self._others)
 
     def _moves(self, given: Given) -> dict[str, int]:
         corrections = Corrections(given, self._own, self._others)
@@ -88,6 +100,7 @@ class IndexRevision(GroupRevision):
         return members
 
     def heads(self, cut: Optional[float], given: Given) -> np.ndarray:
+        """For each text, the number of the text that represents its group."""
         size = len(self.rows.texts)
         nodes = {group: node for node, group in enumerate(self._earlier, size)}
         heads = np.arange(size + len(nodes))
@@ -95,8 +108,10 @@ class IndexRevision(GroupRevision):
             heads[self.rows.of_row[places]] = nodes.get(group, self.rows.of_row[places[0]])
         return heads
 
-    def records(self, cut: Optional[float], given: Given, own_headers: bool) -> Iterable[Record]:
-        return self.rows.records(self._corrected_fields(self._moves(given)), set(), own_headers)
+    def write(self, output: str, path: PathLike, cut: Optional[float], given: Given) -> str:
+        fields = self._corrected_fields(self._moves(given))
+        write_table(path, self.rows.records(fields, set(), keeps_headers(path)))
+        return ""
 
     def _corrected_fields(self, moves: dict[str, int]) -> Iterator[Record]:
         members = self._members(moves)

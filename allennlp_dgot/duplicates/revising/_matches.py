@@ -6,14 +6,14 @@ from typing import Optional, Union
 
 import numpy as np
 
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._list import ReadRows, Record, TextList
 from allennlp_dgot.duplicates._match import Matches, corrections_of_tables, match_run
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._result import Duplicates
-from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.editing.corrections import Corrections
-from allennlp_dgot.duplicates.editing.edits import Partner
+from allennlp_dgot.duplicates.editing.edits import Edit, Partner, named_rows
 from allennlp_dgot.duplicates.grouping.against import BankGrouping
 from allennlp_dgot.duplicates.grouping.pairing import Pairing
 from allennlp_dgot.duplicates.revising._outputs import Output, filled, score_of
@@ -25,9 +25,10 @@ from allennlp_dgot.duplicates.revising._revision import (
     Setup,
     weights_of,
 )
+from allennlp_dgot.duplicates.revising._writing import OUTPUTS, TABLE, keeps_headers, write_output
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import Text, abridged
-from allennlp_dgot.tables import BadRow
+from allennlp_dgot.tables import BadRow, write_table
 from allennlp_dgot.text import tidy
 
 # For each command, the fields that hold a partner's id and text.
@@ -55,16 +56,15 @@ class MatchRevision(Revision):
     ) -> None:
         super().__init__(tables[0], setup, fields is not None)
         self.second, self.one_to_one, self.has_second = tables[1], one_to_one, has_second
-        self._command, self._fields = command, fields or ()
+        self.command, self._fields = command, fields or ()
         self._stated = dict(self._stated_partners())
-        self._run: Optional[Run[Pairing]] = None
         self._candidates: dict[int, list[tuple[int, float]]] = {}
 
     def corrections(self, given: Given) -> Corrections:
         return corrections_of_tables(given, self.rows, self.second, self.one_to_one)
 
     def _stated_partners(self) -> Iterator[tuple[int, Partner]]:
-        id_field, text_field = _PARTNER_FIELDS[self._command]
+        id_field, text_field = _PARTNER_FIELDS[self.command]
         for place, fields in enumerate(self._fields):
             if (name := filled(fields.get(id_field))) is None or self.rows.of_row[place] < 0:
                 continue
@@ -76,39 +76,37 @@ class MatchRevision(Revision):
             is_tied = str(fields.get("match_tied")).lower() == "true"
             yield place, Partner(partner, score_of(fields, self.rows, place), is_tied)
 
-    def _compared(self, work: Work, options: Options) -> tuple[ScoredPairs, bool]:
+    def _compared(self, work: Work, options: Options) -> ScoredPairs:
         """The pairs to ask about are the matches, and the best candidate of each other row."""
         if not self.has_second:
             lowest = min((partner.score for partner in self._stated.values()), default=0.5)
             self.min_score = options.threshold_or(lowest)
-            return self._stated_pairs(), False
-        run = match_run(work, options, self.rows, self.second, self.one_to_one)
-        found = run.result(Corrections())
+            return self._stated_pairs()
+        self._run = match_run(work, options, self.rows, self.second, self.one_to_one)
+        found = self._run.result(Corrections())
         graph = found.compared.graph
         theirs = found.compared.old[graph.pairs[:, 1] - len(self.rows.texts)]
         pairs, order = np.stack([graph.pairs[:, 0], theirs], axis=1), graph.reaching(0)
         candidates = defaultdict(list)
         for (one, other), score in zip(pairs[order].tolist(), graph.scores[order], strict=True):
             candidates[one].append((other, float(score)))
-        self.min_score, self._run, self._candidates = (
-            found.compared.threshold,
-            run,
-            dict(candidates),
-        )
+        self.min_score, self._candidates = found.compared.threshold, dict(candidates)
 
         links = found.links()
         best = order[np.unique(pairs[order, 0], return_index=True)[1]]
         asked = np.union1d(links, best[~np.isin(pairs[best, 0], pairs[links, 0])])
-        scored = ScoredPairs(pairs[asked], graph.scores[asked], weights_of(found.compared, asked))
-        return scored, _places(found.partners) == _places(self._stated)
+        return ScoredPairs(pairs[asked], graph.scores[asked], weights_of(found.compared, asked))
+
+    def _is_the_files(self, result: Pairing) -> bool:
+        return _places(result.partners) == _places(self._stated)
 
     def _stated_pairs(self) -> ScoredPairs:
         rows, theirs = list(self._stated), [partner.place for partner in self._stated.values()]
         pairs = np.stack([self.rows.of_row[rows], self.second.of_row[theirs]], axis=1)
         return ScoredPairs(pairs, np.array([each.score for each in self._stated.values()]), {})
 
-    def _trust_the_pipeline(self) -> None:
-        self.is_stated = not self.has_second
+    def applies(self, edit: Edit) -> bool:
+        return named_rows(edit, self.rows, self.second) is not None
 
     def candidates(self, place: int) -> list[tuple[int, float]]:
         """The rows of the second table that a row was compared with, best first, with scores."""
@@ -119,14 +117,20 @@ class MatchRevision(Revision):
         """At the place of each row that has a partner, that partner."""
         return self._result(cut, given).partners
 
-    def records(self, cut: Optional[float], given: Given, own_headers: bool) -> Iterable[Record]:
+    @property
+    def outputs(self) -> Sequence[str]:
+        can_clean = self.command == "against" and self.has_own_rows and self.has_second
+        return OUTPUTS if can_clean else (TABLE,)
+
+    def write(self, output: str, path: PathLike, cut: Optional[float], given: Given) -> str:
         pairing = self._result(cut, given)
-        if self._command == "against":
-            return Duplicates(BankGrouping(pairing)).iter_groups(own_headers)
-        rows = Matches(pairing).iter_rows(own_headers)
-        if pairing.compared is not NO_PAIRS or not self._fields:
-            return rows
-        return self._with_stated_shares(rows, pairing)
+        if self.command == "against":
+            return write_output(Duplicates(BankGrouping(pairing)), output, path)
+        rows = Matches(pairing).iter_rows(keeps_headers(path))
+        if pairing.compared is NO_PAIRS and self._fields:
+            rows = self._with_stated_shares(rows, pairing)
+        write_table(path, rows)
+        return ""
 
     def _with_stated_shares(self, rows: Iterable[Record], pairing: Pairing) -> Iterator[Record]:
         for place, record in enumerate(rows):
@@ -136,10 +140,13 @@ class MatchRevision(Revision):
 
     def _result(self, cut: Optional[float], given: Given) -> Pairing:
         corrections = self.corrections(given)
-        if self._run is not None and not (cut is None and self.is_stated):
+        if self._run is not None and self.is_repeatable(cut):
             return self._run.result(corrections, cut)
+        corrections.steps_done = self._setup.steps_done
         tables, partners = (self.rows, self.second), self._answered_partners(cut, corrections)
-        return Pairing(*tables, NO_PAIRS, corrections, Options(), partners, self.one_to_one)
+        return Pairing(
+            *tables, NO_PAIRS, corrections, self._setup.options, partners, self.one_to_one
+        )
 
     def _answered_partners(self, cut: Optional[float], answers: Corrections) -> dict[int, Partner]:
         """The file's own partners: a no or a stricter cut-off drops one, and a yes gives one."""

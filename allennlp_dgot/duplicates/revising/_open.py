@@ -1,6 +1,11 @@
 """From a file and the flags of `dgot review` to its `Revision`."""
 
+import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
@@ -21,6 +26,8 @@ def open_revision(
     command: Optional[str],
     *,
     file_encoding: Optional[str] = None,
+    files: Sequence[str] = (),
+    steps_done: int = -1,
     against: Optional[PathLike] = None,
     one_to_one: bool = False,
     on: ColumnNames = None,
@@ -30,13 +37,13 @@ def open_revision(
     lines: bool = False,
     encoding: Optional[str] = None,
     calibration: Any = None,
-    corrections: Optional[PathLike] = None,
     work: Optional[PathLike] = None,
     **chosen: Any,
 ) -> Revision:
     """Read the tables, without scoring anything. The keywords are those of `dedupe` and `match`.
 
-    `command` is what `command_of` says of the file, and `file_encoding` is that of an output.
+    `command` is what `command_of` says of the file. `file_encoding` is that of an output, and
+    `files` are the tables that it was made from.
     """
     if against is not None and command in ("dedupe", "index"):
         raise InputError("--against is for matches, and this has groups; leave it out", path)
@@ -47,12 +54,24 @@ def open_revision(
     options = Options(**chosen)
     reading = {"lines": lines, "encoding": encoding, "longest": options.longest_text}
     output = Output.read(path, command, file_encoding, options.longest_text) if command else None
-    tables: list[Any] = [(path, columns) if output is None else (output.rows, None)]
-    if against is not None:
-        tables.append((against, against_columns or columns))
-    lists, schema = read_lists(tables, Schema.parse(on, block), **reading)
+    second = [] if against is None else [(against, against_columns or columns)]
+    read = partial(read_lists, schema=Schema.parse(on, block), **reading)
+    if output is None:
+        lists, schema = read([(path, columns), *second])
+        has_own_rows = True
+    else:
+        has_own_rows = False
+        # Only the table that made an output has its own layout, and its cells as they were written.
+        if files and all(os.path.isfile(file) or os.path.isdir(file) for file in files):
+            with suppress(InputError):
+                lists, schema = read(
+                    [(list(map(Path, files)) if files[1:] else files[0], columns), *second]
+                )
+                has_own_rows = output.is_of(lists[0])
+        if not has_own_rows:
+            lists, schema = read([(output.rows, None), *second])
     options = replace(options, schema=schema)
-    setup = Setup(options, work, calibration is not None, corrections)
+    setup = Setup(options, work, calibration is not None, has_own_rows, steps_done)
     fields = None if output is None else output.fields
     if output and command == "index":
         return IndexRevision(lists[0], setup, output.fields)

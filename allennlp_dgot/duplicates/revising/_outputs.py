@@ -10,7 +10,8 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.duplicates._list import ReadRows, Record, TextList
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import BadRows, Text, scan_texts
-from allennlp_dgot.tables import BadRow, shown_name
+from allennlp_dgot.tables import BadRow, shown_name, spellings
+from allennlp_dgot.text import tidy
 
 _COLUMNS = {"text": "text", "id": "id"}
 _GROUP_FIELDS = {"group", "group_size", "representative"}
@@ -48,6 +49,23 @@ class Output:
             fields.append({name: cells.pop(name) for name in _our_fields(cells, command)})
             rows.append(_as_it_was(row, cells, fields[-1]))
         return cls(ReadRows(shown_name(path), rows), fields)
+
+    def is_of(self, table: TextList) -> bool:
+        """Whether a table has these very rows, so that neither was changed since the run."""
+        ours, theirs = self.rows.rows, table.rows
+        return len(ours) == len(theirs) and all(map(_is_copy, ours, theirs))
+
+
+def _is_copy(copy: Union[Text, BadRow], row: Union[Text, BadRow]) -> bool:
+    if isinstance(copy, BadRow) or isinstance(row, BadRow):
+        return isinstance(copy, BadRow) == isinstance(row, BadRow)
+    pairs = [(copy.id, row.id), (copy.text, row.text)]
+    for name, cell in copy.cells.items():
+        header = name if name in row.all_cells else name.removeprefix("input_")
+        # Each format has its own way to write what is no text.
+        if isinstance(written := row.all_cells.get(header, ""), str):
+            pairs.append((str(cell if cell is not None else ""), written))
+    return all(tidy(written) in map(tidy, spellings(tidy(cell))) for cell, written in pairs)
 
 
 def filled(cell: Any) -> Optional[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from allennlp_dgot.duplicates.editing.edits import Edit, edited_groups
+from allennlp_dgot.duplicates.editing.edits import Edit, edited_groups, move_of_texts
 from allennlp_dgot.duplicates.grouping.clustering import components, first_of_groups
 
 
@@ -15,7 +15,7 @@ class PairGroups:
         self, size: int, links: np.ndarray, edits: Iterable[Edit], numbers: Mapping[str, int]
     ) -> None:
         self._before = components(size, links)
-        self._after = edited_groups(self._before, edits, numbers)
+        self._after = edited_groups(self._before, (move_of_texts(edit, numbers) for edit in edits))
         self._degrees = np.bincount(links.ravel(), minlength=size)
 
     def heads(self) -> np.ndarray:

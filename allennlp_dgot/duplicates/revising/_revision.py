@@ -1,20 +1,21 @@
 """What every kind of file under review has in common."""
 
-import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Optional, Union
 
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates._list import Record, TextList
+from allennlp_dgot.duplicates._list import TextList
 from allennlp_dgot.duplicates._options import Options
 from allennlp_dgot.duplicates._pipeline import Comparison
+from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._work import Work, working
 from allennlp_dgot.duplicates.editing.corrections import Answer, Corrections
 from allennlp_dgot.duplicates.editing.edits import Edit
+from allennlp_dgot.duplicates.revising._writing import TABLE
 from allennlp_dgot.duplicates.scoring.graph import Graph
 from allennlp_dgot.inference import Scorer
 
@@ -31,7 +32,10 @@ class Setup:
     options: Options
     work: Optional[PathLike] = None
     is_calibrated: bool = False
-    corrections: Optional[PathLike] = None
+    has_own_rows: bool = True
+    """False if the rows were read back from an output, which lacks the table's own layout."""
+    steps_done: int = -1
+    """The last step among the edits that made the file."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,11 @@ class Revision(ABC):
         self.rows, self._setup, self.has_result = rows, setup, has_result
         self.is_stated = has_result
         """Whether the file's result is one that the pipeline has not given again."""
+        self._run: Optional[Run[Any]] = None
+
+    @property
+    def has_own_rows(self) -> bool:
+        return self._setup.has_own_rows
 
     @property
     def paired_headers(self) -> list[tuple[str, str]]:
@@ -67,30 +76,45 @@ class Revision(ABC):
     def corrections(self, given: Given) -> Corrections:
         return Corrections(given, self.rows.numbers)
 
-    def compare(self, scorer: Scorer, labels: Optional[PathLike] = None) -> ScoredPairs:
-        """Run the pipeline, which is the slow step. `labels` is where the corrections are kept."""
+    def compare(self, scorer: Scorer, given: Given, is_trusted: bool) -> ScoredPairs:
+        """Run the pipeline, which is the slow step.
+
+        The file `is_trusted` if it is as a run with an earlier state of `given` wrote it.
+        """
         setup, options = self._setup, self._setup.options
         if options.min_score is None and setup.is_calibrated and options.scores == "model":
             options = replace(options, min_score=scorer.threshold)
         with working(scorer, self.rows.texts, None, setup.work) as work:
             work.remember_scores()
-            pairs, is_reproduced = self._compared(work, options)
-        # The corrections that made the file may have grown since.
-        paths = [each and os.path.realpath(each) for each in (setup.corrections, labels)]
-        if is_reproduced or (labels is not None and paths[0] == paths[1]):
-            self._trust_the_pipeline()
+            pairs = self._compared(work, options)
+        if self.is_stated and self._run is not None:
+            results = (self._run.result(self.corrections(each)) for each in ((), given))
+            self.is_stated = not (is_trusted or any(map(self._is_the_files, results)))
         return pairs
 
-    def _trust_the_pipeline(self) -> None:
-        self.is_stated = False
+    @abstractmethod
+    def _compared(self, work: Work, options: Options) -> ScoredPairs:
+        """The pairs to ask about. This sets `_run`, if the pipeline can give the file's result."""
+
+    def _is_the_files(self, result: Any) -> bool:
+        return False
+
+    def is_repeatable(self, cut: Optional[float]) -> bool:
+        """Whether the result is the pipeline's, which a command gives too."""
+        return self._run is not None and not (cut is None and self.is_stated)
 
     @abstractmethod
-    def _compared(self, work: Work, options: Options) -> tuple[ScoredPairs, bool]:
-        """The pairs to ask about, and whether the pipeline's result is the file's."""
+    def applies(self, edit: Edit) -> bool:
+        """Whether the rows that an edit names are here."""
+
+    @property
+    def outputs(self) -> Sequence[str]:
+        """What `write` can give."""
+        return (TABLE,)
 
     @abstractmethod
-    def records(self, cut: Optional[float], given: Given, own_headers: bool) -> Iterable[Record]:
-        """The corrected table."""
+    def write(self, output: str, path: PathLike, cut: Optional[float], given: Given) -> str:
+        """Write a corrected output as its command does. Gives what the user must be told of it."""
 
 
 def weights_of(compared: Comparison, places: Any = slice(None)) -> dict[str, np.ndarray]:

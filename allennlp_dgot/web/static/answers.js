@@ -1,9 +1,9 @@
 // The queue, and the lists of answers and edits.
 import { byEqualWords, drawAlignment } from "./alignment.js";
-import { actionButton, change, keyed, placeOf } from "./changes.js";
-import { $, make, shortened } from "./dom.js";
+import { actionButton, change, keyed, placeOf, tell } from "./changes.js";
+import { $, make, number, pill } from "./dom.js";
 import { json, listed, shared } from "./server.js";
-import { quoted, shareOf, textOf } from "./texts.js";
+import { quoted, rowsTable, sharesOf } from "./texts.js";
 
 const STEPS = {
   yes: (one, other) => `your yes to ${one} and ${other}`,
@@ -13,13 +13,17 @@ const STEPS = {
   "move out": (one) => `moving ${one} out of its group`,
   move: (one, other) => `moving ${one} to ${other}`,
   merge: (one, other) => `merging the groups of ${one} and ${other}`,
+  part: (one) => `moving a row with ${one} out of its group`,
+  confirm: (one) => `confirming the group of ${one}`,
+  dissolve: (one) => `moving the doubtful rows out of the group of ${one}`,
+  keep: (one) => `choosing ${one} to stay`,
   partner: (one, other) => `matching ${one} with ${other}`,
   "no partner": (one, other) => `rejecting the match of ${one} with ${other}`,
 };
 
 let asked = null; // The question on the screen.
 
-const pairOf = ({ texts }) => ({ one: texts[0].number, other: texts[1].number });
+const pairOf = ({ rows }) => ({ one: rows[0].number, other: rows[1].number });
 const placeOfRow = (row) => placeOf([row, row.nextElementSibling, row.previousElementSibling]);
 
 export function undo() {
@@ -27,13 +31,14 @@ export function undo() {
   if (shared.state?.can_undo) change("undo", {}, said, placeOf([document.activeElement.closest("[data-key]")]));
 }
 
-export async function answer(label) {
-  const question = shared.state?.question;
-  const state = question && (await change("answer", { ...pairOf(question), label }));
-  if (state?.replaced == null) return;
-  $("replaced").textContent = `That pair had been answered with ${state.replaced ? "yes" : "no"} elsewhere, perhaps in another tab. Undo brings that answer back.`;
-  $("replaced").hidden = false;
+async function answerPair(given, label, restorePlace) {
+  const state = await change("answer", { ...pairOf(given), label }, "", restorePlace);
+  if (!state?.replaced.length) return;
+  const edits = state.replaced.map(({ action, text1, text2 }) => STEPS[action](quoted(text1), quoted(text2)));
+  tell(`This answer takes back ${edits.join(", and ")}. Undo restores that.`);
 }
+
+export const answer = (label) => shared.state.question && answerPair(shared.state.question, label);
 
 export async function showQuestion(isShown) {
   const { question, curve, latest } = shared.state;
@@ -41,14 +46,18 @@ export async function showQuestion(isShown) {
   $("recent").replaceChildren(...latest.map(answerRow));
   $("question").hidden = !question;
   $("no-question").hidden = Boolean(question) || !curve;
-  const key = isShown && question ? question.texts.map((each) => each.number).join() : null;
+  const key = isShown && question ? question.rows.map((each) => each.number).join() : null;
   if (key === asked) return;
   asked = key;
   if (!key) return;
-  const texts = question.texts.map((each) => each.text);
-  const ids = question.texts.map((each) => `#${shortened(each.id, 24)}`).join(" and ");
-  $("question-score").textContent = `${ids} · score ${question.score.toFixed(2)}`;
-  $("shares").replaceChildren(...Object.entries(question.shares).map(shareOf));
+  const texts = question.rows.map((each) => each.text);
+  const copies = question.rows[0].copies + question.rows[1].copies;
+  $("question-score").textContent = `score ${question.score.toFixed(2)}`;
+  const covers = copies > 2 && make("p", { className: "muted" }, `Your answer covers all ${number(copies)} rows that have one of these texts.`);
+  $("question-rows").replaceChildren(...[rowsTable(question.rows), sharesOf(question.shares), covers].filter(Boolean));
+  // The words of several columns are not aligned across their cells.
+  $("alignment").hidden = $("legend").hidden = shared.state.compared.length > 1;
+  if ($("alignment").hidden) return;
   drawAlignment($("alignment"), texts);
   const explained = await json("explain", {}, { pairs: [texts] }).catch(() => null);
   const found = explained?.results[0];
@@ -58,27 +67,26 @@ export async function showQuestion(isShown) {
 function answerRow(given) {
   const pair = pairOf(given);
   const choice = (text, tone, label) => {
-    const made = actionButton(text, `quiet ${tone}`, tone, () => change("answer", { ...pair, label }, "", placeOfRow(row)));
+    const made = actionButton(text, `quiet ${tone}`, tone, () => answerPair(given, label, placeOfRow(row)));
     return Object.assign(made, { ariaPressed: given.label === label });
   };
   const remove = actionButton("Remove", "quiet", "remove", () => change("forget", pair, "", placeOfRow(row)));
   const row = make(
     "div",
     { className: "answer" },
-    make("div", {}, ...given.texts.map(({ text, id }) => textOf({ text, id }))),
-    given.contradicted && make("span", { className: "pill warning" }, "contradiction"),
-    given.overruled && make("span", { className: "pill warning" }, "overruled by an edit"),
-    given.label === null && make("span", { className: "pill" }, "skipped"),
+    rowsTable(given.rows),
+    given.contradicted && pill("contradiction", "warning"),
+    given.overruled && pill("overruled by an edit", "warning"),
+    given.label === null && pill("skipped"),
     make("span", { className: "muted", title: "Score" }, given.score?.toFixed(2)),
     make("div", { className: "actions" }, choice("Yes", "yes", 1), choice("No", "no", 0), remove),
   );
   return keyed(row, `${pair.one} ${pair.other}`);
 }
 
-function editRow({ action, step, text1, text2, id1, id2 }) {
+function editRow({ action, step, rows, idle }) {
   const remove = actionButton("Remove", "quiet", "remove", () => change("forget-edit", { step }, "", placeOfRow(row)));
-  const texts = make("div", {}, textOf({ text: text1, id: id1 }), textOf({ text: text2, id: id2 }));
-  const row = make("div", { className: "answer" }, texts, make("span", { className: "pill" }, action), remove);
+  const row = make("div", { className: "answer" }, rowsTable(rows), idle && pill("no longer applies", "warning"), pill(action), remove);
   return keyed(row, step);
 }
 

@@ -1,10 +1,11 @@
 // Sending a change, without losing the reader's place or the keyboard's focus.
 import { $, button } from "./dom.js";
-import { json, shared } from "./server.js";
+import { json, Question, shared } from "./server.js";
 
 /** What to call once the server has saved a change. review.js sets them. */
-export const redraw = { state: () => {}, view: async () => {} };
-export const progress = { isChanging: false, count: 0 };
+export const redraw = { state: () => {}, view: async () => {}, all: async () => {} };
+/** `waits` counts the changes and redrawings under way, during which the screen is out of date. */
+export const progress = { waits: 0, count: 0 };
 let toastTimer;
 
 export function toast(text) {
@@ -42,24 +43,59 @@ export function placeOf(rows, actedOn = rows[0]) {
   };
 }
 
-/** Nothing else is sent until the server has saved this, so no unseen pair is answered. */
-export async function change(route, body, message = "", restorePlace = () => {}) {
-  if (progress.isChanging) return null;
-  progress.isChanging = true;
-  progress.count++;
-  let state;
+/** While `work` runs, the page shows that it is out of date, and sends no change. */
+export async function waiting(work) {
+  $("main").ariaBusy = ++progress.waits > 0;
   try {
-    state = shared.state = await json(`review/${route}`, {}, body);
+    return await work();
   } finally {
-    progress.isChanging = false;
-    progress.count++;
+    $("main").ariaBusy = --progress.waits > 0;
   }
-  $("problem").hidden = $("replaced").hidden = true;
-  redraw.state();
-  toast(typeof message === "function" ? message(state) : message);
-  await redraw.view();
-  restorePlace();
-  return state;
+}
+
+async function send(route, body) {
+  try {
+    return await json(`review/${route}`, {}, body);
+  } catch (error) {
+    if (error instanceof Question) return confirm(`Take it? If so, ${error.message}.`) ? send(route, { ...body, take: true }) : null;
+    // The cause may be a change from elsewhere, which the user should see before trying again.
+    await redraw.all().catch(() => {});
+    throw error;
+  }
+}
+
+/** Nothing is sent while the screen is out of date, so nothing unseen is ever changed. */
+export async function change(route, body, message = "", restorePlace = () => {}) {
+  if (progress.waits) return null;
+  return waiting(async () => {
+    progress.count++;
+    const state = await send(route, body).finally(() => progress.count++);
+    if (!state) return null;
+    shared.state = state;
+    $("problem").hidden = $("told").hidden = true;
+    redraw.state();
+    toast(typeof message === "function" ? message(state) : message);
+    await redraw.view();
+    restorePlace();
+    return state;
+  });
+}
+
+/** A notice that stays until the next change. */
+export function tell(text) {
+  Object.assign($("told"), { textContent: text, hidden: false }).scrollIntoView({ block: "center" });
+}
+
+/** What a key does in a list of cards, or nothing. Until one has the focus, it is for the card marked `first`. */
+export function cardKey(list, key) {
+  const card = document.activeElement.closest(`#${list.id} > *`) ?? list.querySelector(":scope > .first");
+  const neighbour = { j: "nextElementSibling", k: "previousElementSibling" }[key];
+  if (!card || !/^\w$/.test(key)) return null;
+  if (neighbour) return () => (card[neighbour] ?? card).focus();
+  const pressed = card.querySelector(`[data-action="${key}"]`);
+  const { top, bottom } = card.getBoundingClientRect();
+  const isInSight = top < innerHeight && bottom > $("tools").getBoundingClientRect().bottom;
+  return pressed && (() => (isInSight ? pressed.click() : (card.scrollIntoView(), card.focus())));
 }
 
 // The next row takes the place of one that leaves, and must not get the second click of a double

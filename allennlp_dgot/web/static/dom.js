@@ -8,6 +8,7 @@ export function make(tag, properties, ...children) {
 }
 
 export const button = (text, className, onclick) => make("button", { className, onclick }, text);
+export const pill = (text, tone = "", title = "") => make("span", { className: `pill ${tone}`, title }, text);
 export const number = (value) => value.toLocaleString("en");
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(100 * share)}%`;

@@ -1,101 +1,121 @@
-// The view of groups, in which texts are moved and groups are merged.
+// The view of groups, in which rows are confirmed, parted, moved and chosen to stay.
 import { actionButton, change, keyed, placeOf, redraw } from "./changes.js";
-import { $, button, counted, make, number } from "./dom.js";
-import { json, listed } from "./server.js";
-import { textOf } from "./texts.js";
+import { $, button, counted, make, number, pill } from "./dom.js";
+import { listed, shared, showFilters } from "./server.js";
+import { rowsTable, sharesOf } from "./texts.js";
 
-const FIRST_ROWS = 6;
+const FILTERS = { all: "All groups", doubtful: "Doubtful" };
 const CHOICES = {
   merge: { prompt: "Choose the group to merge with", here: "Merge here", done: "Groups merged" },
   move: { prompt: "Choose the group for", here: "Move here", done: "Moved to the group" },
 };
 
-let chosen = null; // The action, its text and that text's representative, while it waits for a group.
-let leaving = null; // The key of the row that a change takes from its group.
+let chosen = null; // The action and its row, while it waits for a group.
+let opened = []; // The rows past which groups are unfolded.
+let shownQuery = "";
 
-const rowsOf = (card) => [...(card?.querySelectorAll("[data-key]") ?? [])];
+const cardsAfter = (card) => [...$("groups").children].filter((other) => card.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
+const edit = (action, row, message, place, other) => change("edit", { action, item: row.item, other: other?.item }, message, place);
 
-async function choose(choice, row) {
-  const restorePlace = placeOf([row]);
-  chosen = choice;
+async function redrawAt(element) {
+  const restorePlace = placeOf([element]);
   await redraw.view();
   restorePlace();
 }
 
-export const cancelChoice = () => chosen && choose(null, $("groups").querySelector(`[data-key="${chosen.text.number}"]`));
-
-function moveOut(text, row) {
-  const card = row.parentElement;
-  // A group of two falls apart, and both of its texts move far down the list.
-  const inGroup = rowsOf(card).length > 2 ? [row.nextElementSibling, row.previousElementSibling] : [];
-  const neighbours = [...inGroup, rowsOf(card.nextElementSibling)[0], rowsOf(card.previousElementSibling).at(-1)];
-  leaving = row.dataset.key;
-  change("move-out", { text: text.number }, "Moved out of the group", placeOf(neighbours, row));
+function choose(choice, element) {
+  chosen = choice;
+  return redrawAt(element);
 }
 
-function complete(head, row) {
-  const { action, text } = chosen;
-  [chosen, leaving] = [null, String(text.number)];
-  change(action, { text: text.number, into: head.number }, CHOICES[action].done, placeOf([row]));
+export const cancelChoice = () => chosen && choose(null, $("groups").querySelector(`[data-key="row ${chosen.row.item}"]`));
+
+/** Settle a whole group, and go on to the next doubtful one. */
+async function settle(action, group, card, message) {
+  const next = cardsAfter(card).filter((other) => other.matches(".doubtful"));
+  const state = await edit(action, group.rows[0], message, placeOf([...next, card], card));
+  if (!state || next.length) return;
+  // The others lie further up, or past what is shown.
+  if (!$("groups").querySelector(".doubtful") && Number($("groups").dataset.doubtful)) await $("filter-doubtful").onclick();
+  $("groups").querySelector(".doubtful")?.focus();
 }
 
-function memberRow(text, group, query) {
-  const { head, size, members } = group;
-  const isHead = text === head;
-  const act = (label, className, action, work) => actionButton(label, className, action, () => work(row));
-  const isMovable = !chosen && !text.fixed && members.length > 0;
-  const first = isHead
-    ? make("span", { className: "pill", title: "Rows in this group" }, number(size))
-    : make("span", { className: "muted", title: "Score with the representative" }, text.score?.toFixed(2));
-  const actions = make(
-    "div",
-    { className: "actions" },
-    isMovable && act("Move out", "quiet on-hover", "move-out", (row) => moveOut(text, row)),
-    isMovable && act("Move to…", "quiet on-hover", "move", (row) => choose({ action: "move", text, head }, row)),
-    isHead && !chosen && act("Merge…", "quiet", "merge", (row) => choose({ action: "merge", text, head }, row)),
-    isHead && chosen && chosen.head.number !== head.number && act(CHOICES[chosen.action].here, "primary", "merge", (row) => complete(head, row)),
-  );
-  const row = keyed(make("li", { className: isHead ? "member head" : "member" }, first, textOf(text, query), actions), text.number);
-  return row;
+function fateOf(row, group) {
+  const shares = sharesOf(row.shares);
+  const score = row.score?.toFixed(2);
+  const hasShares = shares.children.length > 0;
+  shares.hidden = true;
+  const opener = hasShares && button(score, "link", () => (opener.ariaExpanded = !shares.toggleAttribute("hidden")));
+  const label = Object.assign(opener || make("span", { className: "muted" }, score), { title: "Score with the first row" });
+  const fate = row.goes ? pill("goes", "no") : row.doubt ? pill("doubtful", "warning") : pill("stays", "yes");
+  const why = row.goes || (row.doubt && `stays: ${row.doubt}`);
+  return make("td", { className: "fate" }, shared.state.deletes && group.size > 1 && fate, " ", label, why && make("div", { className: "muted" }, why), shares);
+}
+
+function actionsOf(row, group) {
+  const act = (label, action, work) => {
+    const made = actionButton(label, "quiet", action, () => work(made.closest("tr")));
+    return made;
+  };
+  const moveOut = (line) => {
+    // A group of two falls apart, and both of its rows move far down the list.
+    const inGroup = group.rows.length > 2 ? [line.nextElementSibling, line.previousElementSibling] : [];
+    const card = line.closest(".group");
+    edit("move out", row, "Moved out of the group", placeOf([...inGroup, card.nextElementSibling, card.previousElementSibling], line));
+  };
+  const keep = (line) => edit("keep", row, `#${row.id} stays`, placeOf([line.closest(".group")]));
+  const buttons = !chosen && !row.fixed && group.rows.length > 1 && [
+    shared.state.deletes && row !== group.rows[0] && act("Keep this one", "keep", keep),
+    act("Move out", "move-out", moveOut),
+    act("Move to…", "move", (line) => choose({ action: "move", row }, line)),
+  ];
+  return make("td", { className: "on-hover" }, make("div", { className: "actions" }, ...(buttons || [])));
 }
 
 function groupCard(group, query) {
-  const isChosen = chosen?.head.number === group.head.number;
-  const card = make("ul", { className: isChosen ? "card group chosen" : "card group" }, memberRow(group.head, group, query));
-  const extend = ({ members, more }) => {
-    const rows = members.map((text) => memberRow(text, group, query));
-    card.append(...rows);
-    if (!more) return rows;
-    const open = button(`Show ${number(more)} more`, "link", async () => {
-      open.disabled = true;
-      const start = rowsOf(card).length - 1;
-      const next = await json("review/members", { head: group.head.number, q: query, start }).finally(() => (open.disabled = false));
-      open.parentNode.remove();
-      extend(next)[0]?.focus({ preventScroll: true });
-    });
-    open.style.justifySelf = "start";
-    card.append(make("li", { className: "member" }, make("span"), open));
-    return rows;
+  const [first] = group.rows;
+  const isChosen = group.rows.some((row) => row.item === chosen?.row.item);
+  const complete = () => {
+    const { action, row } = chosen;
+    chosen = null;
+    edit(action, row, CHOICES[action].done, placeOf([card.querySelector("[data-key]")]), first);
   };
-  extend(group);
-  return card;
+  const canSettle = !chosen && group.doubtful > 0;
+  const actions = make(
+    "div",
+    { className: "actions" },
+    canSettle && actionButton("All the same", "quiet yes", "y", () => settle("confirm", group, card, `Confirmed: #${first.id} stays for ${counted(group.size, "row")}`)),
+    canSettle && actionButton("Not duplicates", "quiet no", "n", () => settle("dissolve", group, card, `${counted(group.doubtful, "doubtful row")} moved out`)),
+    !chosen && actionButton("Merge…", "quiet", "merge", () => choose({ action: "merge", row: first }, card)),
+    chosen && !isChosen && actionButton(CHOICES[chosen.action].here, "primary", "merge", complete),
+  );
+  const heading = make("div", { className: "heading" }, pill(counted(group.size, "row")), group.doubtful && pill(`${number(group.doubtful)} doubtful`, "warning"), actions);
+  const table = rowsTable(group.rows, query, (row) => fateOf(row, group), (row) => actionsOf(row, group));
+  table.querySelectorAll("tbody tr").forEach((line, at) => keyed(line, `row ${group.rows[at].item}`));
+  const unfold = () => (opened.push(group.rows.at(-1).item), redrawAt(table.querySelector("tbody tr:last-child")));
+  const card = make("div", { className: "card group" }, heading, table, group.more && button(`Show ${number(group.more)} more`, "link", unfold));
+  card.classList.toggle("chosen", isChosen);
+  card.classList.toggle("doubtful", group.doubtful > 0);
+  return keyed(card, `group ${group.key}`);
 }
 
 export async function showGroups() {
   const q = $("search").value;
-  // A group stays unfolded as far as the last of its texts that is shown now.
-  const unfolded = [...$("groups").children].map(rowsOf).filter((rows) => rows.length > FIRST_ROWS);
-  const lastKeys = unfolded.map((rows) => rows.map((row) => row.dataset.key).findLast((key) => key !== leaving));
-  const page = await listed("groups", { q, opened: q === $("groups").dataset.query ? lastKeys : [] });
-  for (const key of ["texts", "shared", "duplicates"]) $(key).textContent = number(page[key]);
+  if (q !== shownQuery) [shownQuery, opened] = [q, []];
+  const page = await listed("groups", { q, only: shared.only, opened });
+  for (const key of ["rows", "shared", "removed", "doubtful"]) $(key).textContent = number(page[key]);
+  $("removed").parentElement.hidden = $("doubtful").parentElement.hidden = $("group-keys").hidden = !shared.state.deletes;
+  showFilters(shared.state.deletes ? FILTERS : {}, page.counts, redraw.view);
   $("groups").replaceChildren(...page.groups.map((group) => groupCard(group, q)));
-  $("groups").dataset.query = q;
+  $("groups").dataset.doubtful = page.counts.doubtful;
+  ($("groups").querySelector(".doubtful") ?? $("groups").firstElementChild)?.classList.add("first");
+  $("no-groups").textContent = q.trim() ? "No row fits this filter and search." : "No group is doubtful. Download the cleaned table.";
   $("more-groups").textContent = `Show more of ${number(page.total)}`;
   $("found").hidden = !q.trim();
-  $("found").textContent = `${counted(page.found, "text")} found, in ${counted(page.total, "group")}`;
+  $("found").textContent = `${counted(page.found, "row")} found, in ${counted(page.counts.all, "group")}`;
   $("merging").hidden = !chosen;
   $("merging-prompt").textContent = CHOICES[chosen?.action]?.prompt;
-  $("merging-text").textContent = chosen?.text.text;
+  $("merging-text").textContent = chosen && `#${chosen.row.id} ${Object.values(chosen.row.cells)[0]}`;
 }
 
 $("cancel-merge").onclick = cancelChoice;

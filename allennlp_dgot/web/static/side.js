@@ -1,14 +1,14 @@
-// The cut-off, the precision and the download.
-import { toast } from "./changes.js";
-import { $, counted, make, number, percent } from "./dom.js";
-import { call, shared } from "./server.js";
+// The cut-off, the precision and the downloads.
+import { progress, tell } from "./changes.js";
+import { $, button, counted, make, number, percent } from "./dom.js";
+import { call, json, shared } from "./server.js";
+
+const OUTPUTS = { cleaned: "Cleaned table", removed: "Removed rows", summary: "Summary", table: "All rows, corrected" };
 
 /** From the curve alone, so that the slider needs no request. */
 export function showCut() {
   const { cut, state } = shared;
   const { curve } = state;
-  $("cut").disabled = !curve;
-  if (!curve) return;
   const point = cut === null ? curve.at(-1) : curve[Math.round(100 * cut)];
   const isUnknown = cut === null && !state.has_cut_off;
   $("cut").value = point.cut;
@@ -43,21 +43,33 @@ export function chooseFormat() {
   $("format").value = shared.state.name.toLowerCase().match(/\.(xlsx|jsonl)(\.gz)?$/)?.[1] ?? "csv";
 }
 
-export async function download() {
-  if ($("download").ariaDisabled) return;
-  const format = $("format").value;
-  if (!shared.state.curve) toast("The download starts once the texts are compared");
-  $("download").ariaDisabled = true;
-  try {
-    const href = URL.createObjectURL(await (await call("review/table", { format })).blob());
-    make("a", { href, download: `${shared.state.name.replace(/(\.\w+)?(\.gz)?$/, "")}.corrected.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
-  } finally {
-    $("download").ariaDisabled = null;
-  }
+async function download(output, name, pressed) {
+  if (pressed.ariaDisabled || progress.waits) return;
+  pressed.ariaDisabled = true;
+  const response = await call("review/download", { output, format: $("format").value }).finally(() => (pressed.ariaDisabled = null));
+  const href = URL.createObjectURL(await response.blob());
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  if (response.headers.get("x-note")) tell(decodeURIComponent(response.headers.get("x-note")));
 }
 
-$("download").onclick = download;
+/** The downloads, and the command that repeats them. */
+export async function showOutputs() {
+  const { names, command } = await json("review/outputs", { format: $("format").value });
+  $("repeat").hidden = !command;
+  $("command").textContent = command;
+  // The buttons are left alone while they are right, since one may have the focus.
+  if ($("downloads").dataset.names === JSON.stringify(names)) return;
+  $("downloads").dataset.names = JSON.stringify(names);
+  const buttons = Object.entries(names).map(([output, name], at) => {
+    const made = button(OUTPUTS[output], at ? "link" : "primary", () => download(output, name, made));
+    if (!at) made.append(make("kbd", { ariaHidden: true }, "D"));
+    return made;
+  });
+  $("downloads").replaceChildren(...buttons);
+}
+
+$("format").onchange = showOutputs;
 $("fold").onclick = () => {
   const isOpen = $("fold").ariaExpanded !== "true";
   $("fold").ariaExpanded = isOpen;

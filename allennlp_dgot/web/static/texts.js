@@ -1,22 +1,28 @@
 // How a user's text, its row and its scores are shown.
-import { button, make, number, percent, shortened } from "./dom.js";
+import { button, make, number, percent, pill, shortened } from "./dom.js";
+import { shared } from "./server.js";
 
 const LONGEST_TEXT = 300;
-const LONGEST_CELL = 80;
+// A word, a number with its decimals, or a sign.
+const WORD = /([\p{L}\p{M}\p{N}]+(?:[.,]\p{N}+)*|\p{Sc}|\p{Sm}|[%#@&*-])/u;
 
 const escaped = (word) => word.replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`);
 
-/** The parts of a text, with the searched words marked. */
-export function marked(text, query) {
+/** The parts of a text, with the searched words marked. `between` makes those of each stretch that is not, from its start and end. */
+function marked(text, query, between) {
   const words = query.split(/\s+/).filter(Boolean).map(escaped);
-  if (!words.length) return [text];
-  return text.split(new RegExp(`(${words.join("|")})`, "iu")).map((part, at) => (at % 2 ? make("mark", {}, part) : part));
+  let end = 0;
+  return (words.length ? text.split(new RegExp(`(${words.join("|")})`, "iu")) : [text]).flatMap((part, at) => {
+    end += part.length;
+    return at % 2 ? make("mark", {}, part) : between(end - part.length, end);
+  });
 }
 
 /** A long text opens on a click. `parts` turns what is shown of it into strings and elements. */
-export function folded(text, parts, most = LONGEST_TEXT, className = "text") {
-  const shown = shortened(text, most);
-  const span = make("span", { className, dir: "auto" }, ...parts(shown));
+function folded(text, parts) {
+  const shown = shortened(text, LONGEST_TEXT);
+  const span = make("span", { className: "text", dir: "auto" }, ...parts(shown));
+  span.normalize();
   if (shown === text) return span;
   const open = button("Show all", "link", () => {
     span.replaceChildren(...parts(text));
@@ -25,30 +31,46 @@ export function folded(text, parts, most = LONGEST_TEXT, className = "text") {
   return make("span", {}, span, " ", open);
 }
 
-export const idOf = (id) => make("span", { className: "id", title: "id" }, shortened(id, 40));
-
-/** A text with its id, and below it the other columns of its row. */
-export function textOf({ text, id, copies, cells = {}, fixed }, query = "") {
-  const parts = (shown) => marked(shown, query);
-  const others = Object.entries(cells).map(([header, cell]) =>
-    make("span", {}, make("b", {}, header), " ", folded(cell, parts, LONGEST_CELL, "")),
-  );
-  return make(
-    "div",
-    {},
-    folded(text, parts),
-    fixed
-      ? make("span", { className: "pill" }, `${number(copies)} in the index already`)
-      : copies > 1 && make("span", { className: "pill", title: "Identical rows" }, `×${number(copies)}`),
-    id != null && idOf(id),
-    others.length && make("div", { className: "cells" }, ...others),
-  );
+/** A cell, with the words marked that the `other` row's cell lacks. */
+export function cellOf(cell, other, query) {
+  if (!cell && other) return make("td", {}, make("ins", { className: "muted" }, "empty"));
+  const theirs = new Set(other?.toLowerCase().split(WORD));
+  const parts = (shown) => {
+    let end = 0;
+    const pieces = shown.split(WORD).map((word, at) => ({ start: end, end: (end += word.length), differs: other != null && at % 2 && !theirs.has(word.toLowerCase()) }));
+    return marked(shown, query, (from, to) =>
+      pieces.flatMap(({ start, end, differs }) => {
+        const part = shown.slice(Math.max(start, from), Math.min(end, to));
+        return part && differs ? make("ins", {}, part) : part;
+      }),
+    );
+  };
+  return make("td", {}, folded(cell ?? "", parts));
 }
 
-export function shareOf([header, share]) {
+/** Rows under their headers, each compared with the first. `before` and `after` give a row further cells. */
+export function rowsTable(rows, query = "", before = null, after = null) {
+  const headers = [...new Set(rows.flatMap((row) => Object.keys(row.cells)))].filter((header) => rows.some((row) => row.cells[header]));
+  // An object lists the headers that are numbers first.
+  headers.sort((one, other) => shared.state.compared.includes(other) - shared.state.compared.includes(one));
+  const line = (row, at) => {
+    const other = at ? rows[0] : rows.length === 2 && rows[1];
+    const count = row.fixed ? `${number(row.copies)} in the index already` : row.copies > 1 && `×${number(row.copies)}`;
+    const id = make("td", { className: "id muted" }, row.id && `#${shortened(row.id, 40)} `, count && pill(count, "", "Rows with this text"));
+    const cells = headers.map((header) => cellOf(row.cells[header], other ? other.cells[header] : null, query));
+    return make("tr", {}, before?.(row), id, ...cells, after?.(row));
+  };
+  const heading = (header) => make("th", { scope: "col", className: shared.state.compared.includes(header) ? "compared" : "" }, header);
+  const top = make("tr", {}, before && make("td"), make("td"), ...headers.map(heading), after && make("td"));
+  return make("div", { className: "table" }, make("table", {}, make("thead", {}, top), make("tbody", {}, ...rows.map(line))));
+}
+
+function shareOf([header, share]) {
   const [tone, verdict] = share > 0 ? ["yes", "for"] : ["no", "against"];
   if (!share) return make("li", { className: "muted" }, `${header}: no say`);
   return make("li", { className: `pill ${tone}` }, `${header}: ${percent(Math.abs(share))} ${verdict}`);
 }
+
+export const sharesOf = (shares) => make("ul", { className: "shares", ariaLabel: "Each column's share of the score" }, ...Object.entries(shares).map(shareOf));
 
 export const quoted = (text) => `“${shortened(text, 50)}”`;
