@@ -10,7 +10,7 @@ import pytest
 
 import allennlp_dgot
 from allennlp_dgot import Index, dedupe
-from allennlp_dgot.inference.runtime import READY_DIRECTORY
+from allennlp_dgot.inference.runtime import READY_DIRECTORY, pretrained_graph
 from allennlp_dgot.web._labels import read_labels
 
 NETWORKS = {"encoder": "all-MiniLM-L6-v2", "reader": "reader"}
@@ -23,8 +23,9 @@ def stored(tmp_path_factory):
     shutil.unpack_archive(Path(__file__).with_name("users_files_491338c.tar.gz"), root)
     for folder in ("model", "adapted/base"):
         for part, name in NETWORKS.items():
-            for file in ("network.onnx", "tokenizer.json"):
-                shutil.copy(READY_DIRECTORY / "networks" / name / file, root / folder / part)
+            graph = pretrained_graph(f"allennlp_dgot/{name}", part == "reader", int8=True)
+            (root / folder / part / "network.onnx").write_bytes(graph)
+            shutil.copy(READY_DIRECTORY / f"networks/{name}/tokenizer.json", root / folder / part)
     return root
 
 

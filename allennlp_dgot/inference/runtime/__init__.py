@@ -39,6 +39,7 @@ from allennlp_dgot.inference.runtime._network import (
 )
 from allennlp_dgot.inference.runtime._notices import NOTICES, write_notices
 from allennlp_dgot.inference.runtime._pretrained_settings import check_pretrained, load_checked
+from allennlp_dgot.inference.runtime._shared_table import share_table
 from allennlp_dgot.inference.runtime._subwords import SubwordTokenizer, Words
 
 __all__ = [
@@ -79,6 +80,7 @@ __all__ = [
     "pretrained_config",
     "pretrained_graph",
     "pretrained_tokenizer",
+    "share_table",
     "shorter_first",
     "static_graph",
     "unit",

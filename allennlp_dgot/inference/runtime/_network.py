@@ -20,6 +20,7 @@ from allennlp_dgot.inference.runtime._checksums import DAMAGED
 from allennlp_dgot.inference.runtime._convert import convert
 from allennlp_dgot.inference.runtime._hub import PACKAGED, hub_file
 from allennlp_dgot.inference.runtime._session import open_session
+from allennlp_dgot.inference.runtime._shared_table import graph_with_table, shares_table
 
 # Enough for full-speed matrix products, and few enough to stay in the processor's cache.
 _SUBWORDS_AT_A_TIME = 256
@@ -113,8 +114,9 @@ def pretrained_graph(name: str, classifier: bool, int8: bool) -> bytes:
     is_cached = folder.parent.name == "snapshots"
     kept = folder / (f"dgot{_GRAPH_VERSION}-{classifier:d}{int8:d}.onnx" if is_cached else _GRAPH)
     config = pretrained_config(name)
-    if kept.exists() and (not is_cached or _is_whole(kept)):
-        graph = kept.read_bytes()
+    is_cut = name.startswith(PACKAGED) and shares_table(folder)
+    if is_cut or (kept.exists() and (not is_cached or _is_whole(kept))):
+        graph = graph_with_table(folder) if is_cut else kept.read_bytes()
         if "checksum" in config and hashlib.sha256(graph).hexdigest() != config["checksum"]:
             raise InputError(DAMAGED.format(f"{kept.name} does not have its checksum"), folder)
         return graph
