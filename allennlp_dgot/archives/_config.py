@@ -48,8 +48,9 @@ _TEXT_KEYS = frozenset(
     instance_format judge label label_encoding label_key measure mode no_answer_token nonlinearity
     positional_encoding positive_label precision projection_location regexes reinit_modules rule
     scheme skip_when_all_empty sorting_keys source_prefix special_tokens start_method start_symbol
-    start_tokens sub_module sub_token_mode tag_label tap text_key tied_source_embedder_key
-    token_delimiter tuning verification_tokens weight_strategy word_tag_delimiter
+    start_tokens strict_judge sub_module sub_token_mode tag_label tap text_key
+    tied_source_embedder_key token_delimiter tuning verification_tokens weight_strategy
+    word_tag_delimiter
     """.split()  # noqa: SIM905
 )
 # AllenNLP hands these on to transformers, which also takes paths and `trust_remote_code` there.

@@ -11,7 +11,7 @@ from allennlp_dgot.models.pair_classifier import PairClassifier
 from allennlp_dgot.modules.backbones import Backbone
 from allennlp_dgot.modules.heads import TransportHead
 
-_DETAILS = ("distance", "weights1", "weights2", "plan", "cost", "terms")
+_DETAILS = ("distance", "weights1", "weights2", "plan", "cost", "terms", "strict_score")
 
 
 @Model.register("dg_ot")

@@ -34,4 +34,6 @@ def alignment_fields(
     }
     if terms:
         fields["terms"] = dict(zip(terms, outputs["terms"].tolist(), strict=True))
+    if "strict_score" in outputs:
+        fields["strict_score"] = float(outputs["strict_score"])
     return fields

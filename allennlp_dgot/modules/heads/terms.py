@@ -76,6 +76,13 @@ class Match:
         return counts
 
 
+def judgement(states: TokenStates, judge: str) -> torch.Tensor:
+    """The log-odds that the backbone's judge of this name gives each pair. Shape: (batch,)"""
+    if judge not in states.judgements:
+        raise ConfigurationError(f"The backbone has no judge named {judge!r}.")
+    return states.judgements[judge]
+
+
 class Term(torch.nn.Module, Registrable):
     """A symmetric, non-negative value times a positive weight, which is learned from `weight`."""
 
@@ -146,9 +153,7 @@ class JudgementTerm(Term):
         self._midpoint, self._within = midpoint, within
 
     def value(self, match: Match) -> torch.Tensor:
-        if self._judge not in match.first.judgements:
-            raise ConfigurationError(f"The backbone has no judge named {self._judge!r}.")
-        against = self._midpoint - match.first.judgements[self._judge]
+        against = self._midpoint - judgement(match.first, self._judge)
         value = torch.nn.functional.softplus(against) if self._surprisal else against.sigmoid()
         return value * (-match.distance / self._within).exp()
 

@@ -10,9 +10,9 @@ from allennlp.common.checks import ConfigurationError
 from allennlp_dgot.modules.backbones.backbone import TokenStates
 from allennlp_dgot.modules.heads.ground_cost import CosineCost, GroundCost
 from allennlp_dgot.modules.heads.head import Head, HeadOutput
-from allennlp_dgot.modules.heads.link import ExponentialLink, Link
+from allennlp_dgot.modules.heads.link import ExponentialLink, Link, LogisticLink
 from allennlp_dgot.modules.heads.solver import SinkhornSolver, Solution, Solver
-from allennlp_dgot.modules.heads.terms import Match, Term
+from allennlp_dgot.modules.heads.terms import Match, Term, judgement
 from allennlp_dgot.modules.heads.token_vectors import ContextualVectors, TokenVectors
 from allennlp_dgot.modules.heads.token_weights import LearnedWeights, TokenWeights
 
@@ -39,6 +39,10 @@ class TransportHead(Head):
 
     With `terms`, the score comes from their weighted sum, of which D is one. Identical texts score
     1 where the backbone reads raw text.
+
+    `strict_judge` names a judgement of whether the texts are strictly the same. A logistic link of
+    its own turns that into the chance that a paraphrase is strict, and the output `strict_score` is
+    the score times that chance.
     """
 
     def __init__(
@@ -54,6 +58,7 @@ class TransportHead(Head):
         cost_power: float = 1.0,
         terms: Optional[dict[str, Term]] = None,
         twin_penalty: float = 0.0,
+        strict_judge: Optional[str] = None,
     ) -> None:
         super().__init__()
         sizes = {"state_dim": state_dim, "word_dim": word_dim}
@@ -70,6 +75,8 @@ class TransportHead(Head):
             raise ConfigurationError(f"twin_penalty cannot be negative, as {twin_penalty} is")
         self._twin_penalty = twin_penalty
         self.terms = torch.nn.ModuleDict(terms or {})
+        self._strict_judge = strict_judge
+        self.strict_link = LogisticLink(slope=1, midpoint=0) if strict_judge else None
 
     @property
     def link(self) -> Link:
@@ -94,9 +101,11 @@ class TransportHead(Head):
                 # Shape: (batch, terms)
                 details["terms"] = torch.stack([term(match) for term in self.terms.values()], 1)
                 distance = details["terms"].sum(dim=1)
-        score = self._link.score(distance)
-        if first.spelling is not None and second.spelling is not None:
-            score = score.masked_fill(first.spelling.text_keys == second.spelling.text_keys, 1.0)
+        score = _one_if_identical(self._link.score(distance), first, second)
+        if self._strict_judge and self.strict_link:
+            # A link takes a distance, which is the opposite of log-odds.
+            is_strict = self.strict_link.score(-judgement(first, self._strict_judge))
+            details["strict_score"] = _one_if_identical(score * is_strict, first, second)
         loss = None if label is None else self._link.loss(distance, label)
         if loss is not None and self._twin_penalty:
             loss = loss + self._twin_penalty * _mean_twin_cost(cost, first, second)
@@ -116,6 +125,12 @@ class TransportHead(Head):
         solution = self._solver(cost**self._cost_power, a, b)
         # The root has no finite slope at 0.
         return replace(solution, distance=(solution.distance + 1e-9) ** (1 / self._cost_power))
+
+
+def _one_if_identical(score: torch.Tensor, first: TokenStates, second: TokenStates) -> torch.Tensor:
+    if first.spelling is None or second.spelling is None:
+        return score
+    return score.masked_fill(first.spelling.text_keys == second.spelling.text_keys, 1.0)
 
 
 def _mean_twin_cost(cost: torch.Tensor, first: TokenStates, second: TokenStates) -> torch.Tensor:
