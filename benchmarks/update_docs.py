@@ -23,7 +23,7 @@ _ROOT = Path(__file__).parents[1]
 _REPORT = re.compile(r"(<!-- ([\w/-]+) \| (.+?) \| (.+?) -->\n)(?:\|.*\n)*")
 _FIGURES = re.compile(r"(<!-- figures (\w+) -->\n)(?:\|.*\n)*")
 _OURS, _PEERS = ["fast", "accurate"], ["stsb-roberta-base", "all-MiniLM-L6-v2"]
-_EARLIER = ["fast@2", "accurate@2"]
+_NUMBERED = ["fast@4", "fast@2", "accurate@2"]
 
 
 @cache
@@ -75,7 +75,7 @@ def _overview() -> Table:
         "PAWS-Wiki: AUROC": ("paws", "auroc"),
         "PARAPHRASUS: error": ("paraphrasus", "error"),
     }
-    return _by_model(_OURS + _EARLIER + _PEERS, columns)
+    return _by_model(_OURS + _NUMBERED + _PEERS, columns)
 
 
 def _domains() -> Table:
@@ -98,7 +98,17 @@ def _details() -> Table:
         f"{title}: same / different accepted": ("details", f"{key}_same", f"{key}_different")
         for key, title in {"written": "our pairs", "strict": "other pairs", "long": "long"}.items()
     }
-    return _by_model(_OURS + _EARLIER, columns)
+    return _by_model(_OURS + _NUMBERED, columns)
+
+
+def _near_pairs() -> Table:
+    accepted = [f"score_accepts_{grade}" for grade in range(4)]
+    columns = {
+        "AUROC for grade 2 or 3": ("near_pairs", "auroc"),
+        "AUROC for grade 3": ("near_pairs", "strict_auroc"),
+        "accepted of grade 0 / 1 / 2 / 3": ("near_pairs", *accepted),
+    }
+    return _by_model(["fast@3", "fast@4"], columns)
 
 
 def _papers() -> Table:
@@ -121,6 +131,7 @@ _TABLES = {
     "overview": _overview,
     "domains": _domains,
     "details": _details,
+    "near_pairs": _near_pairs,
     "papers": _papers,
 }
 

@@ -1,7 +1,7 @@
-"""What the reader is taught: pairs, each with a target for some of the reader's three outputs."""
+"""What the reader is taught: pairs, each with a target for some of the reader's outputs."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Optional
@@ -27,7 +27,7 @@ _TEMPERATURE = 2
 # The share of the labels, of people or of rules, that is taken to be wrong.
 _NOISE = 0.02
 # A pair of these sources may add a detail, so its label does not say that the texts are the same.
-_LOOSE_SOURCES = ("parasci_", "para_stackexchange")
+LOOSE_SOURCES = ("parasci_", "para_stackexchange")
 # A pair that both teachers are this sure of serves as a paraphrase.
 _SURE = 0.85
 _LONGEST_PARAPHRASE = 160
@@ -36,38 +36,51 @@ _SHARE_JUDGED = 0.12
 
 @dataclass(frozen=True)
 class Lesson:
-    """The targets are probabilities. None leaves an output untaught on this pair."""
+    """A pair with a probability for each output of a network. None leaves an output untaught."""
 
     text1: str
     text2: str
-    similarity: Optional[float]
-    entailment: Optional[float]
-    sameness: float
+    similarity: Optional[float] = None
+    entailment: Optional[float] = None
+    sameness: Optional[float] = None
+    same_matter: Optional[float] = None
 
     @property
-    def targets(self) -> list[float]:
-        """In the order of `OUTPUTS`, with NaN for None."""
-        fields = asdict(self)
-        return [np.nan if fields[name] is None else fields[name] for name in OUTPUTS]
+    def texts(self) -> tuple[str, str]:
+        return self.text1, self.text2
+
+    def targets(self, outputs: Sequence[str]) -> list[float]:
+        """In the order of `outputs`, with NaN for None."""
+        values = (getattr(self, name) for name in outputs)
+        return [np.nan if value is None else value for value in values]
+
+
+def smoothed(label: Optional[float]) -> float:
+    """The target that a label of 0 or 1 gives."""
+    return 1 - _NOISE if label else _NOISE
+
+
+def shuffled(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """In a seeded order, and without the pairs of two equal texts."""
+    return [each for each in Random(0).sample(lessons, len(lessons)) if each.text1 != each.text2]
 
 
 def lessons_from(
     pool: Path, pairs: Sequence[Pair], teachers: Path, parser: str, details: int
-) -> list[Lesson]:
+) -> tuple[list[Lesson], list[Lesson]]:
     """`pairs` with the teachers' judgements, and about `details` pairs that rules label."""
-    pairs = list(map(_as_read, pairs))
+    pairs = list(map(as_read, pairs))
     judged = _judged(pairs, _labels_of_people(pool), teachers)
     paraphrases = [
         (lesson.text1, lesson.text2)
         for lesson, pair in zip(judged, pairs, strict=True)
         if pair.domain in ("given", "mined") and _is_sure_paraphrase(lesson)
     ]
-    made = list(map(_as_read, detail_pairs(pool, parser, paraphrases, details)))
-    lessons = judged + _of_details(made, teachers)
-    return [each for each in Random(0).sample(lessons, len(lessons)) if each.text1 != each.text2]
+    made = list(map(as_read, detail_pairs(pool, parser, paraphrases, details)))
+    return judged, _of_details(made, teachers)
 
 
-def _as_read(pair: Pair) -> Pair:
+def as_read(pair: Pair) -> Pair:
     """As the reader will get it, with each value in its standard spelling."""
     first, second = (standard_values(plain_form(text)) for text in (pair.text1, pair.text2))
     return replace(pair, text1=first, text2=second)
@@ -75,30 +88,26 @@ def _as_read(pair: Pair) -> Pair:
 
 def _is_sure_paraphrase(lesson: Lesson) -> bool:
     is_short = len(lesson.text1 + lesson.text2) <= _LONGEST_PARAPHRASE
-    return is_short and min(lesson.sameness, lesson.similarity or 0) > _SURE
+    return is_short and min(lesson.sameness or 0, lesson.similarity or 0) > _SURE
 
 
 def _of_details(pairs: Sequence[Pair], teachers: Path) -> list[Lesson]:
     """All teach sameness. The first few also teach the other outputs, which takes the teachers."""
     count = round(_SHARE_JUDGED * len(pairs))
-    sure = _smoothed(1)
+    sure = smoothed(1)
     # The teachers would take a greeting for an added detail, so they judge no twins.
     twins = [Lesson(p.text1, p.text2, sure, sure, sure) for p in pairs[:count] if p.label]
     different = _judged([pair for pair in pairs[:count] if not pair.label], {}, teachers)
-    others = [Lesson(p.text1, p.text2, None, None, _smoothed(p.label)) for p in pairs[count:]]
-    return twins + [replace(lesson, sameness=_smoothed(0)) for lesson in different] + others
-
-
-def _smoothed(label: Optional[float]) -> float:
-    return 1 - _NOISE if label else _NOISE
+    others = [Lesson(p.text1, p.text2, None, None, smoothed(p.label)) for p in pairs[count:]]
+    return twins + [replace(lesson, sameness=smoothed(0)) for lesson in different] + others
 
 
 def _labels_of_people(pool: Path) -> dict[frozenset[str], float]:
     return {
-        frozenset((pair.text1, pair.text2)): _smoothed(pair.label)
+        frozenset((pair.text1, pair.text2)): smoothed(pair.label)
         for path in source_files(pool)
-        if not path.stem.startswith(("texts_", *_LOOSE_SOURCES))
-        for pair in map(_as_read, read_pairs(path, require_labels=False))
+        if not path.stem.startswith(("texts_", *LOOSE_SOURCES))
+        for pair in map(as_read, read_pairs(path, require_labels=False))
         if pair.label is not None
     }
 

@@ -14,6 +14,7 @@ from allennlp_dgot.inference.runtime import (
     pretrained_config,
     pretrained_graph,
     pretrained_tokenizer,
+    share_table,
     write_network,
 )
 from allennlp_dgot.predictors import ArchiveBackend
@@ -37,6 +38,11 @@ def write_taught(model: Any, start: Path, name: str, ready: Path = READY_DIRECTO
     tokenizer = json.loads(pretrained_tokenizer(str(start)))
     compact = json.dumps(tokenizer, ensure_ascii=False, separators=(",", ":"))
     write_network(ready / "networks" / name, config, compact, graph)
+
+
+def share_subwords(name: str, ready: Path = READY_DIRECTORY) -> None:
+    """Store a reader without its frozen table of subwords, which `reader_3` holds for them all."""
+    share_table(*(ready / "networks" / each / "network.onnx" for each in (name, "reader_3")))
 
 
 def write_ready(

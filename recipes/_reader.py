@@ -10,21 +10,21 @@ import torch
 from allennlp_dgot.inference.runtime import deberta_buckets, from_hub, pretrained_tokenizer
 
 _SOURCE = "cross-encoder/nli-deberta-v3-xsmall"
-# What is left of its twelve after dropping, one by one, the layer that its logit misses least.
-_LAYERS = (0, 1, 3, 4, 7, 10, 11)
 # The commonest of its 128,000 subwords; rarer words are spelled in these.
 _SUBWORDS = 40_000
 # Of its 256, so that distances up to 32 subwords stay exact.
 _BUCKETS = 64
 
 
-def write_starting_reader(folder: Path, outputs: Sequence[str]) -> None:
+def write_starting_reader(
+    folder: Path, outputs: Sequence[str], layers: Sequence[int] = range(12)
+) -> None:
     from tokenizers import Tokenizer
     from transformers import AutoModelForSequenceClassification, PreTrainedTokenizerFast
 
     model = from_hub(_SOURCE, AutoModelForSequenceClassification.from_pretrained)
     config, encoder = model.config, model.deberta.encoder
-    encoder.layer = torch.nn.ModuleList(encoder.layer[number] for number in _LAYERS)
+    encoder.layer = torch.nn.ModuleList(encoder.layer[number] for number in layers)
     model.resize_token_embeddings(_SUBWORDS)
 
     longest = config.max_position_embeddings
@@ -38,7 +38,7 @@ def write_starting_reader(folder: Path, outputs: Sequence[str]) -> None:
     shares[:, config.label2id["entailment"]] = 1
     for values in (model.classifier.weight, model.classifier.bias):
         values.data = shares @ values.data
-    config.update({"num_hidden_layers": len(_LAYERS), "position_buckets": _BUCKETS})
+    config.update({"num_hidden_layers": len(layers), "position_buckets": _BUCKETS})
     config.id2label = dict(enumerate(outputs))
     config.label2id = {name: number for number, name in enumerate(outputs)}
     # One pass over the pairs leaves nothing to overfit.

@@ -38,6 +38,10 @@ def _swaps() -> tuple[re.Pattern[str], dict[str, list[str]]]:
     return re.compile(rf"\b(?:{longest_first})\b(?!')", re.IGNORECASE), others
 
 
+def as_sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -17,23 +17,25 @@ from recipes._lessons import Lesson
 
 logger = logging.getLogger(__name__)
 
-_MOST_SUBWORDS, _BATCH_SIZE = 128, 48
-_LEARNING_RATE, _WARM_UP_SHARE = 1.5e-4, 0.05
+_MOST_SUBWORDS = 128
+_WARM_UP_SHARE = 0.05
 _SECONDS_BETWEEN_SAVES = 120
 
 # The subwords of each pair, and its targets.
 _Batch = list[tuple[list[int], list[float]]]
 
 
-def _batches(lessons: Sequence[Lesson], start: Path) -> list[_Batch]:
+def _batches(
+    lessons: Sequence[Lesson], outputs: Sequence[str], start: Path, batch_size: int
+) -> list[_Batch]:
     """Pairs of about one length, so that little of a batch is padding, in a seeded order."""
     tokenizer = SubwordTokenizer(pretrained_tokenizer(str(start)), _MOST_SUBWORDS)
     rows = []
     for some in chunked(lessons, 5000):
-        texts = [shorter_first((each.text1, each.text2)) for each in some]
+        texts = [shorter_first(each.texts) for each in some]
         encodings = tokenizer(*zip(*texts, strict=True))
-        rows += [(e.ids, each.targets) for e, each in zip(encodings, some, strict=True)]
-    batches = list(chunked(sorted(rows, key=lambda row: len(row[0])), _BATCH_SIZE))
+        rows += [(e.ids, each.targets(outputs)) for e, each in zip(encodings, some, strict=True)]
+    batches = list(chunked(sorted(rows, key=lambda row: len(row[0])), batch_size))
     Random(0).shuffle(batches)
     return batches
 
@@ -47,7 +49,7 @@ def _losses(model: Any, batch: _Batch) -> torch.Tensor:
     losses = torch.nn.functional.binary_cross_entropy_with_logits(
         logits.float(), targets.nan_to_num(), weight=targets.isfinite().float(), reduction="none"
     )
-    return losses.sum(dim=0) / _BATCH_SIZE
+    return losses.sum(dim=0)
 
 
 def _position_scores(
@@ -82,7 +84,9 @@ def _quicken(model: Any) -> None:
         attention.disentangled_attention_bias = partial(_position_scores, attention)
 
 
-def taught_reader(start: Path, lessons: Sequence[Lesson], checkpoint: Path) -> Any:
+def taught_reader(
+    start: Path, lessons: Sequence[Lesson], checkpoint: Path, learning_rate: float, batch_size: int
+) -> Any:
     """The network in the folder `start`, after one pass. Its subwords' embeddings are frozen."""
     from transformers import AutoModelForSequenceClassification, get_linear_schedule_with_warmup
 
@@ -91,8 +95,9 @@ def taught_reader(start: Path, lessons: Sequence[Lesson], checkpoint: Path) -> A
     model.get_input_embeddings().requires_grad_(False)
     _quicken(model)
     parameters = [each for each in model.parameters() if each.requires_grad]
-    batches = _batches(lessons, start)
-    optimizer = torch.optim.Adam(parameters, _LEARNING_RATE, fused=True)
+    outputs = sorted(model.config.label2id, key=model.config.label2id.get)
+    batches = _batches(lessons, outputs, start, batch_size)
+    optimizer = torch.optim.Adam(parameters, learning_rate, fused=True)
     warm_up = round(_WARM_UP_SHARE * len(batches))
     schedule = get_linear_schedule_with_warmup(optimizer, warm_up, len(batches))
     parts = {"model": model, "optimizer": optimizer, "schedule": schedule}
@@ -102,7 +107,7 @@ def taught_reader(start: Path, lessons: Sequence[Lesson], checkpoint: Path) -> A
 
     saved_at, recent = time.monotonic(), []
     for step in range(schedule.last_epoch, len(batches)):
-        losses = _losses(model, batches[step])
+        losses = _losses(model, batches[step]) / batch_size
         losses.sum().backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()

@@ -4,7 +4,7 @@ The reader would be too sure of the pairs that it was taught on, so none of thos
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -33,16 +33,23 @@ _REPLACED_WORD, _FEW_WORDS = 4, 6
 def weighing_pairs(
     pool: Path, taught: Sequence[Pair], untaught: Sequence[Pair], teachers: Path
 ) -> list[Pair]:
-    sets = {name: _unseen(pool / f"{name}.jsonl", taught) for name in _SOURCES}
+    sets = labelled_sets(pool, _SOURCES, taught)
+    sets["neighbours"] = _labelled_neighbours(untaught, teachers)
+    return dealt(sets, _COUNTS)
+
+
+def labelled_sets(
+    pool: Path, sources: Sequence[str], taught: Sequence[Pair]
+) -> dict[str, list[Pair]]:
+    """Some untaught pairs of each of `sources`, and the model-written ones, short and long."""
+    sets = {name: _unseen(pool / f"{name}.jsonl", taught) for name in sources}
     written, descriptions = written_pairs(0), sets[_DESCRIPTIONS]
-    sets |= {
+    return sets | {
         "written": written,
         "everyday": list(read_pairs(EVERYDAY)),
-        "neighbours": _labelled_neighbours(untaught, teachers),
         "after a sentence": list(after_a_sentence(written, [p.text1 for p in descriptions])),
         "long": list(long_pairs(descriptions, _LONG_TEXTS)),
     }
-    return [pair for name, pairs in sets.items() for pair in _dealt(name, pairs)]
 
 
 def without_close_neighbours(pairs: Sequence[Pair]) -> list[Pair]:
@@ -77,7 +84,10 @@ def _labelled_neighbours(pairs: Sequence[Pair], teachers: Path) -> list[Pair]:
     return [replace(pair, label=label) for pair, label in zip(mined, labels, strict=True)]
 
 
-def _dealt(name: str, pairs: Sequence[Pair]) -> Iterator[Pair]:
+def dealt(sets: dict[str, list[Pair]], counts: dict[str, int]) -> list[Pair]:
     """Each class of each domain counts once in the fit, so a set is dealt into several domains."""
-    for number, pair in enumerate(sorted(pairs, key=lambda pair: pair.label or 0)):
-        yield replace(pair, domain=f"{name} {number % _COUNTS.get(name, 1)}")
+    return [
+        replace(pair, domain=f"{name} {number % counts.get(name, 1)}")
+        for name, pairs in sets.items()
+        for number, pair in enumerate(sorted(pairs, key=lambda pair: pair.label or 0))
+    ]

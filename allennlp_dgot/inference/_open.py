@@ -25,6 +25,7 @@ READY_MODELS = {
     "accurate": "accurate@3",
     "multilingual": "multilingual@1",
     "tiny": "tiny@1",
+    "fast@4": "fast@4",
     "fast@3": "fast@3",
     "accurate@3": "accurate@3",
     "fast@2": "fast@2",

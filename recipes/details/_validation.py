@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 from allennlp_dgot.inputs import Pair
+from recipes._rewrites import as_sentence
 
 _SENTENCES, _SHARE_REWORDED = 16, 0.3
 
@@ -25,7 +26,7 @@ def written_pairs(half: int) -> list[Pair]:
 def after_a_sentence(pairs: Sequence[Pair], sentences: Sequence[str]) -> Iterator[Pair]:
     """Each pair after a sentence that both its texts share."""
     for pair in pairs:
-        start = _as_sentence(Random(pair.text1).choice(sentences))
+        start = as_sentence(Random(pair.text1).choice(sentences))
         first, second = (f"{start} {text}" for text in (pair.text1, pair.text2))
         yield replace(pair, text1=first, text2=second, domain="after a sentence")
 
@@ -33,7 +34,7 @@ def after_a_sentence(pairs: Sequence[Pair], sentences: Sequence[str]) -> Iterato
 def long_pairs(short: Sequence[Pair], count: int) -> Iterator[Pair]:
     """Long texts, each beside a rewording of it, and beside that with one unrelated sentence."""
     draw = Random(0)
-    twins = [(_as_sentence(p.text1), _as_sentence(p.text2)) for p in short if p.label]
+    twins = [(as_sentence(p.text1), as_sentence(p.text2)) for p in short if p.label]
     for number in range(count):
         *chosen, (unrelated, _) = draw.sample(twins, _SENTENCES + 1)
         text = " ".join(first for first, _ in chosen)
@@ -41,7 +42,3 @@ def long_pairs(short: Sequence[Pair], count: int) -> Iterator[Pair]:
         yield Pair(f"{number}.1", text, " ".join(reworded), 1, "long")
         reworded[number % _SENTENCES] = unrelated
         yield Pair(f"{number}.0", text, " ".join(reworded), 0, "long")
-
-
-def _as_sentence(text: str) -> str:
-    return text if text.endswith((".", "?", "!")) else f"{text}."

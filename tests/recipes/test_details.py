@@ -91,11 +91,11 @@ def test_the_quick_position_scores_are_those_of_transformers(start):
 
 def test_only_outputs_with_a_target_are_taught_and_a_second_run_resumes(start, monkeypatch):
     lessons = [Lesson(f"Room {n}", f"Hall {n}", None, None, 0.98) for n in range(150)]
-    taught = _teaching.taught_reader(start, lessons, start / "checkpoint.pt")
+    taught = _teaching.taught_reader(start, lessons, start / "checkpoint.pt", 1.5e-4, 48)
     moved = dict(zip(OUTPUTS, taught.classifier.bias.sign().tolist(), strict=True))
     assert moved == {"similarity": 0, "entailment": 0, "sameness": 1}
     monkeypatch.setattr(_teaching, "_losses", None)
-    again = _teaching.taught_reader(start, lessons, start / "checkpoint.pt")
+    again = _teaching.taught_reader(start, lessons, start / "checkpoint.pt", 1.5e-4, 48)
     assert torch.equal(again.classifier.weight, taught.classifier.weight)
 
 

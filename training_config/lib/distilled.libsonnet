@@ -147,6 +147,23 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
     detail+: { length_exponent: 0.5 },
   }, 'weighed_strictly'),
 
+  // Its cross-encoder has learned the grades of near pairs, and reads numbers well enough to
+  // replace the terms that are left out here.
+  fast_4:: weighed({
+    judges: { reader: reader_3 { model_name: 'allennlp_dgot/reader_4' } },
+    min_cosine: 0.3,
+    // The mean judgements of validation pairs below that cosine.
+    otherwise: { similarity: -1.3, entailment: -3, same_matter: -2.7, sameness: -4 },
+  }, {
+    similarity: judgement('similarity', 1, 0),
+    entailment: judgement('entailment', 0.3, -1),
+    same_matter: judgement('same_matter', 0.6, 2),
+    detail+: { weight: 1 },
+    digits:: null,
+    length:: null,
+    numbers:: null,
+  }, 'weighed_by_grades') + { model+: { head+: { strict_judge: 'sameness' } } },
+
   // Labels the pairs that the head of multilingual learns.
   teacher:: config(large_models, english {
     similarity: judgement('similarity', 1.2, 1),
