@@ -37,7 +37,8 @@ def write_configs(out: PathLike, overwrite: bool = False) -> int:
 
 def write_examples(out: PathLike, overwrite: bool = False) -> int:
     """Copy the tutorials' files to `out` and return their number."""
-    return _copy_files(Path(__file__).with_name("examples"), "*.csv", out, overwrite)
+    # The pattern takes .csv and .xlsx, and leaves out the README.
+    return _copy_files(Path(__file__).with_name("examples"), "*.[cx]*", out, overwrite)
 
 
 def _copy_files(root: Path, pattern: str, out: PathLike, overwrite: bool) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Optional
 
-from allennlp_dgot._files import PathLike, read_versioned, sha256, write_json
+from allennlp_dgot._files import PathLike, file_identity, read_versioned, sha256, write_json
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,8 @@ def given_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def write_settings(output: Optional[PathLike], command: str, settings: Mapping[str, Any]) -> None:
     """Record those `settings` that were given. With none, remove the record of an earlier run."""
-    if output is None or not os.path.isfile(output):
+    # /dev/stdout is a file too where the shell has sent it to one.
+    if output is None or not os.path.isfile(output) or file_identity(output) == file_identity(1):
         return
     path, given = _path_beside(output), given_settings({key: settings.get(key) for key in _TYPES})
     for key in given.keys() & _PATHS:

@@ -148,8 +148,11 @@ def test_evaluate_warns_of_labels_that_a_model_learned_from(fast, tmp_path, capl
         for n in range(20)
     ]
     adapt(labels, tmp_path / "mine", fast)
-    evaluate([*labels[:3], (PAY, GAME, 0)], load(tmp_path / "mine"))
+    report = evaluate([*labels[:3], (PAY, GAME, 0)], [fast, load(tmp_path / "mine")])
     assert "learned from 3 of the 4 pairs" in caplog.text
+    report.save(page := tmp_path / "report.html")
+    assert "learned from 3 of the 4 pairs" in page.read_text(encoding="utf-8")
+    assert [bool(result.lead) for result in report.sets["pairs"].models.values()] == [False, False]
 
 
 def test_an_error_about_the_header_names_the_headers_line(dgot):

@@ -155,8 +155,15 @@ def _open_or_ask(
     try:
         review = _open(arguments)
     except InputError as error:
-        is_unclear = "choose with --column" in error.cause and error.path == Path(arguments.file)
-        if is_unclear and not arguments.column and (offered := choice()):
+        # The columns that were chosen in an earlier round may have been renamed since.
+        is_unclear = "choose with --column" in error.cause or "mend --on" in error.cause
+        has_named = arguments.column or arguments.on
+        if (
+            is_unclear
+            and error.path == Path(arguments.file)
+            and not has_named
+            and (offered := choice())
+        ):
             return None, offered
         raise
     is_table = review.source.deletes and review.source.settings["files"] == [Path(arguments.file)]

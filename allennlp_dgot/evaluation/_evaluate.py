@@ -76,29 +76,42 @@ def evaluate(
     results: dict[str, dict[str, Result]] = {name: {} for name in sets}
     means: dict[str, Result] = {}
     first: list[Resampled] = []
+    warnings: dict[str, dict[str, str]] = {name: {} for name in sets}
+
+    def is_comparable(model: str, *names: str) -> bool:
+        """A difference from the first model means nothing if either has learned from the labels."""
+        both = {model, next(iter(chosen))}
+        return len(both) == 2 and not any(both & warnings[name].keys() for name in names)
+
     for model, scorer in zip(chosen, scorers, strict=True):
         draws, seconds = [], []
         for seed, (name, given) in enumerate(sets.items()):
-            _warn_if_seen(model, scorer, name, given)
+            if warning := _warning_if_seen(model, scorer, name, given):
+                warnings[name][model] = warning
             scores, taken = _timed_scores(scorer, given)
             draws.append(Resampled.of(given.sample, scores, scorer.threshold, seed))
             seconds.append(taken)
             results[name][model] = Result(
                 draws[-1].estimates(),
-                (draws[-1] - first[seed]).estimates() if first else {},
+                (draws[-1] - first[seed]).estimates() if is_comparable(model, name) else {},
                 scorer.threshold,
                 len(scores) / taken if taken else None,
                 _mistakes(given, scores, scorer.threshold, mistakes),
                 _curve(given, scores),
             )
         mean, total = Resampled.mean(draws), sum(len(given.pairs) for given in sets.values())
-        lead = (mean - Resampled.mean(first)).estimates() if first else {}
+        lead = (mean - Resampled.mean(first)).estimates() if is_comparable(model, *sets) else {}
         speed = total / sum(seconds) if all(seconds) else None
         means[model] = Result(mean.estimates(), lead, scorer.threshold, speed)
         first = first or draws
     return Evaluation(
         {
-            name: SetResults(len(given.pairs), int(given.labels.sum()), given.method, results[name])
+            name: SetResults(
+                len(given.pairs),
+                int(given.labels.sum()),
+                " ".join([given.method, *warnings[name].values()]).strip(),
+                results[name],
+            )
             for name, given in sets.items()
         },
         means,
@@ -132,12 +145,16 @@ def _named(given: Any, otherwise: str) -> dict[str, Any]:
     raise InputError(f"{max(names, key=names.count)} is given twice; give each once")
 
 
-def _warn_if_seen(model: str, scorer: Scorer, name: str, given: Labels) -> None:
-    if isinstance(scorer.backend, AdaptedBackend):
-        seen = set(scorer.backend.learned.report.get("seen", ()))
-        if count := sum(digest in seen for digest in given.digests):
-            cause = "%s learned from %d of the %d pairs of %s, which flatters it; use other labels."
-            logger.warning(cause, model, count, len(given.pairs), name)
+def _warning_if_seen(model: str, scorer: Scorer, name: str, given: Labels) -> Optional[str]:
+    """It goes to the terminal, and is returned for the report."""
+    if not isinstance(scorer.backend, AdaptedBackend):
+        return None
+    seen = set(scorer.backend.learned.report.get("seen", ()))
+    if not (count := sum(digest in seen for digest in given.digests)):
+        return None
+    warning = f"{model} learned from {count} of the {len(given.pairs)} pairs of {name}"
+    logger.warning("%s, which flatters it; use other labels.", warning)
+    return f"{warning}, which flatters it, so no difference is given."
 
 
 def _timed_scores(scorer: Scorer, given: Labels) -> tuple[np.ndarray, float]:

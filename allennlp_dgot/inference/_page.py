@@ -24,6 +24,7 @@ h2 {{ font-size: 1.1rem }}
 table {{ border-collapse: collapse; width: 100%; font-size: .85rem }}
 th, td {{ text-align: start; padding: .2rem .5rem; border-bottom: 1px solid #eee;
   overflow-wrap: break-word }}
+td[dir] {{ max-width: 18rem }}
 svg {{ max-width: 100%; height: auto }}
 .words {{ overflow: auto; max-height: 85vh }}
 .words svg {{ max-width: none }}
@@ -52,6 +53,8 @@ _TERMS = {
     "foreign": "Emoji or words in another script differ.",
     "reader": "The verdict of a small cross-encoder, which reads both texts together.",
     "similarity": "The verdict of a cross-encoder that was trained to rate similarity.",
+    "detail": "A cross-encoder's strict verdict, which counts only where few words differ.",
+    "contradiction": "Entailment again, which counts here only where few words differ.",
     "entailment": "Whether each text follows from the other, according to a cross-encoder.",
     "mpnet": "How far apart the texts lie as a whole, by a larger encoder.",
     "difference": "A cross-encoder's verdict, which counts again where the wording is very close.",

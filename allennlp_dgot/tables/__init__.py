@@ -17,9 +17,12 @@ from allennlp_dgot.tables._spool import look_ahead
 from allennlp_dgot.tables._text import check_encoding
 from allennlp_dgot.tables._unreadable import UNREADABLE_COLUMN
 from allennlp_dgot.tables._write import FORMATS, format_of, write_table
+from allennlp_dgot.tables._xlsx import ANSWERS_SHEET
 from allennlp_dgot.tables._xlsx_editing import EditedSheet
+from allennlp_dgot.tables._xlsx_removal import write_without_rows
 
 __all__ = [
+    "ANSWERS_SHEET",
     "FORMATS",
     "MAX_LINE_CHARACTERS",
     "MAX_NESTING",
@@ -41,4 +44,5 @@ __all__ = [
     "shown_name",
     "spellings",
     "write_table",
+    "write_without_rows",
 ]

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import dropwhile
 from typing import IO, Any
@@ -20,6 +20,9 @@ logger = logging.getLogger(__name__)
 
 # A sheet is held in memory, so a workbook has a limit that other formats lack.
 _MAX_UNPACKED_BYTES = 500_000_000
+
+ANSWERS_SHEET = "Same meaning"
+"""The title of an exported sheet of pairs. It is read wherever it stands among the sheets."""
 
 
 def read_xlsx(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[RowOrBad]:
@@ -37,7 +40,7 @@ def read_xlsx(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Itera
 
 
 def _rows(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[RowOrBad]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook
 
     archive = zipfile.ZipFile(file)
     if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
@@ -46,9 +49,9 @@ def _rows(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[
     details = WorkbookDetails(archive, name)
     file.seek(0)
     workbook = CalamineWorkbook.from_filelike(file)
-    sheets = [sheet for sheet in workbook.sheets_metadata if details.has_cells(sheet.name)]
+    titles = list(filter(details.has_cells, workbook.sheet_names))
     errors = []
-    for title in (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible):
+    for title in filter(titles.__contains__, visible_titles(workbook)):
         noted, sheet = details.of_sheet(title), workbook.get_sheet_by_name(title)
         try:
             start = ([row] for row in _records(sheet, noted) if row.cells)
@@ -56,7 +59,7 @@ def _rows(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[
         except InputError as error:
             errors.append(error)
             continue
-        if others := ", ".join(repr(other.name) for other in sheets if other.name != title):
+        if others := ", ".join(repr(other) for other in titles if other != title):
             logger.warning("%s: reading only the sheet %r, not %s", os.fspath(name), title, others)
         first = found.line + (not header.is_data)
         records = _records(sheet, noted, len(header.names))
@@ -65,6 +68,29 @@ def _rows(file: IO[bytes], find_header: FindHeader, name: PathLike) -> Iterator[
         return
     empty = InputError("the file is empty, or its only table is on a hidden sheet", name)
     raise next((error for error in errors if isinstance(error, NoHeaderError)), empty)
+
+
+def visible_titles(workbook: Any) -> list[str]:
+    """In the order in which the sheets are searched for a table."""
+    from python_calamine import SheetVisibleEnum
+
+    sheets = workbook.sheets_metadata
+    titles = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    return sorted(titles, key=lambda title: title != ANSWERS_SHEET)
+
+
+def title_of_table(path: PathLike, table: Mapping[int, Sequence[str]]) -> str:
+    """That of the sheet which has these cells on these lines."""
+    from python_calamine import CalamineWorkbook
+
+    with open(path, "rb") as file, zipfile.ZipFile(path) as archive:
+        workbook, details = CalamineWorkbook.from_filelike(file), WorkbookDetails(archive, path)
+        for title in filter(details.has_cells, visible_titles(workbook)):
+            records = _records(workbook.get_sheet_by_name(title), details.of_sheet(title))
+            found = {record.line: filled(record.cells) for record in records}
+            if all(found.get(line) == filled(cells) for line, cells in table.items()):
+                return title
+    raise InputError("the workbook has changed since it was read; start again", path)
 
 
 def _records(sheet: Any, details: Details, width: int = 0) -> Iterator[Record]:

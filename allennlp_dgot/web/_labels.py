@@ -1,7 +1,7 @@
 """The table of answers and edits, on disk."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ from allennlp_dgot.duplicates import Edit
 from allennlp_dgot.duplicates.revising import EDIT_COLUMNS, correction_rows, lacks_a_text
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import as_number, respelled
-from allennlp_dgot.tables import BadRow, EditedSheet, format_of, write_table
+from allennlp_dgot.tables import ANSWERS_SHEET, BadRow, EditedSheet, format_of, write_table
 
 COLUMNS = ("id1", "id2", "text1", "text2", "label", "score", "weight")
 _WIDTHS = (10, 10, 60, 60, 9, 9, 9)
@@ -52,7 +52,9 @@ class Label:
 def read_labels(path: Path) -> Iterator[Label]:
     """All of the file is written again later, so a row that cannot be read is an error."""
     rows = list(correction_rows(path)) if path.exists() else []
-    commented: set[int] = set()
+    if any(not isinstance(pair, BadRow) and not _has_our_headers(cells) for pair, cells in rows):
+        raise InputError("name the columns of the answers text1, text2 and label", path)
+    commented = _sheet(path).commented if rows and format_of(path) == "xlsx" else set()
     for pair, given in rows:
         cells = respelled(given, _ALL_COLUMNS)
         if isinstance(pair, BadRow) and lacks_a_text(pair):
@@ -60,8 +62,6 @@ def read_labels(path: Path) -> Iterator[Label]:
             continue
         if isinstance(pair, BadRow):
             raise InputError(pair.error, path, pair.line)
-        if not set(cells) >= _NEEDED:
-            raise InputError("name the columns of the answers text1, text2 and label", path)
         weight = as_number(cells.get("weight") or 0)
         if weight is None or weight < 0:
             raise InputError("the weight must be a number from 0, or empty", path, pair.line)
@@ -132,10 +132,14 @@ def _edit_workbook(
 
 
 def _sheet(path: Path) -> EditedSheet:
-    return EditedSheet(path, lambda header: _columns(header).keys() >= _NEEDED)
+    return EditedSheet(path, _has_our_headers)
 
 
-def _columns(header: Sequence[str]) -> dict[str, int]:
+def _has_our_headers(header: Iterable[str]) -> bool:
+    return _columns(header).keys() >= _NEEDED
+
+
+def _columns(header: Iterable[str]) -> dict[str, int]:
     return dict(respelled({name.strip(): n for n, name in enumerate(header, 1)}, _ALL_COLUMNS))
 
 
@@ -151,7 +155,7 @@ def _make_fillable(path: Path) -> None:
 
     workbook = openpyxl.load_workbook(path)
     sheet = workbook.active
-    sheet.title, sheet.freeze_panes = "Same meaning", "A2"
+    sheet.title, sheet.freeze_panes = ANSWERS_SHEET, "A2"
     wrapped, tinted = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF6D6")
     for heading, width in zip(sheet[1], _WIDTHS, strict=False):
         heading.font = Font(bold=True)

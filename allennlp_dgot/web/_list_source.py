@@ -111,6 +111,8 @@ class ListSource(_TextsSource[ListRevision]):
     def __init__(self, revision: ListRevision, is_output: bool) -> None:
         super().__init__(revision)
         self._table, self._is_output, self.deletes = revision.rows, is_output, revision.has_own_rows
+        others = set(self._table.other_columns) - set(self.compared_headers)
+        self.compares_all = others <= set(self._table.unnamed_columns)
 
     @cached_property
     def item_texts(self) -> np.ndarray:

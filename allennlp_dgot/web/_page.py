@@ -121,6 +121,8 @@ class _Page:
             has_cut_off=source.has_cut_off,
             deletes=source.deletes,
             compared=source.compared_headers,
+            compares_all=source.compares_all,
+            id_column=source.settings.get("columns", {}).get("id"),
             notices=source.notices(),
             labels=str(review.path),
             curve=_curve(review),

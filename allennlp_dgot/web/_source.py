@@ -38,6 +38,8 @@ class Source(ABC):
     """Whether the file is known to be just as a run with corrections wrote it."""
     compared_headers: Sequence[str] = ("text",)
     """Those of the columns whose cells make up the texts."""
+    compares_all = True
+    """False if some columns do not count for deleting, since the user has named others."""
     outputs: Sequence[str] = (TABLE,)
     """What `write` can give."""
     obeys_all_answers = False

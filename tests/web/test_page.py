@@ -5,6 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
+from allennlp_dgot import explain
+from allennlp_dgot.inference import _page
 from allennlp_dgot.tables import write_table
 from tests.web.browsing import click, press, saved, texts_of, visit
 
@@ -174,3 +176,19 @@ def test_an_explanation_reads_on_a_phone(page, dgot, tmp_path):
     assert page.locator("svg text").first.bounding_box()["height"] > 11
     assert page.locator(".words").bounding_box()["height"] < 640
     expect(page.locator("dt").first).to_have_text("transport")
+
+
+def test_the_glossary_has_every_term_of_the_default_model(fast):
+    explanation = explain("Pay 5 euros", "Do not pay 6 euros", fast)
+    assert explanation.terms.keys() <= _page._TERMS.keys() and "detail" in explanation.terms
+
+
+def test_one_long_word_does_not_widen_a_report(page, dgot, tmp_path):
+    pairs = [("x" * 400, "A cat", 1), ("A dog", "A dog!", 0)]
+    write_table("pairs.csv", [{"text1": a, "text2": b, "label": y} for a, b, y in pairs])
+    assert dgot("evaluate", "pairs.csv", "-o", "report.html")[0] == 0
+    assert dgot("explain", "x" * 400, "A cat", "-o", "why.html")[0] == 0
+    for name in ("report.html", "why.html"):
+        page.set_content((tmp_path / name).read_text(encoding="utf-8"))
+        assert "x" * 400 in page.content()
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -10,11 +10,14 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.comments import Comment
+from openpyxl.worksheet.table import Table
 from playwright.sync_api import expect
 
+from tests.web.browsing import click, press, visit
 from tests.web.session import Session
 
-SHEET = "xl/worksheets/sheet1.xml"
+EDITED = "xl/worksheets/sheet1.xml", "xl/workbook.xml"
 
 
 @pytest.fixture
@@ -24,7 +27,7 @@ def workbook(tmp_path):
 
 def parts(path):
     with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist() if name != SHEET}
+        return {name: archive.read(name) for name in archive.namelist() if name not in EDITED}
 
 
 def values(path):
@@ -80,3 +83,64 @@ def test_a_workbook_is_never_deleted_and_its_formulas_never_replaced(questions, 
     book.save(path)
     one, other = map(session.number, pair)
     assert "D3 holds a formula" in session.send("answer", one=one, other=other, label=0).text
+
+
+@pytest.fixture
+def exported(dgot, questions):
+    """A sheet of three pairs, all answered."""
+    assert dgot("review", questions, "--export", "check.xlsx", "--limit", 3)[0] == 0
+    book = openpyxl.load_workbook("check.xlsx")
+    for line in (2, 3, 4):
+        book.active.cell(line, 5, "no")
+    return book
+
+
+def test_a_comment_stays_with_its_pair(page, review, questions, exported):
+    exported.active["E4"].comment = Comment("Are you sure?", "Kim")
+    exported.save("check.xlsx")
+    before = values("check.xlsx")
+    review(questions, "answers", "--labels check.xlsx")
+    click(page.locator("#answers .answer").first, "Remove", "2 no")
+    visit(page, "queue")
+    press(page, "s", "1 skipped")
+    press(page, "n", "3 no")
+    after = values("check.xlsx")
+    assert (after[3][:4], after[3][4], after[4][4]) == (before[3][:4], None, "no")
+    assert openpyxl.load_workbook("check.xlsx").active["E4"].comment.text == "Are you sure?"
+
+
+def test_a_colleagues_sheets_notes_and_formulas_go_on_working(page, review, questions, exported):
+    sheet, copy = exported.active, exported.create_sheet("To discuss", 0)
+    for row in list(sheet.values)[:3]:
+        copy.append([None if cell == "no" else cell for cell in row])
+    copy["J1"] = "=COUNTIF('Same meaning'!E:E,\"no\")"
+    sheet["C6"] = "Checked by Kim"
+    sheet.add_table(Table(displayName="Answers", ref="A1:G4"))
+    exported.calculation.fullCalcOnLoad = False
+    exported.save("check.xlsx")
+    review(questions, "queue", "--labels check.xlsx")
+    expect(page.locator("#tally")).to_have_text("0 yes · 3 no")
+    press(page, "n", "4 no")
+    book = openpyxl.load_workbook("check.xlsx")
+    sheet = book["Same meaning"]
+    assert (sheet["C6"].value, sheet["E7"].value, book["To discuss"].max_row) == (
+        "Checked by Kim",
+        "no",
+        3,
+    )
+    assert sheet.tables["Answers"].ref == "A1:G7" and book.calculation.fullCalcOnLoad
+
+
+def test_a_note_under_a_csv_of_answers_is_kept(questions, fast, rows_of):
+    questions.with_name("labels.csv").write_text("text1,text2,label\n,,Checked by Kim\n")
+    (session := Session(questions, fast)).answer(1)
+    assert [row["label"] for row in rows_of(session.labels)] == ["Checked by Kim", "1"]
+
+
+def test_an_export_replaces_no_file(dgot, questions):
+    command = "review", questions, "--export", "check.xlsx"
+    assert dgot(*command)[0] == 0
+    (book := openpyxl.load_workbook("check.xlsx")).create_sheet("Notes")
+    book.save("check.xlsx")
+    assert "export under another name" in dgot(*command)[2]
+    assert "Notes" in openpyxl.load_workbook("check.xlsx").sheetnames

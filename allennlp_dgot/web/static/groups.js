@@ -40,16 +40,17 @@ async function settle(action, group, card, message) {
   $("groups").querySelector(".doubtful")?.focus();
 }
 
+/** What becomes of a row. Under the row stand why, its score, and what can be done with it. */
 function fateOf(row, group) {
-  const shares = sharesOf(row.shares);
+  if (group.rows.length === 1) return make("td");
+  const shares = Object.assign(sharesOf(row.shares), { hidden: true });
   const score = row.score?.toFixed(2);
-  const hasShares = shares.children.length > 0;
-  shares.hidden = true;
-  const opener = hasShares && button(score, "link", () => (opener.ariaExpanded = !shares.toggleAttribute("hidden")));
-  const label = Object.assign(opener || make("span", { className: "muted" }, score), { title: "Score with the first row" });
+  const opener = shares.children.length > 0 && button(score, "link", () => (opener.ariaExpanded = !shares.toggleAttribute("hidden")));
+  const label = score && Object.assign(opener || make("span", {}, score), { title: "Score with the first row" });
   const fate = row.goes ? pill("goes", "no") : row.doubt ? pill("doubtful", "warning") : pill("stays", "yes");
-  const why = row.goes || (row.doubt && `stays: ${row.doubt}`);
-  return make("td", { className: "fate" }, shared.state.deletes && group.size > 1 && fate, " ", label, why && make("div", { className: "muted" }, why), shares);
+  const why = row.goes ? row.goes + (shared.state.compares_all || row.goes.startsWith("confirmed") ? "" : " in the compared columns") : row.doubt;
+  const note = make("div", { className: "note muted" }, label, why && make("span", {}, why), shares, actionsOf(row, group));
+  return make("td", { className: "fate" }, shared.state.deletes && fate, note);
 }
 
 function actionsOf(row, group) {
@@ -64,12 +65,12 @@ function actionsOf(row, group) {
     edit("move out", row, "Moved out of the group", placeOf([...inGroup, card.nextElementSibling, card.previousElementSibling], line));
   };
   const keep = (line) => edit("keep", row, `#${row.id} stays`, placeOf([line.closest(".group")]));
-  const buttons = !chosen && !row.fixed && group.rows.length > 1 && [
+  const buttons = !chosen && !row.fixed && [
     shared.state.deletes && row !== group.rows[0] && act("Keep this one", "keep", keep),
     act("Move out", "move-out", moveOut),
     act("Move to…", "move", (line) => choose({ action: "move", row }, line)),
   ];
-  return make("td", { className: "on-hover" }, make("div", { className: "actions" }, ...(buttons || [])));
+  return make("div", { className: "actions on-hover" }, ...(buttons || []));
 }
 
 function groupCard(group, query) {
@@ -90,7 +91,7 @@ function groupCard(group, query) {
     chosen && !isChosen && actionButton(CHOICES[chosen.action].here, "primary", "merge", complete),
   );
   const heading = make("div", { className: "heading" }, pill(counted(group.size, "row")), group.doubtful && pill(`${number(group.doubtful)} doubtful`, "warning"), actions);
-  const table = rowsTable(group.rows, query, (row) => fateOf(row, group), (row) => actionsOf(row, group));
+  const table = rowsTable(group.rows, query, (row) => fateOf(row, group));
   table.querySelectorAll("tbody tr").forEach((line, at) => keyed(line, `row ${group.rows[at].item}`));
   const unfold = () => (opened.push(group.rows.at(-1).item), redrawAt(table.querySelector("tbody tr:last-child")));
   const card = make("div", { className: "card group" }, heading, table, group.more && button(`Show ${number(group.more)} more`, "link", unfold));

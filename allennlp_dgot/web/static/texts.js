@@ -48,8 +48,8 @@ export function cellOf(cell, other, query) {
   return make("td", {}, folded(cell ?? "", parts));
 }
 
-/** Rows under their headers, each compared with the first. `before` and `after` give a row further cells. */
-export function rowsTable(rows, query = "", before = null, after = null) {
+/** Rows under their headers, each compared with the first. `before` gives a row a first cell. */
+export function rowsTable(rows, query = "", before = null) {
   const headers = [...new Set(rows.flatMap((row) => Object.keys(row.cells)))].filter((header) => rows.some((row) => row.cells[header]));
   // An object lists the headers that are numbers first.
   headers.sort((one, other) => shared.state.compared.includes(other) - shared.state.compared.includes(one));
@@ -58,10 +58,10 @@ export function rowsTable(rows, query = "", before = null, after = null) {
     const count = row.fixed ? `${number(row.copies)} in the index already` : row.copies > 1 && `×${number(row.copies)}`;
     const id = make("td", { className: "id muted" }, row.id && `#${shortened(row.id, 40)} `, count && pill(count, "", "Rows with this text"));
     const cells = headers.map((header) => cellOf(row.cells[header], other ? other.cells[header] : null, query));
-    return make("tr", {}, before?.(row), id, ...cells, after?.(row));
+    return make("tr", {}, before?.(row), id, ...cells);
   };
   const heading = (header) => make("th", { scope: "col", className: shared.state.compared.includes(header) ? "compared" : "" }, header);
-  const top = make("tr", {}, before && make("td"), make("td"), ...headers.map(heading), after && make("td"));
+  const top = make("tr", {}, before && make("td"), make("td"), ...headers.map(heading));
   return make("div", { className: "table" }, make("table", {}, make("thead", {}, top), make("tbody", {}, ...rows.map(line))));
 }
 
