@@ -5,8 +5,6 @@ import pytest
 
 import allennlp_dgot
 from allennlp_dgot.inference import export
-from allennlp_dgot.inference.runtime import READY_DIRECTORY
-from allennlp_dgot.predictors import ArchiveBackend
 
 SAME = ("How do I reset my password?", "What are the steps to reset my password?")
 SAME_MATTER = ("Acme buys Birch", "Acme to pay $2bn for Birch")
@@ -64,6 +62,6 @@ def test_an_export_holds_the_whole_network_and_both_scores(model, tmp_path):
 
 
 def test_its_archive_has_both_scores(model, tmp_path):
-    ArchiveBackend.of_recipe(READY_DIRECTORY / "fast@4").write_archive(tmp_path / "model.tar.gz")
+    export("fast@4", tmp_path / "model.tar.gz")
     archive = allennlp_dgot.load(tmp_path / "model.tar.gz")
     assert scores(archive) == pytest.approx(scores(model), abs=1e-4)
