@@ -12,18 +12,18 @@ from allennlp_dgot._files import PathLike, file_identity, read_versioned, sha256
 
 logger = logging.getLogger(__name__)
 
-# Version 2 added `files`, `sha256`, `steps_done`, the first table's `columns`, and the command
+# Version 2 added `files`, `sha256`, `done`, the first table's `columns`, and the command
 # "table", for a table of the user's that holds no result.
 _FORMAT_VERSION = 2
 _PATHS = ("model_path", "calibration", "corrections", "against")
-_OF_THE_OUTPUT = ("sha256", "steps_done")
+_OF_THE_OUTPUT = ("sha256", "done")
 _TYPES: dict[str, Any] = {
-    **dict.fromkeys((*_PATHS, "model", "level", "scores", "encoding", "sha256"), str),
+    **dict.fromkeys((*_PATHS, "model", "level", "scores", "encoding", *_OF_THE_OUTPUT), str),
     **dict.fromkeys(("min_score", "rereads"), (int, float)),
     **dict.fromkeys(("columns", "against_columns"), dict),
     **dict.fromkeys(("files", "on", "block"), list),
     **dict.fromkeys(("lines", "one_to_one"), bool),
-    **dict.fromkeys(("candidates", "steps_done"), int),
+    "candidates": int,
 }
 
 

@@ -22,7 +22,7 @@ def say_what_was_compared(columns: Sequence[str], others: Sequence[str] = ()) ->
     logger.info("%s.", compared)
 
 
-def say_what_stayed(found: Any) -> None:
+def say_what_stayed(found: Any, is_proven: bool) -> None:
     if conflicts := found.conflicts:
         logger.info("Some rows that went had another value than the kept row, under:")
         _list_counts(conflicts)
@@ -30,7 +30,8 @@ def say_what_stayed(found: Any) -> None:
     if doubts := found.doubts:
         logger.info("Likely duplicates that stayed: %s.", f"{found.doubtful:,}")
         _list_counts(doubts)
-        on_score = f"--min-score {found.min_score:g} deletes them on their score alone"
+        flag = "leaving out --proven" if is_proven else f"--min-score {found.min_score:g}"
+        on_score = f"{flag} deletes them on their score alone"
         remedy = "Confirm them with `dgot review`, and give its answers as --corrections"
         logger.info("%s; or %s.", remedy, on_score)
 

@@ -123,7 +123,7 @@ def _summarise(found: "Duplicates", arguments: argparse.Namespace) -> None:
         count += 1
     if arguments.keep == "one":
         logger.info("Kept %s of %s rows.", f"{len(found.kept):,}", f"{count:,}")
-        say_what_stayed(found)
+        say_what_stayed(found, arguments.proven and arguments.min_score is not None)
     shared = [size for size in sizes.values() if size > 1]
     outcome = f"{sum(shared):,} are in {len(shared):,} groups of duplicates"
     if arguments.against:

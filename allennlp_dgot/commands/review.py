@@ -86,9 +86,7 @@ def _open(arguments: argparse.Namespace, **chosen: Any) -> "Review":
     given = {key: vars(arguments)[key] for key in _OF_THE_SOURCE}
     given |= {key: options[key] for key in ("columns", "encoding")}
     second_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
-    source = open_source(
-        file, labels=arguments.labels, against_columns=second_columns, **(given | chosen)
-    )
+    source = open_source(file, against_columns=second_columns, **(given | chosen))
     if arguments.model or arguments.calibration:
         model = {"model": arguments.model, "model_path": None, "calibration": arguments.calibration}
         source.settings = {**source.settings, **model}
@@ -118,7 +116,7 @@ def _scorer(arguments: argparse.Namespace, review: Optional["Review"]) -> "Score
 
     settings = review.source.settings if review else vars(arguments)
     model = settings.get("model_path") or settings.get("model")
-    if model != arguments.model and model not in READY_MODELS and not is_model_folder(model):
+    if model != arguments.model and model not in READY_MODELS and not is_model_folder(str(model)):
         raise InputError(f"this file was made with the model {model!r}; give it with --model")
     return load(model, calibration=settings.get("calibration"), device=arguments.device)
 
@@ -166,8 +164,10 @@ def _open_or_ask(
         ):
             return None, offered
         raise
-    is_table = review.source.deletes and review.source.settings["files"] == [Path(arguments.file)]
-    return review, choice() if is_table and Path(arguments.file).suffix != ".txt" else None
+    source = review.source
+    is_a_table = source.deletes and source.settings["files"] == [Path(arguments.file)]
+    has_columns = is_a_table and source.texts and len(source.cells(0, source.rows(0)[0])) > 1
+    return review, choice() if has_columns else None
 
 
 def _show(arguments: argparse.Namespace) -> None:

@@ -47,8 +47,8 @@ class Package:
     def save(self, target: PathLike) -> None:
         with zipfile.ZipFile(target, "w") as archive:
             for name, content in self.parts.items():
-                if (document := self._documents.get(name)) in self._changed:
-                    content = document.toxml("UTF-8")
+                if self._documents.get(name) in self._changed:
+                    content = self._documents[name].toxml("UTF-8")
                 # With no date, equal workbooks are equal files.
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 

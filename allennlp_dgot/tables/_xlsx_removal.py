@@ -27,11 +27,15 @@ _CONTENT_TYPES, _CALCULATION_ORDER = "[Content_Types].xml", "xl/calcChain.xml"
 _WITH_FORMULAS = re.compile(r"xl/(worksheets|charts)/[^/]+\.xml")
 _RULES = ("formula", "formula1", "formula2")
 # These lists must not be empty.
-_LISTS = ("hyperlinks", "mergeCells", "dataValidations", "conditionalFormattings", "ignoredErrors")
-_LISTS += ("protectedRanges", "sparklines", "sparklineGroups", "ext", "extLst")
+_LISTS = (
+    *("hyperlinks", "mergeCells", "dataValidations", "conditionalFormattings", "ignoredErrors"),
+    *("protectedRanges", "sparklines", "sparklineGroups", "ext", "extLst"),
+)
 # What a sheet has in other parts, which its copy cannot share.
-_ATTACHED = ("drawing", "legacyDrawing", "legacyDrawingHF", "picture", "tableParts", "pageSetup")
-_ATTACHED += ("oleObjects", "controls", "AlternateContent", "customProperties", "extLst")
+_ATTACHED = (
+    *("drawing", "legacyDrawing", "legacyDrawingHF", "picture", "tableParts", "pageSetup"),
+    *("oleObjects", "controls", "AlternateContent", "customProperties", "extLst"),
+)
 _LONGEST_TITLE = 31
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Generic, Optional, TypeVar, cast
+from typing import Optional, cast
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from allennlp_dgot.duplicates.revising import (
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import Text
-from allennlp_dgot.web._revised_source import RevisedSource
+from allennlp_dgot.web._revised_source import AnyRevision, RevisedSource
 from allennlp_dgot.web._source import GroupSource
 
 DISSOLVE = "dissolve"
@@ -47,13 +47,11 @@ _WITHOUT_ITS_TABLE = (
     "these corrections with --labels."
 )
 
-OfGroups = TypeVar("OfGroups", ListRevision, IndexRevision)
 
-
-class _TextsSource(RevisedSource[OfGroups], GroupSource, Generic[OfGroups]):
+class _TextsSource(RevisedSource[AnyRevision], GroupSource):
     kind, is_slow = "list", True
 
-    def __init__(self, revision: OfGroups, earlier: Sequence[tuple[str, str, int]] = ()) -> None:
+    def __init__(self, revision: AnyRevision, earlier: Sequence[tuple[str, str, int]] = ()) -> None:
         """`earlier` are further texts, each with an id and a count of rows."""
         super().__init__(revision)
         table = revision.rows

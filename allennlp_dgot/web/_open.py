@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 from typing import Any, Optional, cast
 
-from allennlp_dgot._files import PathLike, file_identity, sha256
+from allennlp_dgot._files import PathLike, sha256
 from allennlp_dgot._output_settings import given_settings, read_settings
 from allennlp_dgot.duplicates.revising import (
     IndexRevision,
@@ -25,14 +25,12 @@ logger = logging.getLogger(__name__)
 
 _SCORED = {"text1": "score", "text2": "paraphrase"}
 _NAMING_COLUMNS = {"columns", "on", "block", "lines"}
-_OF_THE_CORRECTIONS = ("corrections", "sha256", "steps_done")
 _NOT_OF_THE_TABLES = ("model", "model_path", "corrections", "sha256")
 
 
 def open_source(
     path: PathLike,
     *,
-    labels: Optional[PathLike] = None,
     columns: Optional[Choices] = None,
     encoding: Optional[str] = None,
     lines: bool = False,
@@ -42,8 +40,7 @@ def open_source(
     """Read the file, without scoring anything yet.
 
     `options` are those of `dedupe`, such as `on` and `against`, and `one_to_one`. What is not given
-    is taken from the record of settings that the commands leave beside an output. `labels` is the
-    file of corrections, if the user has named one.
+    is taken from the record of settings that the commands leave beside an output.
     """
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError("--min-score must lie between 0 and 1")
@@ -56,10 +53,6 @@ def open_source(
         )
         if flags.keys() & _NAMING_COLUMNS and command is None:
             recorded = {k: v for k, v in recorded.items() if k not in _NAMING_COLUMNS}
-        if labels is not None and file_identity(labels) != file_identity(
-            recorded.get("corrections", "")
-        ):
-            recorded = {k: v for k, v in recorded.items() if k not in _OF_THE_CORRECTIONS}
         settings = recorded | flags
         is_list = command or settings.keys() & {"lines", "on", "block", "against"}
         if is_list or not _has_pairs(file, settings.get("columns"), encoding):

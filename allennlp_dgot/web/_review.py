@@ -13,7 +13,15 @@ import numpy as np
 from allennlp_dgot._files import PathLike
 from allennlp_dgot._output_settings import command_line
 from allennlp_dgot.duplicates import Answer, Edit
-from allennlp_dgot.duplicates.revising import CLEANED, PARTNER, REMOVED, SUMMARY, Given, Outcome
+from allennlp_dgot.duplicates.revising import (
+    CLEANED,
+    MERGE,
+    PARTNER,
+    REMOVED,
+    SUMMARY,
+    Given,
+    Outcome,
+)
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
 from allennlp_dgot.inputs import abridged
@@ -156,7 +164,7 @@ class Review:
         """What to type in order to write the outputs under these names, if a command can."""
         settings = {**self.source.settings, "corrections": self.path if self._given else None}
         settings |= {} if cut is None else {"min_score": cut}
-        if not (command := self.source.command(cut)):
+        if not (command := self.source.command(cut)) or Path("-") in map(Path, settings["files"]):
             return None
         if CLEANED not in names:
             return command_line(command, settings, ["-o", *names.values()])
@@ -235,7 +243,10 @@ class Review:
                     f"{abridged(a.text1)} with {abridged(a.text2)}" for a in others[:2]
                 )
                 raise InputError(f"this contradicts your answers on {named}; change one, or skip")
-        if not edits and source.obeys_all_answers:
+        # To form the groups again is slow, and only a merge moves rows that it does not name.
+        is_named = any(source.number(edit.text1) in pair for edit in edits)
+        may_be_merged = not label and any(edit.action == MERGE for edit in edits)
+        if source.obeys_all_answers and not is_named and not may_be_merged:
             return []
         answers = [each for each in given if isinstance(each, Answer)]
 
@@ -302,8 +313,7 @@ class Review:
         self._commit(labels + self._rows_of(edits), edit.action, (edit.text1, edit.text2))
 
     def _rows_of(self, edits: Sequence[Edit]) -> list[Label]:
-        steps = [self.source.settings.get("steps_done", 0), *(edit.step for edit in self.edits)]
-        first_step = max(steps) + 1
+        first_step = max((edit.step for edit in self.edits), default=0) + 1
         edits = [replace(edit, step=step) for step, edit in enumerate(edits, first_step)]
         return [Label(edit.cells, None, 0, edit=edit) for edit in edits]
 

@@ -14,7 +14,7 @@ class Session:
 
     def __init__(self, file, scorer, labels=None, **options):
         self.labels = labels or file.with_name("labels.csv")
-        self.review = Review(open_source(file, labels=self.labels, **options), self.labels)
+        self.review = Review(open_source(file, **options), self.labels)
         app = create_review_app(self.review, scorer, file.name)
         self.client, self.number = TestClient(app, "http://localhost"), self.review.source.number
 

@@ -179,3 +179,30 @@ def test_an_edit_of_scored_pairs_decides_only_the_pairs_that_it_parts_or_joins(f
     for row, was, now in zip(session.table(), before, together(), strict=True):
         assert row["paraphrase"] == str(now if was != now else float(row["score"]) >= 0.5)
     assert before != together()
+
+
+@pytest.mark.parametrize("flags", ["", "--index index"])
+def test_corrections_that_an_output_shows_are_not_applied_to_it_again(
+    dgot, fast, tmp_path, rows_of, flags
+):
+    session, chance = Session(tmp_path / "list.csv", fast), random.Random(1)
+    for _ in range(3 * STEPS):
+        step_at_random(session, chance, False)
+    dgot("dedupe", "list.csv", *flags.split(), "--corrections", "labels.csv", "-o", "out.csv")
+    rows = rows_of("out.csv")
+    next(row for row in rows if int(row["group_size"]) > 1)["group"] = "999"
+    write_table("out.csv", rows)
+    again = Session(tmp_path / "out.csv", fast)
+    assert not again.get("state")["has_cut_off"]
+    ours, theirs = ([row["group"] for row in table] for table in (again.table(), rows))
+    assert partition(ours) == partition(theirs)
+
+
+def test_a_row_that_moves_on_takes_no_yes_with_it(fast, tmp_path):
+    texts = ["Order 1 is late", "Who won the game?", "A blue vase", "Trains to Leeds"]
+    write_table("few.csv", [{"text": text} for text in texts])
+    session = Session(tmp_path / "few.csv", fast)
+    session.edit("move", texts[1], texts[0])
+    session.edit("move", texts[1], texts[2])
+    kept = [row["text"] for row in session.table("cleaned", cut=0)]
+    assert session.group_of(texts[0], cut=0) == set(texts) and len(kept) == 3

@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from itertools import product
 from operator import attrgetter
 from typing import Any, Optional, Union
@@ -13,7 +14,15 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from allennlp_dgot._files import PathLike
-from allennlp_dgot.duplicates.editing.edits import EDIT_COLUMNS, KEEP, Edit, ids_of
+from allennlp_dgot.duplicates.editing.edits import (
+    EDIT_COLUMNS,
+    KEEP,
+    MERGE,
+    MOVE,
+    MOVE_OUT,
+    Edit,
+    ids_of,
+)
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import Pair, as_pair, frame_records, respelled, scan_with_cells
 from allennlp_dgot.tables import BadRow, shown_name, spellings
@@ -54,8 +63,8 @@ class Corrections:
         self.edits = sorted(
             (each for each in read if isinstance(each, Edit)), key=attrgetter("step")
         )
-        self.steps_done = -1
-        """The last step that a saved result already shows. To repeat one could move other rows."""
+        self.done: Container[str] = ()
+        """The `digests` of those that a saved result already shows."""
         self.contradictions: list[list[Answer]] = []
         self.set_aside(_contradictions(self.answers), "these answers contradict each other")
 
@@ -74,8 +83,20 @@ class Corrections:
         return answered
 
     @property
-    def pending_edits(self) -> list[Edit]:
-        return [edit for edit in self.edits if edit.step > self.steps_done or edit.action == KEEP]
+    def _in_order(self) -> list[Union[Answer, Edit]]:
+        return [*self.answers, *self.edits]
+
+    @property
+    def digests(self) -> list[str]:
+        return [_digest(each) for each in self._in_order]
+
+    def pending(self) -> "Corrections":
+        """Without those that are `done`, since to apply one again could move other rows."""
+        if not self.done:
+            return self
+        answers = (answer for answer in self.answers if _digest(answer) not in self.done)
+        edits = (e for e in self.edits if e.action == KEEP or _digest(e) not in self.done)
+        return Corrections([*answers, *edits])
 
     def warn_of_unused_edits(self, is_used: Callable[[Edit], bool]) -> None:
         if steps := [str(edit.step) for edit in self.edits if not is_used(edit)]:
@@ -114,9 +135,17 @@ class Corrections:
 
     @property
     def yeses(self) -> list[Union[Answer, Edit]]:
-        """To put a text with another is to say yes to those two."""
-        joins = (edit for edit in self.edits if len(edit.needed_texts) == 2)
-        return [*(answer for answer in self.answers if answer.label), *joins]
+        """To put a row with another is to say yes to those two, until one of them moves on."""
+        moved: set[Union[str, tuple[str, Optional[str]]]] = set()
+        found = []
+        for each in reversed(self._in_order):
+            is_yes = each.label if isinstance(each, Answer) else len(each.needed_texts) == 2
+            rows = (each.text1, each.id1), (each.text2, each.id2)
+            if is_yes and moved.isdisjoint((each.text1, each.text2, *rows)):
+                found.append(each)
+            if isinstance(each, Edit) and each.action not in (MERGE, KEEP):
+                moved.add(each.text1 if each.action in (MOVE, MOVE_OUT) else rows[0])
+        return found[::-1]
 
     def warn_of_disobeyed(self, groups: Mapping[str, int]) -> None:
         for answer in self.answers:
@@ -146,6 +175,11 @@ class Corrections:
     def _refused_classes(self) -> list[tuple[str, str]]:
         pairs = ((self._classes[each.text1], self._classes[each.text2]) for each in self.answers)
         return [(one, other) for one, other in pairs if one != other]
+
+
+def _digest(each: Union[Answer, Edit]) -> str:
+    said = each.label if isinstance(each, Answer) else (each.action, each.step, each.id1, each.id2)
+    return sha256(ascii((each.text1, each.text2, said)).encode()).hexdigest()[:8]
 
 
 def _read(given: Any) -> Iterator[Union[Answer, Edit]]:

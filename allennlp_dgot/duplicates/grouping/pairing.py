@@ -44,7 +44,7 @@ class Pairing:
     @cached_property
     def partners(self) -> dict[int, Partner]:
         """At the place of each row of the first table that has a partner, that partner."""
-        edits = self.corrections.pending_edits
+        edits = self.corrections.pending().edits
         return edited_partners(self.unedited, edits, self.first, self.second, self.one_to_one)
 
     def edited(self, corrections: Corrections) -> "Pairing":

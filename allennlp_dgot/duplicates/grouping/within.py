@@ -106,5 +106,5 @@ class ListGrouping(Grouping):
 
     @cached_property
     def _moves(self) -> list[Move]:
-        moves = (move_of_rows(edit, self.rows) for edit in self.corrections.pending_edits)
+        moves = (move_of_rows(edit, self.rows) for edit in self.corrections.pending().edits)
         return list(filter(None, moves))

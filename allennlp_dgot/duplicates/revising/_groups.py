@@ -71,7 +71,7 @@ class ListRevision(Revision):
         corrections, rows = self.corrections(given), self.rows
         if self._run is not None and self.is_repeatable(cut):
             return self._run.result(corrections, cut)
-        corrections.steps_done = self._setup.steps_done
+        corrections.done = self._setup.done
         # Answers regroup texts, each of which is where its first row is.
         of_texts = self._stated[rows.first_places]
         text_of = dict(zip(of_texts.tolist(), range(len(of_texts)), strict=True))
@@ -79,7 +79,7 @@ class ListRevision(Revision):
             head: rows.of_row[head] for head in text_of if of_texts[rows.of_row[head]] == head
         }
         heads = np.array([text_of[head] for head in of_texts.tolist()])
-        groups = regroup(heads, rows.numbers, corrections)
+        groups = regroup(heads, rows.numbers, corrections.pending())
         strays = {
             place: groups[text_of[head]] if head in text_of else len(groups) + head
             for place, head in enumerate(self._stated.tolist())

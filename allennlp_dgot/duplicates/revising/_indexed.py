@@ -88,9 +88,10 @@ class IndexRevision(Revision):
 
     def _moves(self, given: Given) -> dict[str, int]:
         corrections = Corrections(given, self._own, self._others)
+        corrections.done = self._setup.done
         others = {text: group for text, group in self._others.items() if text not in self._own}
         last = max(self._groups.values())
-        return moves_in_index(self._own, others, list(self._earlier), corrections, last)
+        return moves_in_index(self._own, others, list(self._earlier), corrections.pending(), last)
 
     def _members(self, moves: dict[str, int]) -> dict[int, list[int]]:
         """The places of each group's rows, oldest first. A row that moves is stored anew."""

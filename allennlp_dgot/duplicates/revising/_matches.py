@@ -142,8 +142,11 @@ class MatchRevision(Revision):
         corrections = self.corrections(given)
         if self._run is not None and self.is_repeatable(cut):
             return self._run.result(corrections, cut)
-        corrections.steps_done = self._setup.steps_done
-        tables, partners = (self.rows, self.second), self._answered_partners(cut, corrections)
+        corrections.done = self._setup.done
+        tables, partners = (
+            (self.rows, self.second),
+            self._answered_partners(cut, corrections.pending()),
+        )
         return Pairing(
             *tables, NO_PAIRS, corrections, self._setup.options, partners, self.one_to_one
         )

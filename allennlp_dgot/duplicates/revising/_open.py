@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Optional
 
@@ -27,7 +26,7 @@ def open_revision(
     *,
     file_encoding: Optional[str] = None,
     files: Sequence[str] = (),
-    steps_done: int = -1,
+    done: str = "",
     against: Optional[PathLike] = None,
     one_to_one: bool = False,
     on: ColumnNames = None,
@@ -43,7 +42,7 @@ def open_revision(
     """Read the tables, without scoring anything. The keywords are those of `dedupe` and `match`.
 
     `command` is what `command_of` says of the file. `file_encoding` is that of an output, and
-    `files` are the tables that it was made from.
+    `files` are the tables that it was made from, with the corrections whose digests are `done`.
     """
     if against is not None and command in ("dedupe", "index"):
         raise InputError("--against is for matches, and this has groups; leave it out", path)
@@ -55,23 +54,22 @@ def open_revision(
     reading = {"lines": lines, "encoding": encoding, "longest": options.longest_text}
     output = Output.read(path, command, file_encoding, options.longest_text) if command else None
     second = [] if against is None else [(against, against_columns or columns)]
-    read = partial(read_lists, schema=Schema.parse(on, block), **reading)
+
+    def read(table: Any, chosen: Optional[Choices]) -> tuple[list[TextList], Optional[Schema]]:
+        return read_lists([(table, chosen), *second], Schema.parse(on, block), **reading)
+
+    has_own_rows = output is None
     if output is None:
-        lists, schema = read([(path, columns), *second])
-        has_own_rows = True
-    else:
-        has_own_rows = False
+        lists, schema = read(path, columns)
+    elif files and all(os.path.isfile(file) or os.path.isdir(file) for file in files):
         # Only the table that made an output has its own layout, and its cells as they were written.
-        if files and all(os.path.isfile(file) or os.path.isdir(file) for file in files):
-            with suppress(InputError):
-                lists, schema = read(
-                    [(list(map(Path, files)) if files[1:] else files[0], columns), *second]
-                )
-                has_own_rows = output.is_of(lists[0])
-        if not has_own_rows:
-            lists, schema = read([(output.rows, None), *second])
+        with suppress(InputError):
+            lists, schema = read(list(map(Path, files)) if files[1:] else files[0], columns)
+            has_own_rows = output.is_of(lists[0])
+    if output is not None and not has_own_rows:
+        lists, schema = read(output.rows, None)
     options = replace(options, schema=schema)
-    setup = Setup(options, work, calibration is not None, has_own_rows, steps_done)
+    setup = Setup(options, work, calibration is not None, has_own_rows, frozenset(done.split()))
     fields = None if output is None else output.fields
     if output and command == "index":
         return IndexRevision(lists[0], setup, output.fields)

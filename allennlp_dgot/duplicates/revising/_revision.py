@@ -34,8 +34,8 @@ class Setup:
     is_calibrated: bool = False
     has_own_rows: bool = True
     """False if the rows were read back from an output, which lacks the table's own layout."""
-    steps_done: int = -1
-    """The last step among the edits that made the file."""
+    done: frozenset[str] = frozenset()
+    """The digests of the corrections that made the file."""
 
 
 @dataclass(frozen=True)

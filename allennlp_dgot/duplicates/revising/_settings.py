@@ -9,6 +9,9 @@ from allennlp_dgot.duplicates._result import Duplicates
 from allennlp_dgot.duplicates._schema import BLOCK, KINDS, Column
 from allennlp_dgot.inference import READY_MODELS
 
+# They take 9 bytes each, and a record is read up to 10 MB.
+_MOST_DIGESTS = 1_000_000
+
 
 def settings_of(options: Mapping[str, Any], found: Union[Duplicates, Matches]) -> dict[str, Any]:
     """`options` are the run's keywords, with its `files`, and the second table under `against`."""
@@ -22,7 +25,7 @@ def settings_of(options: Mapping[str, Any], found: Union[Duplicates, Matches]) -
     if settings["corrections"] == "-":
         settings["corrections"] = None
     result = found._pairing if isinstance(found, Matches) else found._grouping
-    settings["steps_done"] = max((edit.step for edit in result.corrections.edits), default=None)
+    settings["done"] = " ".join(result.corrections.digests[:_MOST_DIGESTS]) or None
     # An output holds standardised cells, from which the kinds might be seen otherwise.
     if (schema := result.options.schema) is not None:
         on = (schema.columns[place] for place in schema.places_of(*KINDS))

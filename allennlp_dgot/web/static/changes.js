@@ -94,7 +94,8 @@ export function cardKey(list, key) {
   if (neighbour) return () => (card[neighbour] ?? card).focus();
   const pressed = card.querySelector(`[data-action="${key}"]`);
   const { top, bottom } = card.getBoundingClientRect();
-  const isInSight = top < innerHeight && bottom > $("tools").getBoundingClientRect().bottom;
+  // A card that only peeps over the edge has not been read, and the key first brings it up.
+  const isInSight = (bottom <= innerHeight || top < innerHeight / 2) && bottom > $("tools").getBoundingClientRect().bottom;
   return pressed && (() => (isInSight ? pressed.click() : (card.scrollIntoView(), card.focus())));
 }
 
