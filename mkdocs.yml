@@ -35,12 +35,14 @@ nav:
       - tutorials/spreadsheet.md
       - tutorials/catalogues.md
       - tutorials/training-set.md
+      - tutorials/triage.md
       - tutorials/new-head.md
   - How-to guides:
       - install.md
       - using.md
       - duplicates.md
       - deleting.md
+      - questions.md
       - columns.md
       - review.md
       - adapt.md

@@ -39,7 +39,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from allennlp_dgot.adaptation import adapt, adapt_to_texts, calibrate
-    from allennlp_dgot.duplicates import Index, dedupe, match
+    from allennlp_dgot.duplicates import Index, dedupe, match, search
     from allennlp_dgot.evaluation import evaluate, evaluate_groups
     from allennlp_dgot.inference import Backend, Scorer, explain, load, score_file
 
@@ -58,11 +58,13 @@ __all__ = [
     "load",
     "match",
     "score_file",
+    "search",
 ]
 _PACKAGES = {
     "Index": "duplicates",
     "dedupe": "duplicates",
     "match": "duplicates",
+    "search": "duplicates",
     "adapt": "adaptation",
     "adapt_to_texts": "adaptation",
     "calibrate": "adaptation",

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from allennlp_dgot.experiments import Report, load_records
@@ -23,7 +24,7 @@ _ROOT = Path(__file__).parents[1]
 _REPORT = re.compile(r"(<!-- ([\w/-]+) \| (.+?) \| (.+?) -->\n)(?:\|.*\n)*")
 _FIGURES = re.compile(r"(<!-- figures (\w+) -->\n)(?:\|.*\n)*")
 _OURS, _PEERS = ["fast", "accurate"], ["stsb-roberta-base", "all-MiniLM-L6-v2"]
-_NUMBERED = ["fast@4", "fast@2", "accurate@2"]
+_NUMBERED = ["fast@3", "fast@2", "accurate@2"]
 
 
 @cache
@@ -87,9 +88,11 @@ def _domains() -> Table:
         ]
         for name in records["fast"]["sets"]
     ]
-    leads = [[100 * each for each in records[model]["lead"]["auroc"]] for model in _OURS]
-    intervals = ["{:+.1f} [{:+.1f}, {:+.1f}]".format(*lead) for lead in leads]
-    rows.append(["mean lead over stsb-roberta-base", *intervals, "", ""])
+    intervals = [
+        "{:+.1f} [{:+.1f}, {:+.1f}] over {}".format(*(100 * x for x in lead["auroc"]), lead["over"])
+        for lead in (records[model]["lead"] for model in _OURS)
+    ]
+    rows.append(["mean lead", *intervals, "", ""])
     return Table("", ["AUROC on", *models], rows)
 
 
@@ -108,7 +111,23 @@ def _near_pairs() -> Table:
         "AUROC for grade 3": ("near_pairs", "strict_auroc"),
         "accepted of grade 0 / 1 / 2 / 3": ("near_pairs", *accepted),
     }
-    return _by_model(["fast@3", "fast@4"], columns)
+    return _by_model(["fast", "fast@3"], columns)
+
+
+def _sentences() -> Table:
+    found = {key: each for key, each in _records("sentences").items() if key.startswith("lists ")}
+    ways, keys = ("dedupe", "cosine"), ("precision", "recall")
+
+    def cells(*lists: dict) -> list[str]:
+        means = [[fmean(each[way][key] for each in lists) for key in keys] for way in ways]
+        return [f"{100 * precision:.1f} / {100 * recall:.1f}" for precision, recall in means]
+
+    rows = [
+        [key.removeprefix("lists ").replace("_", " "), f"{each['texts']:,}", *cells(each)]
+        for key, each in found.items()
+    ]
+    rows.append(["mean", "", *cells(*found.values())])
+    return Table("", ["list", "texts", "dedupe: precision / recall", "the cosine"], rows)
 
 
 def _papers() -> Table:
@@ -132,6 +151,7 @@ _TABLES = {
     "domains": _domains,
     "details": _details,
     "near_pairs": _near_pairs,
+    "sentences": _sentences,
     "papers": _papers,
 }
 

@@ -120,9 +120,9 @@ def _tiny(sources: Sources) -> None:
 
 
 RECIPES: dict[str, Callable[[Sources], None]] = {
-    "fast": _fast_3,
+    "fast": _fast_4,
     "accurate": _accurate_3,
-    "fast@4": _fast_4,
+    "fast@3": _fast_3,
     "multilingual": _multilingual,
     "tiny": _tiny,
 }

@@ -1,4 +1,4 @@
-"""The files that `dedupe` and `match` read and write."""
+"""The files that `dedupe`, `match` and `search` read and write."""
 
 import argparse
 import os
@@ -33,7 +33,7 @@ def check_list_files(
     outputs = [arguments.out or "-", *filter(None, other_outputs)]
     sources = [file for path in first for file in files_in(path)]
     inputs = [*sources, *(files_in(second) if second else [])]
-    inputs += [arguments.corrections, arguments.model, arguments.calibration]
+    inputs += [getattr(arguments, name, None) for name in ("corrections", "model", "calibration")]
     check_outputs(outputs, inputs)
     if max(outputs.count("-"), inputs.count("-")) > 1:
         raise InputError("only one file can be standard input, and only one standard output")

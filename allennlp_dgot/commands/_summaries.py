@@ -8,6 +8,8 @@ logger = logging.getLogger(__name__)
 
 _SCORES_COUNTED = (0.9, 0.7, 0.5, 0.3, 0.1)
 _MOST_REASONS, _MOST_IDS = 5, 3
+# Groups under this share of a list say nothing of what it is mostly about.
+_TINY_SHARE = 0.02
 
 
 def say_what_was_compared(columns: Sequence[str], others: Sequence[str] = ()) -> None:
@@ -43,6 +45,11 @@ def _list_counts(ids: Mapping[str, list[str]]) -> None:
         logger.info("  %s: %s (id %s)", key, f"{len(own):,}", shown)
     if rest := sum(map(len, list(ids.values())[_MOST_REASONS:])):
         logger.info("  others: %s", f"{rest:,}")
+
+
+def say_if_groups_are_tiny(sizes: Sequence[int]) -> None:
+    if sizes and max(sizes) < _TINY_SHARE * sum(sizes):
+        logger.info("The groups are small. To group by the kind of request, give --level topic.")
 
 
 def say_how_near_the_bank(found: Any) -> None:

@@ -18,6 +18,7 @@ from allennlp_dgot.commands._arguments import (
 from allennlp_dgot.commands._list_files import check_list_files
 from allennlp_dgot.commands._summaries import (
     say_how_near_the_bank,
+    say_if_groups_are_tiny,
     say_what_stayed,
     say_what_was_compared,
 )
@@ -137,3 +138,6 @@ def _summarise(found: "Duplicates", arguments: argparse.Namespace) -> None:
     logger.info("Of %s texts, %s.", f"{sizes.total():,}", outcome)
     if arguments.against and arguments.level not in ("exact", "near"):
         say_how_near_the_bank(found)
+    has_other_aim = arguments.against or arguments.index or arguments.on or arguments.keep == "one"
+    if arguments.level in (None, "same") and not has_other_aim:
+        say_if_groups_are_tiny(list(sizes.values()))

@@ -3,6 +3,7 @@
 from allennlp_dgot.duplicates._dedupe import dedupe
 from allennlp_dgot.duplicates._match import Matches, match
 from allennlp_dgot.duplicates._result import Duplicates
+from allennlp_dgot.duplicates._search import search
 from allennlp_dgot.duplicates.editing.corrections import Answer
 from allennlp_dgot.duplicates.editing.edits import Edit
 from allennlp_dgot.duplicates.index.index import Entry, Index, Match
@@ -17,4 +18,5 @@ __all__ = [
     "Matches",
     "dedupe",
     "match",
+    "search",
 ]

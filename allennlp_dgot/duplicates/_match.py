@@ -1,9 +1,10 @@
 """Matching the rows of one table with those of another."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
@@ -46,13 +47,7 @@ class Matches:
     def iter_rows(self, own_headers: bool = False) -> Iterator[Record]:
         """`own_headers` keeps the text and id columns under the user's headers too."""
         headers = (row.own_cells if own_headers else row.cells for row in self._second.good)
-        columns: dict[str, str] = {}
-        for name in dict.fromkeys(name for cells in headers for name in cells):
-            key = f"match_{name}"
-            while key in _FIELDS or key in columns:
-                key = key.replace("match_", "match_input_", 1)
-            columns[key] = name
-
+        columns = match_columns(dict.fromkeys(chain.from_iterable(headers)), _FIELDS)
         shares = list(self._compared.shares(None))
 
         def answer(place: int) -> Record:
@@ -90,6 +85,17 @@ class Matches:
     def to_frame(self) -> Any:
         """`rows` as a frame of the library that the first table came in, with its index."""
         return self._first.as_frame(list(self.iter_rows(True)), range(len(self._first.rows)))
+
+
+def match_columns(headers: Iterable[str], taken: Container[str]) -> dict[str, str]:
+    """Under the key that it gets in an output, each header of the second table."""
+    columns: dict[str, str] = {}
+    for name in headers:
+        key = f"match_{name}"
+        while key in taken or key in columns:
+            key = key.replace("match_", "match_input_", 1)
+        columns[key] = name
+    return columns
 
 
 def match(

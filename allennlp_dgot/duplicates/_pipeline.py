@@ -39,6 +39,7 @@ from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
 from allennlp_dgot.duplicates.blocking.vocabulary import Vocabulary
 from allennlp_dgot.duplicates.editing.corrections import Answer
 from allennlp_dgot.duplicates.scoring.copies import CopyScores, Spelled
+from allennlp_dgot.duplicates.scoring.differences import Differences
 from allennlp_dgot.duplicates.scoring.foreign import spelling_scores
 from allennlp_dgot.duplicates.scoring.graph import Graph
 from allennlp_dgot.duplicates.scoring.row_features import Rows
@@ -46,11 +47,17 @@ from allennlp_dgot.duplicates.scoring.row_scores import RowScores
 from allennlp_dgot.duplicates.scoring.scores import (
     ColumnEvidence,
     Earlier,
-    ListScores,
+    JoinedScores,
     ModelScores,
     PairScores,
     TopicScores,
 )
+from allennlp_dgot.duplicates.scoring.sentences import (
+    SentenceScores,
+    are_sentences,
+    is_list_of_sentences,
+)
+from allennlp_dgot.duplicates.scoring.spelling import ListScores
 from allennlp_dgot.inference import list_traits
 from allennlp_dgot.text import foreign_sentences, is_placeholder
 
@@ -180,8 +187,7 @@ class Pipeline:
             self._estimates = ModelScores(work, found, copies(job, found))
         else:
             found, vocabulary, statistics = blocked_for_list_model(work, options, job)
-            counted = vocabulary, statistics.frequencies, job.old.earlier
-            self._estimates = ListScores(work, found, copies(job, found), *counted)
+            self._estimates = _text_scores(work, options, job, found, vocabulary, statistics)
         self.candidates = found
         self._foreign = _foreign_pairs(work, options, found)
 
@@ -193,8 +199,6 @@ class Pipeline:
         if options.rereads is not None:
             allowed = ceil(options.rereads * len(candidates.texts))
         checking = Checking(scores, found, allowed)
-        if options.rereads is None and not scores.checks_by_default:
-            return Checking(scores, replace(found, graph=replace(found.graph, is_checked=None)), 0)
         if found.graph.is_checked is not None:
             hopeful = links(replace(found, threshold=found.threshold * _FIRST_ROUND_SHARE))
             first = np.concatenate([found.graph.best_first(hopeful), scores.promising()])
@@ -211,13 +215,44 @@ class Pipeline:
         return scores
 
 
+def _text_scores(
+    work: Work,
+    options: Options,
+    job: Job,
+    found: Candidates,
+    vocabulary: Vocabulary,
+    statistics: ListStatistics,
+) -> PairScores:
+    """Sentences are judged by their meaning, and names, codes and titles by their spelling."""
+    is_copy, earlier = copies(job, found), job.old.earlier
+
+    def by_spelling(is_own: np.ndarray) -> PairScores:
+        own = replace(found, pairs=found.pairs[is_own])
+        return ListScores(work, own, is_copy[is_own], vocabulary, statistics.frequencies, earlier)
+
+    # A static model does not see what a sentence means, so `fast` reads for it, but only if asked.
+    is_read = not list_traits(work.scorer).is_static or options.rereads
+    if not is_read or not (is_sentence := are_sentences(found)).any():
+        return ListScores(work, found, is_copy, vocabulary, statistics.frequencies, earlier)
+    sentences = replace(found, pairs=found.pairs[is_sentence])
+    if_unread = None if options.rereads is None else by_spelling(is_sentence).graph().scores
+    words = Differences(found.texts, vocabulary, statistics.frequencies)
+    by_meaning = SentenceScores(work, sentences, is_copy[is_sentence], words, earlier, if_unread)
+    parts = [
+        (np.flatnonzero(is_sentence), by_meaning),
+        (np.flatnonzero(~is_sentence), by_spelling(~is_sentence)),
+    ]
+    return JoinedScores(work, found, is_copy, parts)
+
+
 def _foreign_pairs(
     work: Work, options: Options, found: Candidates
 ) -> tuple[np.ndarray, np.ndarray]:
     """The places of the pairs that the job's model cannot read, and their scores by spelling."""
     # In a table, the names, numbers and dates beside a sentence still say what they did.
     has_other_cells = options.schema and options.schema.places_of("name", "exact", "number", "date")
-    if options.level != "same" or has_other_cells or not work.scorer.knows_standard_domains:
+    is_read = options.level == "same" and not has_other_cells and is_list_of_sentences(found.texts)
+    if not is_read or not work.scorer.knows_standard_domains:
         return np.empty(0, np.int64), np.empty(0)
     is_foreign = np.array(foreign_sentences(found.texts), bool)
     work.scorer.warn_of_languages(compress(found.texts, is_foreign))
@@ -227,11 +262,11 @@ def _foreign_pairs(
 
 def compare(
     work: Work, options: Options, job: Job, links: Links, answers: Sequence[Answer] = ()
-) -> tuple[Comparison, np.ndarray]:
-    """Score the job's pairs once. The vectors of its new texts come with the result."""
+) -> tuple[Comparison, Candidates]:
+    """Score the job's pairs once."""
     pipeline = Pipeline(work, options, job)
     compared = pipeline.checked(options, answers, links).comparison()
-    return compared, pipeline.candidates.vectors[: pipeline.candidates.new]
+    return compared, pipeline.candidates
 
 
 def blocked_for_list_model(

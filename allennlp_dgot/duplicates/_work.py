@@ -69,7 +69,7 @@ class Work:
 
     @cached_property
     def checker(self) -> Scorer:
-        """The model that checks the links of the list model."""
+        """The model that reads pairs of sentences."""
         return load("fast") if list_traits(self.scorer).is_static else self.scorer
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:

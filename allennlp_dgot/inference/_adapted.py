@@ -26,7 +26,6 @@ from allennlp_dgot.statistics import Correction, Features
 
 ADAPTED, BASE = "adapted.json", "base"
 
-# Only a folder with a domain has version 2, so that earlier releases still read the others.
 _FORMAT_VERSION = 2
 
 
@@ -42,11 +41,10 @@ class Learned:
     """What was learned from unlabelled texts."""
 
     def save(self, folder: Path) -> None:
-        stored = {"format_version": 1, **asdict(replace(self, domain=None))}
-        del stored["domain"]
+        stored = {"format_version": _FORMAT_VERSION, **asdict(replace(self, domain=None))}
         if self.domain is not None:
             self.domain.save(folder)
-            stored |= {"format_version": _FORMAT_VERSION, "domain": sha256(folder / DOMAIN)}
+            stored["domain"] = sha256(folder / DOMAIN)
         write_text(folder / ADAPTED, json_text(stored) + "\n")
 
     @classmethod
@@ -112,11 +110,6 @@ class AdaptedBackend:
         self.suits_list_model = learned.correction is None and not wants_precision
         self.list_threshold = base.threshold if self.suits_list_model else self.threshold
         self.list_model = getattr(base, "list_model", DEFAULT_LIST_MODEL)
-
-    @property
-    def for_lists(self) -> Any:
-        """The backend whose scale a list's scores are on."""
-        return self.base if self.suits_list_model else self
 
     @classmethod
     def open(cls, folder: Path) -> "AdaptedBackend":

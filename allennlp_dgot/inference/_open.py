@@ -21,7 +21,7 @@ from allennlp_dgot.inference.runtime import (
 )
 
 READY_MODELS = {
-    "fast": "fast@3",
+    "fast": "fast@4",
     "accurate": "accurate@3",
     "multilingual": "multilingual@1",
     "tiny": "tiny@1",

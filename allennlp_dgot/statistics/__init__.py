@@ -14,7 +14,6 @@ from allennlp_dgot.statistics._few_labels import (
 from allennlp_dgot.statistics._folds import disjoint_folds
 from allennlp_dgot.statistics._logistic import fit_link, fit_log_factors
 from allennlp_dgot.statistics._metrics import (
-    METRIC_NAMES,
     calibration_error,
     classification_metrics,
     hard_labels,
@@ -24,7 +23,6 @@ from allennlp_dgot.statistics._metrics import (
 from allennlp_dgot.statistics._threshold import fit_threshold
 
 __all__ = [
-    "METRIC_NAMES",
     "RESAMPLES",
     "Correction",
     "Estimates",

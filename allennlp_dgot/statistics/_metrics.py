@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-METRIC_NAMES = ("accuracy", "f1", "macro_f1", "auroc")
-
 
 def hard_labels(labels: ArrayLike) -> np.ndarray:
     """True for a paraphrase. A soft label counts as one from 0.5."""

@@ -5,7 +5,7 @@ Stored weights need readings that never change, and those are in `frozen`.
 
 from allennlp_dgot.text._forms import copy_key, plain_form, tidy
 from allennlp_dgot.text._kinds import Kind, Relation, kind_of, relation
-from allennlp_dgot.text._language import foreign_sentences, is_foreign_sentence
+from allennlp_dgot.text._language import foreign_sentences, is_foreign_sentence, is_sentence
 from allennlp_dgot.text._lexicon import CLASSES, EDITIONS, GIVEN_NAMES
 from allennlp_dgot.text._values import (
     beside_the_number,
@@ -29,6 +29,7 @@ __all__ = [
     "foreign_sentences",
     "is_foreign_sentence",
     "is_placeholder",
+    "is_sentence",
     "kind_of",
     "number_readings",
     "plain_form",

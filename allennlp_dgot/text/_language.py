@@ -1,10 +1,11 @@
-"""Whether a text is a sentence in another language than English, which CLD2 tells."""
+"""Whether a text is a sentence, and whether in another language than English, which CLD2 tells."""
 
 import re
 from collections.abc import Sequence
 
 import pycld2
 
+from allennlp_dgot.text._lexicon import FUNCTION_WORDS, NEGATIONS
 from allennlp_dgot.text._wording import is_ordinary
 
 _CHARACTERS_READ = 1000
@@ -13,6 +14,20 @@ _PUNCTUATION = ".,;:!?\"'()"
 _UNSPACED_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{2}")
 # German, whose nouns have capitals, has about 60% other words, and names and titles have few.
 _FEWEST_WORDS, _SHARE_WITHOUT_CAPITAL = 3, 1 / 3
+
+
+def is_sentence(text: str) -> bool:
+    """In English, it has a function word, and half its words are ordinary and in lower case.
+
+    >>> [is_sentence(text) for text in ("App fails on start", "Bank of New York", "red wool scarf")]
+    [True, False, False]
+    """
+    words = [word.strip(_PUNCTUATION) for word in text[:_CHARACTERS_READ].split()]
+    # The first word has a capital in any case.
+    plain = [word for word in (*map(str.lower, words[:1]), *words[1:]) if is_ordinary(word)]
+    is_plain = len(words) >= _FEWEST_WORDS and 2 * (len(plain) + words[1:].count("I")) >= len(words)
+    has_function_word = any(word in FUNCTION_WORDS or word in NEGATIONS for word in plain)
+    return (is_plain and has_function_word) or is_foreign_sentence(text)
 
 
 def is_foreign_sentence(text: str) -> bool:

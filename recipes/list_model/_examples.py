@@ -11,7 +11,7 @@ from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.scoring.list_model import logit
 from allennlp_dgot.duplicates.scoring.overlap import Features
-from allennlp_dgot.duplicates.scoring.scores import ListFeatures
+from allennlp_dgot.duplicates.scoring.spelling import ListFeatures
 from recipes.list_model._labelled import LabelledList
 
 

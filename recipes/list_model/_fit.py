@@ -21,7 +21,8 @@ from allennlp_dgot.duplicates.scoring.list_model import (
     logit,
 )
 from allennlp_dgot.duplicates.scoring.overlap import Features
-from allennlp_dgot.duplicates.scoring.scores import Earlier, list_context, screened
+from allennlp_dgot.duplicates.scoring.scores import Earlier
+from allennlp_dgot.duplicates.scoring.spelling import list_context, screened
 from allennlp_dgot.statistics import sigmoid
 from recipes.list_model._boosting import Boosting
 from recipes.list_model._examples import Examples, Sample

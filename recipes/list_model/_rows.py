@@ -13,7 +13,8 @@ from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.scoring.list_model import ListModel, RowModel, logit
 from allennlp_dgot.duplicates.scoring.overlap import Features
 from allennlp_dgot.duplicates.scoring.row_features import RowFeatures
-from allennlp_dgot.duplicates.scoring.scores import Earlier, list_context
+from allennlp_dgot.duplicates.scoring.scores import Earlier
+from allennlp_dgot.duplicates.scoring.spelling import list_context
 from allennlp_dgot.statistics import sigmoid
 from recipes.list_model._boosting import Boosting
 from recipes.list_model._examples import Sample, job_of, labels_of

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from allennlp_dgot import match
 
-A = ["Sony KDL-46V5100 LCD TV", "Canon EOS 450D camera", "canon eos 450d camera kit", "Oak table"]
+A = ["Sony KDL-46V5100 LCD TV", "Canon EOS 450D camera", "canon 450d digital camera", "Oak table"]
 B = ["Garden hose 20 m", "Canon EOS 450D digital camera", "sony kdl46v5100 lcd television"]
 
 

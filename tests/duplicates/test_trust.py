@@ -28,6 +28,7 @@ DIFFERENT = [
     ("Flights from Oslo to Lisbon", "Flights from Lisbon to Oslo"),
     ("What is the capital of Peru?", "What is the capital of Chile?"),
 ]
+ASKS = "How do", "How can", "How could", "How should"
 FOOTER = "This note was sent by the help desk of Quayside Housing. Replies are read on weekdays."
 MAILS = [
     "The boiler makes a loud noise.",
@@ -125,39 +126,23 @@ def test_a_shared_footer_joins_nothing_and_hides_nothing(fast):
     assert [row["group"] for row in found.groups] == [1, 2, 3, 3, 4, 5, 1]
 
 
-def test_every_link_is_read_unless_rereads_caps_that(fast, monkeypatch, caplog):
+def test_every_link_of_sentences_is_read_unless_rereads_caps_that(fast, monkeypatch, caplog):
     monkeypatch.setattr("allennlp_dgot.duplicates.scoring.scores._FREE_CHECKS", 0)
-    texts, read, score = [text for pair in SAME for text in pair], [], fast.score
+    asks = [f"{ask} I {what}?" for what in ("pay my rent", "get a new key") for ask in ASKS]
+    read, score = [], fast.score
     monkeypatch.setattr(fast, "score", lambda pairs: read.extend(pairs) or score(pairs))
-    found = dedupe(texts + unrelated(20), fast)
-    assert set(map(frozenset, SAME)) <= set(map(frozenset, read)) and len(read) < 10
+    found = dedupe([*asks, *SAME[1]], fast)
+    assert [row["group"] for row in found.groups] == [1] * 4 + [2] * 4 + [3] * 2
+    assert 6 <= len(read) < 12 and SAME[1] not in read
     assert found.unchecked == 0 and "unchecked" not in caplog.text
-    assert dedupe(texts, fast, rereads=0.1).unchecked == 2
-    assert "2 links are unchecked" in caplog.text
-
-
-def test_no_list_joins_a_contrast_that_the_model_refuses(fast, monkeypatch):
-    def sure_of_everything(_, odds, context):
-        return odds * 0 + 0.99
-
-    monkeypatch.setattr(
-        "allennlp_dgot.duplicates.scoring.list_model.Stage.probabilities", sure_of_everything
-    )
-    refused = [
-        pair for pair, own in zip(DIFFERENT, fast.score(DIFFERENT), strict=True) if own < 0.5
-    ]
-    assert len(refused) >= 4
-    for pair in refused:
-        assert [row["group"] for row in dedupe(pair, fast).groups] == [1, 2]
+    assert dedupe(asks, fast, rereads=0.1).unchecked == 5
+    assert "5 links are unchecked" in caplog.text
 
 
 @pytest.fixture
 def doubtful(monkeypatch):
-    """Each pair that would score over 0.5 scores 0.7."""
-    from allennlp_dgot.duplicates.scoring.list_model import Stage
-
-    stock = Stage.probabilities
-    monkeypatch.setattr(Stage, "probabilities", lambda *given: stock(*given).clip(max=0.7))
+    """The judge is sure of nothing."""
+    monkeypatch.setattr("allennlp_dgot.duplicates.deleting.deletion.SURELY_THE_SAME", 1.1)
 
 
 @pytest.mark.parametrize("flags", [[], ["--against", "old.txt"], ["--index", "index"]])
@@ -225,16 +210,16 @@ def test_a_folder_has_its_own_list_model_or_the_default(fast, tmp_path):
     stored["check"]["calibration"]["within constant"] += 1
     (folder / "list_model.json").write_text(json.dumps(stored))
     with pytest.raises(InputError, match="list_model.json.*not a whole list model"):
-        dedupe(SAME[0], folder)
+        dedupe(SAME[1], folder)
     (folder / "list_model.json").unlink()
-    assert dedupe(SAME[0], folder).pairs == dedupe(SAME[0], fast).pairs
+    assert dedupe(SAME[1], folder).pairs == dedupe(SAME[1], fast).pairs
     assert allennlp_dgot.load(folder).fingerprint == fast.fingerprint
 
 
 def test_a_model_that_cannot_encode_says_whose_vectors_it_uses(caplog):
     model = allennlp_dgot.load("fast")
     model.is_separable, model.name = False, "theirs"
-    assert Index.build(SAME[0], model)._store.settings["encoder"] == "fast@3"
+    assert Index.build(SAME[0], model)._store.settings["encoder"] == "fast@4"
     assert "theirs reads both texts together, so its candidates are found with" in caplog.text
     model.name = "multilingual"
     assert Index.build([], model)._store.settings["encoder"] == "multilingual@1"

@@ -101,6 +101,10 @@ def test_a_config_trains_and_scores_pairs_alone(name, train, allennlp, sample_da
     assert (exported.threshold, exported.fingerprint) == (scorer.threshold, scorer.fingerprint)
     assert exported.score(pairs) == pytest.approx(together, abs=1e-3)
     assert exported.predict(pairs)[-1].keys() == predictions[-1].keys()
+    texts = [text for pair in pairs[:8] for text in pair]
+    listed = (allennlp_dgot.dedupe(texts, model).iter_pairs(0) for model in (scorer, exported))
+    of_archive, of_export = (sorted(pair["score"] for pair in own) for own in listed)
+    assert of_export == pytest.approx(of_archive, abs=0.01)
 
     saved = load_archive(path).model.state_dict()
     assert any("attention" in key for key in saved) == name.endswith("full")

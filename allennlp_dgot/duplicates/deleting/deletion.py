@@ -35,6 +35,8 @@ class Deleter:
     def __init__(self, options: Options) -> None:
         surely_the_same = partial(by_meaning, bar=SURELY_THE_SAME)
         self._judge = Judge(by_spelling if options.compares_spelling else surely_the_same)
+        # Without a model to judge it, a rewording needs a sure score.
+        self._lowest = SURE if options.compares_spelling else 0
         self._cells: dict[int, list[Cell]] = {}
         self._latest: Optional[tuple[Comparison, Selection]] = None
 
@@ -65,7 +67,7 @@ class Deleter:
     def _selection(self, compared: Comparison) -> Selection:
         if self._latest is None or self._latest[0] is not compared:
             scores = _scores(compared.graph, compared.threshold)
-            self._latest = compared, Selection(scores, self._judge)
+            self._latest = compared, Selection(scores, self._lowest, self._judge)
         return self._latest[1]
 
     def _cells_of(self, columns: ComparedColumns, own: GroupedRow) -> list[Cell]:
@@ -83,7 +85,7 @@ def _by_group(rows: Iterable[GroupedRow]) -> Groups:
 
 def _scores(graph: Graph, threshold: float) -> Scores:
     scores: dict[int, dict[int, float]] = defaultdict(dict)
-    places = graph.reaching(min(threshold, SURE))
+    places = graph.reaching(threshold)
     pairs, values = graph.pairs[places].tolist(), graph.scores[places].tolist()
     for (one, other), score in zip(pairs, values, strict=True):
         scores[one][other] = scores[other][one] = score

@@ -6,17 +6,17 @@ from itertools import islice
 from typing import Optional, TypeVar
 
 from allennlp_dgot.duplicates.deleting.passages import differing_passages
-from allennlp_dgot.duplicates.scoring.word_edits import has_only_small_edits, has_opposite_words
+from allennlp_dgot.duplicates.scoring.word_edits import has_only_small_edits
 from allennlp_dgot.inference import READY_MODELS, Scorer, load
 from allennlp_dgot.text import words_of
 
 SURE = 0.9
-"""The score that two rows need in the list before the judge is asked about a rewording."""
+"""A score from which a pair is no longer doubtful."""
 SURELY_THE_SAME = 0.94
-"""The judge's bar for deleting. Of the graded near pairs of the training pool that reach it, and
-that differ only in ordinary words, 99% are the same. At 0.9 it is 96%."""
+"""The judge's bar for deleting. All 68 held-out graded pairs that reach it, and that differ only in
+ordinary words, are the same."""
 ACCEPTED = 0.5
-"""The threshold of `fast`, which is enough for a lookup, since that loses no row."""
+"""Its bar for a lookup, which loses no row."""
 
 _JUDGE_NAMES = "fast", READY_MODELS["fast"]
 
@@ -68,21 +68,17 @@ def by_spelling(pairs: Sequence[TextPair]) -> list[bool]:
 def by_meaning(
     pairs: Sequence[TextPair], bar: float, loaded: Optional[Scorer] = None
 ) -> list[bool]:
-    """Whether `fast` gives `bar` to each passage in which two texts differ.
+    """Whether `fast` gives a `strict_score` of `bar` to each passage in which two texts differ.
 
     It judges whichever model has formed the groups, since the bars were measured for it, and
     since several others do not see opposites or negations. `loaded` may be that model already.
     """
     passages = [differing_passages(*pair) for pair in pairs]
     scorer = loaded if loaded is not None and loaded.name in _JUDGE_NAMES else _judge()
-    scores = iter(scorer.score([each for own in passages for each in own]))
+    read = scorer.arrays([each for own in passages for each in own], ["strict_score"])
+    scores = iter(read.get("strict_score", ()))
     # With no passage the texts differ in something that words do not show.
-    lowest = [min(islice(scores, len(own)), default=-1) for own in passages]
-    # The model is often sure where one short word is turned round, as "to" is in "from".
-    return [
-        score >= bar and not any(has_opposite_words(*map(words_of, each)) for each in own)
-        for score, own in zip(lowest, passages, strict=True)
-    ]
+    return [min(islice(scores, len(own)), default=-1) >= bar for own in passages]
 
 
 @cache

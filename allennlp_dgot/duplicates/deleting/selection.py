@@ -9,7 +9,7 @@ from typing import Optional
 
 from allennlp_dgot.duplicates._list import WrittenRow
 from allennlp_dgot.duplicates.deleting.cells import Cell
-from allennlp_dgot.duplicates.deleting.judges import SURE, Judge
+from allennlp_dgot.duplicates.deleting.judges import Judge
 from allennlp_dgot.duplicates.deleting.rule import NOT_SURE, obstacle
 from allennlp_dgot.duplicates.grouping.grouping import GroupedRow, Kept
 
@@ -47,8 +47,8 @@ class Outcome:
 class _KeptRows:
     """The rows of one group that stay, looked up by their cells, since a group may be large."""
 
-    def __init__(self, scores: Scores, members: Sequence[Member] = ()) -> None:
-        self._scores, self._numbers = scores, count()
+    def __init__(self, scores: Scores, lowest: float, members: Sequence[Member] = ()) -> None:
+        self._scores, self._lowest, self._numbers = scores, lowest, count()
         self._members: dict[int, Member] = {}
         self._with_cell: dict[tuple[int, Hashable], set[int]] = defaultdict(set)
         self._with_text: dict[int, set[int]] = defaultdict(set)
@@ -68,12 +68,12 @@ class _KeptRows:
         return None if member.confirmed is None else self._confirmed.get(member.confirmed)
 
     def candidates(self, member: Member) -> Iterator[Member]:
-        """Those that hold all its cells, and then those with a sure score and all but its prose."""
+        """Those that hold all its cells, and then those with a high score and all but its prose."""
         filled = [(column, cell) for column, cell in enumerate(member.cells) if not cell.is_empty]
         yield from self._in_all([self._with_cell[column, cell.key] for column, cell in filled])
         fixed = [self._with_cell[column, cell.key] for column, cell in filled if not cell.is_prose]
         for text, score in self._scores.get(member.of.text, {}).items():
-            if score >= SURE:
+            if score >= self._lowest:
                 yield from self._in_all([self._with_text[text], *fixed])
 
     def nearest(self, member: Member) -> Optional[Member]:
@@ -88,10 +88,10 @@ class _KeptRows:
 
 
 class Selection:
-    """`scores` has each text's best partner first."""
+    """`scores` has each text's best partner first. The judge is asked from the score `lowest`."""
 
-    def __init__(self, scores: Scores, judge: Judge) -> None:
-        self._scores, self._judge = scores, judge
+    def __init__(self, scores: Scores, lowest: float, judge: Judge) -> None:
+        self._scores, self._lowest, self._judge = scores, lowest, judge
         self._known: dict[Hashable, Outcome] = {}
 
     def within(self, groups: Sequence[list[Member]]) -> Outcome:
@@ -102,7 +102,7 @@ class Selection:
         """
 
         def of_group(members: list[Member]) -> Outcome:
-            outcome, kept = Outcome({}, {}), _KeptRows(self._scores)
+            outcome, kept = Outcome({}, {}), _KeptRows(self._scores, self._lowest)
             for member in sorted(members, key=_precedence):
                 if not self._goes(member, kept, outcome, lambda _: True):
                     kept.add(member)
@@ -120,7 +120,7 @@ class Selection:
 
         def of_group(sides: tuple[list[Member], list[Member]]) -> Outcome:
             ours, theirs = sides
-            outcome, kept = Outcome({}, {}), _KeptRows(self._scores, theirs)
+            outcome, kept = Outcome({}, {}), _KeptRows(self._scores, self._lowest, theirs)
             for member in ours:
                 self._goes(member, kept, outcome, member.of.is_newer_than)
             return outcome

@@ -42,7 +42,14 @@ from allennlp_dgot.duplicates.index.search import Search
 from allennlp_dgot.duplicates.index.store import Mirror, NewRow, Row, Store, holds_index
 from allennlp_dgot.duplicates.scoring.scores import Earlier
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inference import READY_MODELS, ModelLike, Scorer, is_model_folder, load
+from allennlp_dgot.inference import (
+    READY_MODELS,
+    ModelLike,
+    Scorer,
+    is_model_folder,
+    list_traits,
+    load,
+)
 from allennlp_dgot.inputs import Text
 from allennlp_dgot.text import tidy
 
@@ -239,7 +246,8 @@ class Index:
         if not isinstance(k, int) or k < 1:
             raise InputError('give a list of texts and a k from 1, as in search(["text"], 5)')
         asked = self._queries(texts)
-        return self._searched(asked, k, where, min_score, needs_a_hit=min_score is not None)
+        found = self._searched(asked, k, where, min_score, needs_a_hit=min_score is not None)
+        return [sorted(matches, key=lambda each: -each.score) for matches in found]
 
     def lookup(
         self, texts: Sequence[Any], *, where: Where = None, min_score: Optional[float] = None
@@ -305,7 +313,9 @@ class Index:
         if min_score is None and settings["is_chosen"] and settings["level"] == "same":
             min_score = settings["min_score"]
         count = max(k, _SEARCH_CANDIDATES) + 1
-        options = Options("same", settings["scores"], count, count, min_score, self._schema)
+        # A search has few candidates, so `fast` reads them even for a static model.
+        rereads = count if list_traits(self.scorer).is_static else None
+        options = Options("same", settings["scores"], count, rereads, min_score, self._schema)
         with self._store.reading() as mirror:
             search = Search(self._work, options, mirror, _as_old(mirror, options, settings), where)
             found = [
@@ -394,7 +404,7 @@ class Index:
                 options = _as_built(options or Options(), settings)
                 placing = partial(Placing, new, mirror, corrections, options)
                 old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
-                compared, vectors = compare(
+                compared, candidates = compare(
                     work,
                     options,
                     Job(new.texts, old),
@@ -405,7 +415,7 @@ class Index:
                 groups = placed.groups_of_rows(names, settings["groups"], applied)
                 numbers = new.of_row[new.of_row >= 0].tolist()
                 texts = (storable(row.text) for row in new.good)
-                own_vectors = (vectors[number] for number in numbers)
+                own_vectors = (candidates.vectors[number] for number in numbers)
                 rows = zip(names, texts, groups, own_vectors, cells, strict=True)
                 stored, moved, updated = _changes(rows, mirror, has_metadata)
                 changed["groups"] = max(settings["groups"], *groups)

@@ -7,14 +7,15 @@ from itertools import islice
 import numpy as np
 
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Job, Old, compare
+from allennlp_dgot.duplicates._pipeline import Job, Old
 from allennlp_dgot.duplicates._work import Work
+from allennlp_dgot.duplicates.grouping.ranking import ranked_candidates
 from allennlp_dgot.duplicates.index.metadata import Where, passing
 from allennlp_dgot.duplicates.index.store import Mirror, Row
 
 
 class Search:
-    """Among the rows of `mirror` that pass `where`."""
+    """Finds the nearest indexed rows, after filtering them by their metadata."""
 
     def __init__(
         self, work: Work, options: Options, mirror: Mirror, old: Old, where: Where
@@ -34,19 +35,11 @@ class Search:
         if self._is_empty:
             return []
         job = Job([text], self._old, is_within=False)
-        compared, _ = compare(
-            self._work,
-            self._options,
-            job,
-            lambda so_far: so_far.graph.reaching(so_far.threshold)[:k],
-        )
-        # A placeholder is in no pair, but it is still listed if nothing better is there.
-        scores = np.zeros(len(compared.old))
-        scores[compared.graph.pairs[:, 1] - 1] = compared.graph.scores
+        ranked, threshold = ranked_candidates(self._work, self._options, job, k)
         found = (
-            (row, float(scores[number]))
-            for number in np.argsort(-scores, kind="stable")
-            if not needs_a_hit or scores[number] >= np.float32(compared.threshold)
-            for row in self._rows_at(compared.old[number])
+            (row, score)
+            for place, score in ranked[0]
+            if not needs_a_hit or score >= np.float32(threshold)
+            for row in self._rows_at(place)
         )
         return list(islice(found, k))

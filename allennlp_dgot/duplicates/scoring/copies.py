@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from typing import Optional
@@ -14,7 +14,7 @@ from rapidfuzz.process import cpdist
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.blocking.minhash import similar_pairs
-from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
+from allennlp_dgot.duplicates.scoring.graph import Linkage
 from allennlp_dgot.duplicates.scoring.scores import PairScores
 from allennlp_dgot.duplicates.scoring.word_edits import edit_similarity
 from allennlp_dgot.text import Kind, copy_key, kind_of, wording_of, words_of
@@ -70,20 +70,11 @@ class CopyScores(PairScores):
     def __init__(self, work: Work, candidates: Candidates, spelled: Spelled) -> None:
         first, second = spelled.keys[candidates.pairs.T]
         super().__init__(work, candidates, first == second)
-        self._scores_of_copies[:] = 1
+        self._scores_of_copies[:], self._is_checked[:] = 1, True
         words = spelled.words or []
         for place in np.flatnonzero(first != second).tolist():
             one, other = (words[text].split() for text in candidates.pairs[place].tolist())
             self._scores[place], self._is_apart[place] = edit_similarity(one, other)
-
-    def graph(self) -> Graph:
-        return replace(super().graph(), is_checked=None)
-
-    def promising(self) -> np.ndarray:
-        return np.empty(0, np.int64)
-
-    def _checked_scores(self, places: np.ndarray) -> np.ndarray:
-        return self._scores[places]
 
 
 def _share_most_letters(texts: Sequence[str], pairs: np.ndarray) -> np.ndarray:

@@ -86,6 +86,8 @@ class _Shared(NamedTuple):
     slip_fillers: int
     shortest_slip: int
     parts_of_codes: int
+    opposites: bool
+    """The leftovers hold two opposites or alternatives, such as lock and unlock."""
     exclusive: bool
     negated: bool
     exchanged: bool
@@ -166,7 +168,9 @@ def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
     order = [spelling for spelling in one.words if spelling in other.words]
     other_order = [spelling for spelling in other.words if spelling in one.words]
     exchanged = order != other_order and _is_exchange(order, other_order, one)
-    exclusive = _exclude_each_other(ours, theirs, offers)
+    # Of the related words, only opposites are left on both sides.
+    opposites = any(spelling in ours and twin in theirs for _, spelling, twin in offers)
+    exclusive = opposites or _have_other_labels(ours, theirs)
     negated = one.is_negated != other.is_negated
     is_opposed = exclusive or negated or exchanged or first.editions != second.editions
     is_contrast = _is_contrast(first, second, is_opposed)
@@ -184,6 +188,7 @@ def _compared(one: _Text, other: _Text) -> tuple[float, ...]:
         slip_fillers=max((min(word.texts, twin.texts) for word, twin in slips), default=0),
         shortest_slip=min((len(each.spelling) for slip in slips for each in slip), default=20),
         parts_of_codes=relations.count(Relation.PART_OF_CODE),
+        opposites=opposites,
         exclusive=exclusive,
         negated=negated,
         exchanged=exchanged,
@@ -281,15 +286,10 @@ def _leftover(text: _Text, left: dict[str, _Word]) -> _Leftover:
     )
 
 
-def _exclude_each_other(
-    ours: dict[str, _Word], theirs: dict[str, _Word], offers: list[_Offer]
-) -> bool:
-    """Whether the leftovers hold two numbers, two letters, two alternatives or two opposites."""
+def _have_other_labels(ours: dict[str, _Word], theirs: dict[str, _Word]) -> bool:
+    """Whether the leftovers hold two numbers or two letters."""
     if len(ours) * len(theirs) > _MOST_RELATIONS:
         return False
-    # Of the related words, only opposites are left on both sides.
-    if any(spelling in ours and twin in theirs for _, spelling, twin in offers):
-        return True
     ours_label, theirs_label = (any(w.kind in _LABELS for w in s.values()) for s in (ours, theirs))
     # "A" and "I" are function words, unless they stand against a letter or a number.
     return (ours_label and (theirs_label or "a" in theirs or "i" in theirs)) or (

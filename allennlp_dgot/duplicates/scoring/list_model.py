@@ -2,7 +2,7 @@
 
 It is a cascade of three small ensembles of boosted trees. `screen` sees the cheap features of
 every candidate. `align` sees the word alignment too, for the pairs that pass. `check` also sees
-the score of the paraphrase model, for the pairs that the cross-encoder reads.
+the score of the paraphrase model, for a table's column of sentences.
 """
 
 import hashlib

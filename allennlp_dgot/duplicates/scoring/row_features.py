@@ -17,8 +17,8 @@ from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates.scoring.column_weights import Agreement, ColumnWeights
 from allennlp_dgot.duplicates.scoring.list_model import ListModel, logit
 from allennlp_dgot.duplicates.scoring.overlap import Features, neighbour_features, spelling_features
-from allennlp_dgot.duplicates.scoring.scores import LONG_ENOUGH, Estimates, refused_contrasts
 from allennlp_dgot.duplicates.scoring.similarities import MOST_IF_UNEQUAL, Values
+from allennlp_dgot.duplicates.scoring.spelling import LONG_ENOUGH, Estimates
 from allennlp_dgot.inference.runtime import unit
 from allennlp_dgot.statistics import sigmoid
 
@@ -106,7 +106,7 @@ class ComparedColumn:
         own = self._pairs.places_of_rows[places]
         self.odds[places], features = self.estimates.checked(own, model_odds)
         self.agreement.similarities[places] = _blended(self._nearness[own], self.odds[places])
-        return refused_contrasts(features)
+        return (features["contrast"] > 0) & (model_odds < 0)
 
 
 def _blended(nearness: np.ndarray, odds: np.ndarray) -> np.ndarray:

@@ -13,8 +13,8 @@ from allennlp_dgot.duplicates.scoring.scores import (
     ColumnEvidence,
     Earlier,
     PairScores,
-    list_context,
 )
+from allennlp_dgot.duplicates.scoring.spelling import list_context
 from allennlp_dgot.inference import list_traits
 from allennlp_dgot.inference.runtime import DEFAULT_LIST_MODEL, READY_DIRECTORY
 from allennlp_dgot.statistics import sigmoid
@@ -62,9 +62,6 @@ class RowScores(PairScores):
         self._is_checked[:] = True
         if self._sentence is not None:
             self._is_checked[self._sentence.unequal_values(np.flatnonzero(~is_copy))[0]] = False
-
-    def promising(self) -> np.ndarray:
-        return self._best_estimates()
 
     def evidence(self) -> Optional[ColumnEvidence]:
         if self._features is None:

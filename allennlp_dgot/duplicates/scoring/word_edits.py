@@ -39,11 +39,6 @@ def has_only_small_edits(one: Words, other: Words) -> bool:
     return all(_cost(*place)[0] <= 2 * _FUNCTION_WORD for place in _edited_places(one, other))
 
 
-def has_opposite_words(one: Words, other: Words) -> bool:
-    """Whether a word stands in the place of its opposite."""
-    return any(_cost(*place)[0] == inf for place in _edited_places(one, other))
-
-
 def _cost(removed: Words, added: Words) -> tuple[float, bool]:
     """That of one edited place, and whether a word is replaced there."""
     if "".join(removed) == "".join(added):
