@@ -54,6 +54,7 @@ _TERMS = {
     "reader": "The verdict of a small cross-encoder, which reads both texts together.",
     "similarity": "The verdict of a cross-encoder that was trained to rate similarity.",
     "detail": "A cross-encoder's strict verdict, which counts only where few words differ.",
+    "same_matter": "A cross-encoder's verdict on whether the texts are about the same matter.",
     "contradiction": "Entailment again, which counts here only where few words differ.",
     "entailment": "Whether each text follows from the other, according to a cross-encoder.",
     "mpnet": "How far apart the texts lie as a whole, by a larger encoder.",

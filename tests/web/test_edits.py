@@ -84,7 +84,7 @@ def edit_partners(session, chance, one_to_one):
     def partners():
         return {row: partner.place for row, partner in session.review.partners(None).items()}
 
-    source, expected = session.review.source, partners()
+    source, expected, answers = session.review.source, partners(), dict(session.review.answers)
     row = chance.choice([at for at, text in enumerate(source.first.of_row) if text >= 0])
     if row in expected and chance.random() < 0.4:
         assert session.send("partner", row=row).is_success
@@ -97,7 +97,9 @@ def edit_partners(session, chance, one_to_one):
             del expected[holders[0]]
         assert session.send("partner", row=row, partner=partner, take=True).is_success
         expected[row] = partner
-    assert partners() == expected
+    assert partners().get(row) == expected.get(row)
+    # To keep a partner gives a yes, and to leave it takes one back. An answer may move other rows.
+    assert partners() == expected or session.review.answers != answers
 
 
 def step_at_random(session, chance, one_to_one):

@@ -38,7 +38,8 @@ def output(dgot, questions, rows_of):
 @pytest.mark.parametrize("is_output", [False, True])
 def test_texts_that_are_moved_out_go_alone(page, review, downloaded, output, questions, is_output):
     review("groups.csv" if is_output else questions, flags="--min-score 0.03")
-    group, card, moved = max(groups_of(output), key=len), page.locator(".group").first, set()
+    group = group_of("How do I reset my password?", output)
+    card, moved = page.locator(".group").first, set()
     page.locator("#search").fill("password")
     expect(page.locator("#found")).to_be_visible()
     assert len(group) > 5
