@@ -33,7 +33,8 @@ def check_list_files(
     outputs = [arguments.out or "-", *filter(None, other_outputs)]
     sources = [file for path in first for file in files_in(path)]
     inputs = [*sources, *(files_in(second) if second else [])]
-    inputs += [getattr(arguments, name, None) for name in ("corrections", "model", "calibration")]
+    named = (getattr(arguments, name, None) for name in ("corrections", "model", "calibration"))
+    inputs += filter(None, named)
     check_outputs(outputs, inputs)
     if max(outputs.count("-"), inputs.count("-")) > 1:
         raise InputError("only one file can be standard input, and only one standard output")
