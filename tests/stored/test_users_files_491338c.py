@@ -51,7 +51,9 @@ def test_an_index_keeps_its_rows_its_group_numbers_and_its_chosen_cut_off(
     index = Index.load(stored / name)
     [found] = index.search(["anything"], 99)
     assert {match.id: [match.text, match.group] for match in found} == pinned[name]
-    added = index.add({"x": "What do I do to get my password reset?", "y": "Who won the match?"})
+    # This scores between the usual cut-off and the chosen one, which is 0.95.
+    reworded = "My password needs changing, what are the steps?"
+    added = index.add({"x": reworded, "y": "Who won the match?"})
     assert [entry.group for entry in added] == groups
 
 
