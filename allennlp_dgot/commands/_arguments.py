@@ -106,6 +106,18 @@ def add_list_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser, "text or id")
 
 
+def add_against_column_argument(
+    parser: argparse.ArgumentParser, meaning: str = "the columns of the bank (default: as --column)"
+) -> None:
+    parser.add_argument(
+        "--against-column", action="append", default=[], metavar="KEY=NAME", help=meaning
+    )
+
+
+def against_columns(arguments: argparse.Namespace) -> dict[str, Any]:
+    return assignments(arguments.against_column, "--against-column KEY=NAME", False)
+
+
 def list_options(arguments: argparse.Namespace) -> dict[str, Any]:
     keys = ("min_score", "corrections", "scores", "candidates", "rereads", "lines", "work")
     return model_options(arguments) | {

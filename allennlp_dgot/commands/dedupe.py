@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
+    add_against_column_argument,
     add_list_arguments,
-    assignments,
+    against_columns,
     list_options,
 )
 from allennlp_dgot.commands._list_files import check_list_files
@@ -59,13 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--index", metavar="DIR", help="check the texts against this index, and add them to it")
     add("--replace", action="store_true", help="with --index, replace a text that has the same id")
     add_list_arguments(parser)
-    add(
-        "--against-column",
-        action="append",
-        default=[],
-        metavar="KEY=NAME",
-        help="the columns of the bank (default: as --column)",
-    )
+    add_against_column_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -87,7 +82,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--proven limits what --keep one deletes; give that too")
     outputs = [arguments.pairs, arguments.summary, arguments.removed]
     record_outputs = check_list_files(arguments, outputs, arguments.files, arguments.against)
-    bank_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
+    bank_columns = against_columns(arguments)
     options = list_options(arguments) | {"level": arguments.level, "against": arguments.against}
     options["against_columns"] = bank_columns
     texts = list(map(Path, arguments.files)) if arguments.files[1:] else arguments.files[0]

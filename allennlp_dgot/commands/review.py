@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, Optional
 
 from allennlp_dgot._levels import LEVELS
 from allennlp_dgot.commands._arguments import (
+    add_against_column_argument,
     add_column_arguments,
     add_model_arguments,
-    assignments,
+    against_columns,
     model_options,
 )
 from allennlp_dgot.commands._listening import access_of, add_listening_arguments
@@ -47,13 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--limit", type=int, metavar="N", help=f"pairs to export (default: {_LIMIT})")
     add("--against", metavar="TABLE", help="the second table, whose rows are the partners")
-    add(
-        "--against-column",
-        action="append",
-        default=[],
-        metavar="KEY=NAME",
-        help="the second table's column of text or id",
-    )
+    add_against_column_argument(parser, "the second table's column of text or id")
     add("--one-to-one", action="store_true", help="with a second table, as in match")
     add_column_arguments(parser)
     add("--min-score", type=float, metavar="X", help="the cut-off to start from")
@@ -85,7 +80,7 @@ def _open(arguments: argparse.Namespace, **chosen: Any) -> "Review":
         )
     given = {key: vars(arguments)[key] for key in _OF_THE_SOURCE}
     given |= {key: options[key] for key in ("columns", "encoding")}
-    second_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
+    second_columns = against_columns(arguments)
     source = open_source(file, against_columns=second_columns, **(given | chosen))
     if arguments.model or arguments.calibration:
         model = {"model": arguments.model, "model_path": None, "calibration": arguments.calibration}

@@ -6,10 +6,11 @@ Writes a row for each candidate, with its rank, match_id, score and columns.
 import argparse
 
 from allennlp_dgot.commands._arguments import (
+    add_against_column_argument,
     add_column_arguments,
     add_format_argument,
     add_model_arguments,
-    assignments,
+    against_columns,
     model_options,
 )
 from allennlp_dgot.commands._list_files import check_list_files
@@ -28,13 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--lines", action="store_true", help="take every line as a text, whatever it looks like")
     add_format_argument(parser)
     add_model_arguments(parser, "text or id", calibration=False)
-    add(
-        "--against-column",
-        action="append",
-        default=[],
-        metavar="KEY=NAME",
-        help="the columns of the bank (default: as --column)",
-    )
+    add_against_column_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -43,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     record_outputs = check_list_files(arguments, [], [arguments.new], arguments.against)
     options = model_options(arguments) | {key: vars(arguments)[key] for key in _FLAGS}
-    bank_columns = assignments(arguments.against_column, "--against-column KEY=NAME", False)
+    bank_columns = against_columns(arguments)
     found = search(arguments.new, against_columns=bank_columns, **options)
     write_table(arguments.out, found, arguments.format)
     record_outputs()
