@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -90,16 +90,22 @@ def _accurate_3(sources: Sources) -> None:
     write_ready(_fitted("accurate_3"), "accurate@3", english=True)
 
 
-def _fast_4(sources: Sources) -> None:
+@cache
+def _write_graded_parts(sources: Sources) -> None:
+    """The reader of `fast@4` and `accurate@4`, and the pairs that weigh them."""
     lessons = graded_lessons(sources.pool, *_lessons(sources))
     write_starting_reader(start := _DATA / "reader_4", GRADED_OUTPUTS)
     reader = taught_reader(start, lessons, RUNS / "reader_4.pt", learning_rate=8e-5, batch_size=32)
     write_taught(reader, start, "reader_4")
     share_subwords("reader_4")
     write_pairs(_DATA / "weighed_by_grades.jsonl", graded_weighing_pairs(sources.pool))
-    fitted = _fitted("fast_4")
+
+
+def _graded(name: str, sources: Sources) -> None:
+    _write_graded_parts(sources)
+    fitted = _fitted(f"{name}_4")
     fit_strict_link(fitted.model, sources.pool)
-    write_ready(fitted, "fast@4", english=True)
+    write_ready(fitted, f"{name}@4", english=True)
 
 
 def _multilingual(sources: Sources) -> None:
@@ -120,9 +126,10 @@ def _tiny(sources: Sources) -> None:
 
 
 RECIPES: dict[str, Callable[[Sources], None]] = {
-    "fast": _fast_4,
-    "accurate": _accurate_3,
+    "fast": partial(_graded, "fast"),
+    "accurate": partial(_graded, "accurate"),
     "fast@3": _fast_3,
+    "accurate@3": _accurate_3,
     "multilingual": _multilingual,
     "tiny": _tiny,
 }

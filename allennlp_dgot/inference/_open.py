@@ -22,10 +22,11 @@ from allennlp_dgot.inference.runtime import (
 
 READY_MODELS = {
     "fast": "fast@4",
-    "accurate": "accurate@3",
+    "accurate": "accurate@4",
     "multilingual": "multilingual@1",
     "tiny": "tiny@1",
     "fast@4": "fast@4",
+    "accurate@4": "accurate@4",
     "fast@3": "fast@3",
     "accurate@3": "accurate@3",
     "fast@2": "fast@2",

@@ -1,4 +1,4 @@
-"""What `fast@4` learns from near pairs that are graded from 0 (another matter) to 3 (the same)."""
+"""What the models learn from near pairs that are graded from 0 (another matter) to 3 (the same)."""
 
 from recipes.graded._fitting import fit_strict_link, graded_weighing_pairs
 from recipes.graded._lessons import GRADED_OUTPUTS, graded_lessons

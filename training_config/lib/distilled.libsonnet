@@ -99,7 +99,7 @@ local large_models = {
   otherwise: { similarity: -2, entailment: -3 },
 };
 
-// The small cross-encoder of fast@3 and accurate@3. Its three outputs are judgements.
+// The small cross-encoders. Each of their outputs is a judgement.
 local reader_3 = {
   model_name: 'allennlp_dgot/reader_3',
   int8: true,
@@ -108,6 +108,15 @@ local reader_3 = {
   by_sentences: true,
 };
 local unread = { similarity: -0.7, entailment: -1.5, sameness: -3.5 };
+local reader_4 = reader_3 { model_name: 'allennlp_dgot/reader_4' };
+// The mean judgements of validation pairs whose cosine is under 0.3.
+local unread_4 = { similarity: -1.3, entailment: -3, same_matter: -2.7, sameness: -4 };
+local large_judges = {
+  stsb: large_models.judges.similarity { by_sentences: true },
+  nli: large_models.judges.entailment { by_sentences: true },
+  mpnet: mpnet,
+};
+local unread_by_large = { stsb: -2, nli: -3, mpnet: -1 };
 
 // The weights here are where the fit starts. The penalty only keeps those of rare terms finite.
 local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
@@ -122,6 +131,14 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
   trainer+: { penalty: 0.002, label_smoothing: 0.02 },
 };
 
+// This cross-encoder has learned the grades of near pairs, and reads numbers well enough to replace
+// the terms that are left out here.
+local graded(backbone, terms) = weighed(backbone { min_cosine: 0.3 }, {
+  digits:: null,
+  length:: null,
+  numbers:: null,
+} + terms, 'weighed_by_grades') + { model+: { head+: { strict_judge: 'sameness' } } };
+
 {
   fast_3:: weighed({ judges: { reader: reader_3 }, min_cosine: 0.5, otherwise: unread }, {
     similarity: judgement('similarity', 1, 0),
@@ -130,14 +147,9 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
   }),
 
   accurate_3:: weighed({
-    judges: {
-      reader: reader_3,
-      stsb: large_models.judges.similarity { by_sentences: true },
-      nli: large_models.judges.entailment { by_sentences: true },
-      mpnet: mpnet,
-    },
+    judges: large_judges { reader: reader_3 },
     min_cosine: 0.3,
-    otherwise: unread { stsb: -2, nli: -3, mpnet: -1 },
+    otherwise: unread + unread_by_large,
   }, {
     cosine+: { weight: 1 },
     mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
@@ -147,22 +159,26 @@ local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
     detail+: { length_exponent: 0.5 },
   }, 'weighed_strictly'),
 
-  // Its cross-encoder has learned the grades of near pairs, and reads numbers well enough to
-  // replace the terms that are left out here.
-  fast_4:: weighed({
-    judges: { reader: reader_3 { model_name: 'allennlp_dgot/reader_4' } },
-    min_cosine: 0.3,
-    // The mean judgements of validation pairs below that cosine.
-    otherwise: { similarity: -1.3, entailment: -3, same_matter: -2.7, sameness: -4 },
-  }, {
+  fast_4:: graded({ judges: { reader: reader_4 }, otherwise: unread_4 }, {
     similarity: judgement('similarity', 1, 0),
     entailment: judgement('entailment', 0.3, -1),
     same_matter: judgement('same_matter', 0.6, 2),
     detail+: { weight: 1 },
-    digits:: null,
-    length:: null,
-    numbers:: null,
-  }, 'weighed_by_grades') + { model+: { head+: { strict_judge: 'sameness' } } },
+  }),
+
+  // The near pairs alone would halve the weight of similarity, which helps most on other domains.
+  // So a higher penalty holds the weights near these, which were chosen on validation pairs.
+  accurate_4:: graded({
+    judges: large_judges { reader: reader_4 },
+    otherwise: unread_4 + unread_by_large,
+  }, {
+    cosine:: null,
+    transport+: { weight: 1.3 },
+    mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
+    similarity: judgement('stsb', 1.2, 1),
+    entailment: judgement('nli', 0.26, 6),
+    same_matter: judgement('same_matter', 0.9, 2),
+  }) + { trainer+: { penalty: 0.1 } },
 
   // Labels the pairs that the head of multilingual learns.
   teacher:: config(large_models, english {

@@ -1,0 +1,1 @@
+(import '../lib/distilled.libsonnet').accurate_4
