@@ -17,6 +17,7 @@ from benchmarks._results import parse_with_parts, record
 from benchmarks._sentence_lists import row_figures, table, with_duplicates, without_duplicates
 
 _COSINE, _CANDIDATES = 0.8, 5
+_TRANSLATED = 300
 _LEAKS, _OTHER_TEST_ITEMS, _OTHER_ROWS = 40, 200, 1000
 # That of the tutorial on cleaning a training set.
 _LEAK_SCORE = 0.5
@@ -77,6 +78,17 @@ class Sentences:
                 f"search {name}",
                 {"asked": len(asked), "search": len(hits), "cosine": int(by_cosine)},
             )
+
+    def translations(self) -> Figures:
+        """One list of English sentences of STS-B and their German translations."""
+        files = (self._shared / f"languages/stsb_{language}.jsonl" for language in ("en", "de"))
+        german = {
+            one.text1: other.text1 for one, other in zip(*map(read_pairs, files), strict=True)
+        }
+        english = list(german)[:_TRANSLATED]
+        found = allennlp_dgot.dedupe(english + [german[text] for text in english], "multilingual")
+        groups = np.reshape([row["group"] for row in found.groups], (2, -1))
+        yield "translations", {"found": int((groups[0] == groups[1]).sum()), "of": len(english)}
 
     def leaks(self) -> Figures:
         """Rewordings of some test questions of QQP, among other questions."""

@@ -1,16 +1,17 @@
-"""`dedupe` and `match` on tables of several columns, and Splink beside them on the first three.
+"""`dedupe` and `match` on tables of several columns, beside Splink and character TF-IDF.
 
-Each table is scored by the fits that left its family out, which
-`python -m recipes.list_model` writes. Splink must be installed for `splink` and
-`speed`. It gets a comparison and rules for each column by one recipe, and no labels.
+Each table is scored by the fits that left its family out, which `python -m recipes.list_model`
+writes. Splink must be installed for the parts `peers` and `speed`.
 """
 
 import argparse
 import csv
+import logging
 import random
 import string
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
-from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -18,33 +19,25 @@ from unittest.mock import patch
 import allennlp_dgot
 from allennlp_dgot.tables import write_table
 from benchmarks._results import parse_with_parts, record
+from benchmarks._table_peers import assigned_by_tf_idf, splink
 from benchmarks.dedupe_speed import measured_process
+from recipes.list_model._tables import PUBLIC_TABLES, Table, emptied, public_table
 
-PEOPLE = "given_name,surname,street_number,address_1,address_2,suburb,postcode,state,date_of_birth"
-# For each table its family and its columns.
-TABLES = {
-    "people": ("people", PEOPLE),
-    "childcare_sites": ("childcare", "Site name,Address,Zip,Phone"),
-    "settlements": ("settlements", "name,longtitude,latitude"),
-    "citations": ("papers", "author,title,venue,year,pages"),
-    "restaurants": ("restaurants", "name,address,city,cuisine"),
-    "dblp_acm": ("papers", "title,authors,venue,year"),
-    "abt_buy": ("abt-buy", "title,description,price"),
-    "walmart_amazon": ("walmart-amazon", "title,modelno,price,shipweight,brand,dimensions"),
-    "questions_english": ("stack exchange", "title,body"),
-}
-# The column that seems to tell most by itself. The other columns were not tried alone.
-SINGLE_COLUMNS = {
+# For each table its family, and the columns that are compared.
+TABLES = {name: own[:2] for name, own in PUBLIC_TABLES.items()}
+TABLES["questions_english"] = "stack exchange", "title,body"
+PEOPLE = TABLES["people"][1]
+# The column that seems to tell most by itself, if that is not the title.
+_SINGLE_COLUMNS = {
+    "people": "address_1",
     "childcare_sites": "Address",
     "settlements": "name",
-    "citations": "title",
     "restaurants": "name",
-    "dblp_acm": "title",
-    "abt_buy": "title",
-    "walmart_amazon": "title",
-    "questions_english": "title",
 }
-_GENERATED = 100_000
+_CUT_OFFS = (0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)
+_THINNED_TO, _GENERATED = 0.02, 100_000
+
+Figures = Iterator[tuple[str, dict]]
 
 
 def _figures(*arguments, **options) -> dict:
@@ -52,65 +45,125 @@ def _figures(*arguments, **options) -> dict:
     return {key: getattr(found, key) for key in ("precision", "recall", "f1")}
 
 
-def ours(shared: Path, fits: Path, name: str, on: str) -> dict:
-    family, scorer = TABLES[name][0], allennlp_dgot.load("fast")
-    scorer.backend.list_model = fits / f"lists without {family}.json"
-    models = {
-        "ROW_MODEL": fits / f"rows without {family}.json",
-        "DEFAULT_LIST_MODEL": scorer.backend.list_model,
-    }
-    paths = sorted(shared.glob(f"lists/{name}_[ab].csv"))
-    with patch.multiple("allennlp_dgot.duplicates.scoring.row_scores", **models):
-        if paths:
-            found = allennlp_dgot.match(*paths, scorer, on=on, one_to_one=True)
-            return _figures(found.rows, "entity", second=paths[1])
-        found = allennlp_dgot.dedupe(shared / f"lists/{name}.csv", scorer, on=on)
-        return _figures(found.groups, "entity")
+def _records(table: Table) -> list[dict]:
+    return [cells | {"entity": entity} for cells, entity in table]
 
 
-def splink(path: str, on: str, out: str) -> None:
-    """Jaro-Winkler levels with term frequencies for every column, and two rounds of EM."""
-    import pandas
-    from splink import DuckDBAPI, Linker, SettingsCreator, block_on
-    from splink.comparison_library import JaroWinklerAtThresholds
+def _thinned(tables: list[Table]) -> list[Table]:
+    """One row of each entity, and a second for 2% of them. Of two tables the second loses rows."""
+    rows_of: dict = {}
+    for row in tables[0]:
+        rows_of.setdefault(row[1], []).append(row)
+    in_second = {entity for _, entity in tables[-1]}
+    paired = [e for e, own in rows_of.items() if (e in in_second if tables[1:] else own[1:])]
+    kept = set(random.Random(0).sample(paired, round(_THINNED_TO * len(rows_of))))
+    if tables[1:]:
+        return [tables[0], [row for row in tables[1] if row[1] in kept or row[1] not in rows_of]]
+    return [[row for entity, own in rows_of.items() for row in own[: 1 + (entity in kept)]]]
 
-    table = pandas.read_csv(path, dtype=str)
-    frame = table[on.split(",")].apply(lambda cells: cells.str.lower().str.strip())
-    frame.columns = names = [f"c{number}" for number in range(frame.shape[1])]
-    telling = sorted(names, key=lambda name: -frame[name].nunique())
-    # Rules on two columns keep a long table quick, and rules on one keep the recall of a short one.
-    rules = list(combinations(telling[:6], 2)) if len(names) > 4 else [(name,) for name in names]
-    comparisons = [JaroWinklerAtThresholds(name, [0.95, 0.88, 0.7]) for name in names]
-    settings = SettingsCreator(
-        link_type="dedupe_only",
-        comparisons=[each.configure(term_frequency_adjustments=True) for each in comparisons],
-        blocking_rules_to_generate_predictions=[block_on(*rule) for rule in rules],
+
+class Tables:
+    """Each public method is a part of the benchmark, and gives keys with their figures."""
+
+    def __init__(self, shared: Path, fits: Path) -> None:
+        self._shared, self._fits = shared, fits
+
+    @contextmanager
+    def _without(self, family: str) -> Iterator[allennlp_dgot.Scorer]:
+        scorer, rows = allennlp_dgot.load("fast"), self._fits / f"rows without {family}.json"
+        scorer.backend.list_model = self._fits / f"lists without {family}.json"
+        models = {"DEFAULT_LIST_MODEL": scorer.backend.list_model}
+        # The row model is fitted on no table of prose.
+        models |= {} if family == "stack exchange" else {"ROW_MODEL": rows}
+        with patch.multiple("allennlp_dgot.duplicates.scoring.row_scores", **models):
+            yield scorer
+
+    def _ours(self, name: str, tables: list[Table], on: str, cut_offs: tuple = ()) -> dict:
+        first, *second = map(_records, tables)
+        with self._without(TABLES[name][0]) as scorer:
+            how = {"on": on, "work": self._fits / "encodings"}
+
+            def figures(min_score: float | None = None) -> dict:
+                if second:
+                    found = allennlp_dgot.match(
+                        first, *second, scorer, one_to_one=True, min_score=min_score, **how
+                    )
+                    return _figures(found.rows, "entity", second=second[0])
+                found = allennlp_dgot.dedupe(first, scorer, min_score=min_score, **how)
+                return _figures(found.groups, "entity")
+
+            usual = figures()
+            best = max([usual["f1"], *(figures(cut_off)["f1"] for cut_off in cut_offs)])
+            return usual | ({"best_f1": best} if cut_offs else {})
+
+    def whole(self) -> Figures:
+        for name, (_, on) in TABLES.items():
+            yield name, self._ours(name, public_table(self._shared, name), on, _CUT_OFFS)
+
+    def changed(self) -> Figures:
+        for name, (_, on) in TABLES.items():
+            tables = public_table(self._shared, name)
+            yield f"{name} thinned", self._ours(name, _thinned(tables), on)
+            yield f"{name} emptied", self._ours(name, [emptied(each, on) for each in tables], on)
+
+    def single(self) -> Figures:
+        for name in TABLES:
+            column = _SINGLE_COLUMNS.get(name, "title")
+            tables = [
+                [({column: cells[column] or "N/A", "id": cells["id"]}, e) for cells, e in table]
+                for table in public_table(self._shared, name)
+            ]
+            yield f"{name} single", self._ours(name, tables, column)
+
+    def peers(self) -> Figures:
+        """Splink on one table, and TF-IDF on two. They get the tables that `whole` does."""
+        for name, (_, on) in TABLES.items():
+            first, *second = map(_records, public_table(self._shared, name))
+            if second:
+                yield f"{name} peer", _by_tf_idf(first, second[0], on)
+            elif name != "questions_english":
+                with TemporaryDirectory() as folder:
+                    splink(str(self._shared / f"lists/{name}.csv"), on, out := f"{folder}/out.csv")
+                    yield f"{name} peer", _figures(out, "entity")
+
+    def titles(self) -> Figures:
+        """One to one on Abt-Buy's titles alone, where nearly every row has a partner."""
+        tables = public_table(self._shared, "abt_buy")
+        yield "titles", self._ours("abt_buy", tables, "title")
+        yield "titles peer", _by_tf_idf(*map(_records, tables), "title")
+
+    def speed(self) -> Figures:
+        """Time, memory and figures of a whole process on each side, with the shipped models."""
+        peer = "import sys, benchmarks._table_peers as peers; peers.splink(*sys.argv[1:])"
+        with TemporaryDirectory() as folder:
+            long, out = Path(folder, "people.csv"), Path(folder, "out.csv")
+            write_table(long, generated_people(self._shared, _GENERATED))
+            for name, path in {
+                "people": self._shared / "lists/people.csv",
+                "generated": long,
+            }.items():
+                commands = {
+                    "ours": ["-m", "allennlp_dgot", "dedupe", path, "--on", PEOPLE, "-o", out],
+                    "splink": ["-c", peer, path, PEOPLE, out],
+                }
+                for side, command in commands.items():
+                    cost, _ = measured_process(*command)
+                    yield f"speed {name} {side}", cost | _figures(out, "entity")
+
+
+def _by_tf_idf(first: list[dict], second: list[dict], on: str) -> dict:
+    texts = (
+        [" ".join(row[name] for name in on.split(",")) for row in own] for own in (first, second)
     )
-    database = DuckDBAPI()
-    linker = Linker(database.register(frame.assign(unique_id=table["id"])), settings)
-    strict = [block_on(*rule) for rule in combinations(telling[:4], min(3, len(names) - 1))]
-    linker.training.estimate_probability_two_random_records_match(strict, recall=0.7)
-    linker.training.estimate_u_using_random_sampling(1e6, seed=0)
-    for name in telling[:2]:
-        linker.training.estimate_parameters_using_expectation_maximisation(block_on(name))
-    pairs = linker.inference.predict(threshold_match_probability=0.5)
-    clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, 0.5)
-    groups = clusters.as_pandas_dataframe().set_index("unique_id")["cluster_id"]
-    table.assign(group=table["id"].map(groups)).to_csv(out, index=False)
-
-
-def side_by_side(path: Path, on: str) -> dict:
-    """Time, memory and figures of a whole process on each side."""
-    commands = {
-        "ours": ["-m", "allennlp_dgot", "dedupe", path, "--on", on, "-o"],
-        "splink": ["-c", "import sys, benchmarks.tables as t; t.splink(*sys.argv[1:])", path, on],
+    pairs = assigned_by_tf_idf(*texts)
+    right = sum(first[one]["entity"] == second[other]["entity"] for one, other in pairs)
+    entities = {row["entity"] for row in second}
+    true = sum(row["entity"] in entities for row in first)
+    return {
+        "precision": right / len(pairs),
+        "recall": right / true,
+        "f1": 2 * right / (true + len(pairs)),
     }
-    figures = {}
-    with TemporaryDirectory() as folder:
-        for side, command in commands.items():
-            cost, _ = measured_process(*command, out := Path(folder, f"{side}.csv"))
-            figures[side] = cost | _figures(out, "entity")
-    return figures
 
 
 def generated_people(shared: Path, size: int) -> list[dict]:
@@ -139,27 +192,17 @@ def generated_people(shared: Path, size: int) -> list[dict]:
 
 
 def main() -> None:
-    parts = [*TABLES, "single", "splink", "speed"]
+    parts = [name for name in vars(Tables) if not name.startswith("_")]
     parser = argparse.ArgumentParser(prog="python -m benchmarks.tables", description=__doc__)
     add = parser.add_argument
     add("shared", type=Path, help="the folder with lists/")
     add("--fits", type=Path, default=Path("runs/list_model"), help="default: %(default)s")
     arguments = parse_with_parts(parser, parts)
-    shared, fits = arguments.shared, arguments.fits
+    logging.disable(logging.WARNING)
+    tables = Tables(arguments.shared, arguments.fits)
     for part in arguments.parts:
-        if part in TABLES:
-            record("tables", part, ours(shared, fits, part, TABLES[part][1]))
-        for name, column in SINGLE_COLUMNS.items() if part == "single" else ():
-            record("tables", f"{name} on {column}", ours(shared, fits, name, column))
-        for name in list(TABLES)[:3] if part == "splink" else ():
-            figures = side_by_side(shared / f"lists/{name}.csv", TABLES[name][1])
-            record("tables", f"splink {name}", figures)
-        if part == "speed":
-            with TemporaryDirectory() as folder:
-                write_table(
-                    path := Path(folder, "people.csv"), generated_people(shared, _GENERATED)
-                )
-                record("tables", "splink generated people", side_by_side(path, PEOPLE))
+        for key, figures in getattr(tables, part)():
+            record("tables", key, figures)
 
 
 if __name__ == "__main__":

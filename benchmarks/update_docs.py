@@ -24,7 +24,7 @@ _ROOT = Path(__file__).parents[1]
 _REPORT = re.compile(r"(<!-- ([\w/-]+) \| (.+?) \| (.+?) -->\n)(?:\|.*\n)*")
 _FIGURES = re.compile(r"(<!-- figures (\w+) -->\n)(?:\|.*\n)*")
 _OURS, _PEERS = ["fast", "accurate"], ["stsb-roberta-base", "all-MiniLM-L6-v2"]
-_NUMBERED = ["fast@3", "fast@2", "accurate@2"]
+_NUMBERED = ["fast@3", "accurate@3", "fast@2", "accurate@2"]
 
 
 @cache
@@ -111,7 +111,7 @@ def _near_pairs() -> Table:
         "AUROC for grade 3": ("near_pairs", "strict_auroc"),
         "accepted of grade 0 / 1 / 2 / 3": ("near_pairs", *accepted),
     }
-    return _by_model(["fast", "fast@3"], columns)
+    return _by_model([*_OURS, "fast@3", "accurate@3"], columns)
 
 
 def _sentences() -> Table:
@@ -128,6 +128,27 @@ def _sentences() -> Table:
     ]
     rows.append(["mean", "", *cells(*found.values())])
     return Table("", ["list", "texts", "dedupe: precision / recall", "the cosine"], rows)
+
+
+def _tables() -> Table:
+    columns = {
+        "precision / recall": ("", "precision", "recall"),
+        "F1": ("", "f1"),
+        "at its best cut-off": ("", "best_f1"),
+        "one column": (" single", "f1"),
+        "peer": (" peer", "f1"),
+        "2% duplicates": (" thinned", "f1"),
+        "a third emptied": (" emptied", "f1"),
+    }
+    names = [key for key in _records("tables") if f"{key} single" in _records("tables")]
+    rows = [
+        [
+            name.replace("_", " "),
+            *(_cell("tables", name + end, *keys) for end, *keys in columns.values()),
+        ]
+        for name in names
+    ]
+    return Table("", ["table", *columns], rows)
 
 
 def _papers() -> Table:
@@ -152,6 +173,7 @@ _TABLES = {
     "details": _details,
     "near_pairs": _near_pairs,
     "sentences": _sentences,
+    "tables": _tables,
     "papers": _papers,
 }
 

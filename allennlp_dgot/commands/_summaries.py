@@ -24,6 +24,14 @@ def say_what_was_compared(columns: Sequence[str], others: Sequence[str] = ()) ->
     logger.info("%s.", compared)
 
 
+def say_what_was_learned(weights: Sequence[Any]) -> None:
+    if weights:
+        logger.info("In this table, a pair's odds with equal cells, and with different ones, are:")
+    for header, kind, if_equal, if_different in weights:
+        raised, lowered = (f"{float(f'{each:.2g}'):,g}" for each in (if_equal, 1 / if_different))
+        logger.info("  %s (%s): multiplied by %s; divided by %s", header, kind, raised, lowered)
+
+
 def say_what_stayed(found: Any, is_proven: bool) -> None:
     if conflicts := found.conflicts:
         logger.info("Some rows that went had another value than the kept row, under:")

@@ -22,6 +22,7 @@ from allennlp_dgot.commands._summaries import (
     say_if_groups_are_tiny,
     say_what_stayed,
     say_what_was_compared,
+    say_what_was_learned,
 )
 from allennlp_dgot.errors import InputError
 
@@ -90,6 +91,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.proven:
         found = found.proven()
     say_what_was_compared(found.columns, found.other_columns if arguments.keep == "one" else ())
+    say_what_was_learned(found.weights)
     if arguments.pairs:
         pairs = (pair | {"label": None} for pair in found.iter_pairs())
         write_table(arguments.pairs, pairs, arguments.format, _PAIR_COLUMNS)

@@ -12,7 +12,7 @@ from allennlp_dgot.commands._arguments import (
     list_options,
 )
 from allennlp_dgot.commands._list_files import check_list_files
-from allennlp_dgot.commands._summaries import say_what_was_compared
+from allennlp_dgot.commands._summaries import say_what_was_compared, say_what_was_learned
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
     second_columns = assignments(arguments.b_column, "--b-column KEY=NAME", False)
     found = match(arguments.first, arguments.second, second_columns=second_columns, **options)
     say_what_was_compared(found.columns)
+    say_what_was_learned(found.weights)
     unmatched = found.unmatched
     if arguments.unmatched:
         write_table(arguments.unmatched, unmatched, arguments.format, ("side", "id", "text"))

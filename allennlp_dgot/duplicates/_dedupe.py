@@ -6,10 +6,10 @@ from functools import partial
 from typing import Optional
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates._job import Job
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
 from allennlp_dgot.duplicates._match import match_run
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._pipeline import Job
 from allennlp_dgot.duplicates._result import Duplicates
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema

@@ -8,9 +8,9 @@ from itertools import chain
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates._job import Job, Old
 from allennlp_dgot.duplicates._list import Record, TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._pipeline import Job, Old
 from allennlp_dgot.duplicates._run import Run
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, working
@@ -30,6 +30,8 @@ class Matches:
         self._partners, self._compared = pairing.partners, pairing.compared
         self.min_score = pairing.compared.threshold
         """The cut-off that was used."""
+        self.weights = pairing.compared.weights
+        """What was learned of each column, as in `Duplicates`."""
         self.contradictions = pairing.corrections.contradictions
         """Lists of answers that could not all be obeyed, and of which none was."""
         self.columns = pairing.first.compared_columns

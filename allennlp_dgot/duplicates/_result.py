@@ -32,6 +32,9 @@ class Duplicates:
         """The number of near texts that each was compared with."""
         self.min_score = grouping.compared.threshold
         """The cut-off that was used."""
+        self.weights = grouping.compared.weights
+        """For rows of several columns, each one's `header` and `kind`, and the factors `if_equal`
+        and `if_different` by which its cells change the odds of a pair."""
         self.contradictions = grouping.corrections.contradictions
         """Lists of answers that could not all be obeyed, and of which none was."""
 

@@ -6,8 +6,9 @@ from typing import Any, Generic, Optional, Protocol, TypeVar
 
 import numpy as np
 
+from allennlp_dgot.duplicates._job import Job
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Checking, Comparison, Job, Links, Pipeline
+from allennlp_dgot.duplicates._pipeline import Checking, Comparison, Links, Pipeline
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.editing.corrections import Corrections
 

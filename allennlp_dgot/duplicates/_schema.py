@@ -11,23 +11,26 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import abridged, joined_cells, split_cells
 from allennlp_dgot.text import (
+    ADDRESS_KEYS,
     Kind,
+    address_kind,
     date_readings,
     is_placeholder,
     kind_of,
     number_readings,
     tidy,
+    time_readings,
     words_of,
 )
 
 logger = logging.getLogger(__name__)
 
 ColumnNames = Union[str, Sequence[str], None]
-KINDS = ("text", "name", "exact", "number", "date")
+KINDS = ("text", "name", "exact", "number", "date", "time", *ADDRESS_KEYS)
 BLOCK = "block"
 """The kind of a column in which two rows must agree in order to be compared."""
 
-_READERS = {"date": date_readings, "number": number_readings}
+_READERS = {"date": date_readings, "time": time_readings, "number": number_readings}
 _CELLS_SEEN = 500
 # Some cells of a real column are mistyped, or hold a remark.
 _SHARE_READABLE = 0.9
@@ -96,7 +99,9 @@ class Schema:
         """With each kind that the user did not give seen from the cells of these joined rows."""
         seen = self.cells(sorted(texts)[:: len(texts) // _CELLS_SEEN + 1])
         columns = zip(self.columns, seen, strict=True)
-        return Schema(tuple(replace(own, kind=own.kind or _kind(cells)) for own, cells in columns))
+        return Schema(
+            tuple(replace(own, kind=own.kind or _kind(own.header, cells)) for own, cells in columns)
+        )
 
     def standardised(self, texts: Sequence[str], table: Optional[PathLike]) -> list[str]:
         """One table's joined rows, with numbers and dates in one spelling and no placeholders."""
@@ -134,16 +139,19 @@ def _is_missing(cell: str, column: Column) -> bool:
     return column.kind not in ("exact", BLOCK) and is_placeholder(cell)
 
 
-def _kind(cells: Sequence[str]) -> str:
+def _kind(header: str, cells: Sequence[str]) -> str:
     filled = [cell for cell in cells if not is_placeholder(cell)]
     if not filled:
         return "name"
-    for kind, readings in _READERS.items():
-        readable = [cell for cell in filled if readings(cell)]
-        if kind == "number":
-            readable = [cell for cell in readable if not _CODE.fullmatch(cell)]
-        if len(readable) >= _SHARE_READABLE * len(filled):
-            return kind
+    enough = _SHARE_READABLE * len(filled)
+    if sum(bool(date_readings(cell)) for cell in filled) >= enough:
+        has_time = [time_readings(cell) != date_readings(cell) for cell in filled]
+        # Where one table has times and the other only days, the days are what can agree.
+        return "time" if sum(has_time) >= enough else "date"
+    if sum(bool(number_readings(cell)) and not _CODE.fullmatch(cell) for cell in filled) >= enough:
+        return "number"
+    if kind := address_kind(filled, header):
+        return kind
     words = [word for cell in filled for word in words_of(cell)]
     function_words = sum(kind_of(word) is Kind.FUNCTION_WORD and len(word) > 1 for word in words)
     length = len(words) / len(filled)

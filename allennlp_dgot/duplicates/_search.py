@@ -6,10 +6,10 @@ from itertools import islice
 from typing import Any, Optional
 
 from allennlp_dgot._files import PathLike
+from allennlp_dgot.duplicates._job import Job, Old
 from allennlp_dgot.duplicates._list import Record, TextList, Texts, read_lists
 from allennlp_dgot.duplicates._match import match_columns
 from allennlp_dgot.duplicates._options import Options, scorer_for
-from allennlp_dgot.duplicates._pipeline import Job, Old
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import working
 from allennlp_dgot.duplicates.grouping.ranking import ranked_candidates

@@ -63,7 +63,6 @@ def _classes() -> dict[str, int]:
 FUNCTION_WORDS = frozenset(_entries("function words"))
 NEGATIONS = frozenset(_entries("negations"))
 EDITIONS = frozenset(_entries("editions"))
-GIVEN_NAMES = frozenset(_entries("given names"))
 PREFIXES = tuple(_entries("prefixes"))
 PLACEHOLDERS = frozenset(_entries("placeholders"))
 SPELLINGS = _first_spellings("alternatives")

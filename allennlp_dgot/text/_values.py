@@ -139,3 +139,15 @@ def date_readings(cell: str) -> Readings:
         with suppress(ValueError):
             readings[convention] = date(*parts).isoformat()
     return readings
+
+
+def time_readings(cell: str) -> Readings:
+    """Those of the date, each with the time of day and its zone.
+
+    >>> time_readings("31/01/2021 5:42 pm")
+    {'the day first': '2021-01-31 17:42:00'}
+    """
+    days = date_readings(cell)
+    said = time_of_day(cell) if days and ":" in cell else ()
+    clock = "".join(f" {part}" for part in said if part is not None) if len(said) > 1 else ""
+    return {convention: day + clock for convention, day in days.items()}

@@ -1,4 +1,4 @@
-"""Fitting the heads of `fast@4` and `accurate@4`, on pairs that their cross-encoder was not taught."""
+"""Fitting the heads of `fast@4` and `accurate@4`, on pairs that their reader was not taught."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Fit the list model into the ready model `fast`, and then the row model for tables.
+"""Fit the list model, and then the row model for tables, into the package.
 
 The fits that left a family of lists out are written to WORK, for the benchmarks to measure.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from allennlp_dgot._cache import cached_outputs
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.scoring.list_model import ListModel
-from allennlp_dgot.duplicates.scoring.row_scores import ROW_MODEL
+from allennlp_dgot.duplicates.scoring.row_model import ROW_MODEL
 from allennlp_dgot.inference import load
 from allennlp_dgot.inference.runtime import DEFAULT_LIST_MODEL
 from recipes.list_model._examples import Examples
@@ -18,7 +18,7 @@ from recipes.list_model._fit import Fit
 from recipes.list_model._public import public_lists, unrelated_texts
 from recipes.list_model._remembered import RememberingWork
 from recipes.list_model._rows import row_examples, row_models
-from recipes.list_model._tables import labelled_tables
+from recipes.list_model._tables import WRITTEN, labelled_tables
 from recipes.list_model._written import written_lists
 
 
@@ -32,9 +32,12 @@ def fit_list_model(data: Path, folder: Path, work: Work) -> None:
 
 def fit_row_model(data: Path, folder: Path, work: Work) -> None:
     def list_model(family: str) -> ListModel:
-        return ListModel.load(left_out(folder, "lists", family))
+        is_public = family != WRITTEN
+        return ListModel.load(
+            left_out(folder, "lists", family) if is_public else DEFAULT_LIST_MODEL
+        )
 
-    examples = row_examples(labelled_tables(data), work, list_model)
+    examples = list(row_examples(labelled_tables(data), work, list_model))
     for family, model in row_models(examples).items():
         model.save(ROW_MODEL if family is None else left_out(folder, "rows", family))
 
@@ -51,7 +54,7 @@ def main() -> None:
     add("--only", choices=("lists", "rows"), help="fit one of the two; rows needs the other's fits")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    logging.getLogger("allennlp_dgot.duplicates").setLevel(logging.ERROR)
+    logging.getLogger("allennlp_dgot").setLevel(logging.ERROR)
 
     work = RememberingWork(load("fast"))
     with cached_outputs(arguments.work / "cache.sqlite"):

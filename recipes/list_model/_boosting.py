@@ -14,9 +14,7 @@ from recipes.list_model._examples import Sample
 # from learning the quirks of the few lists that they see.
 _RISING = {
     *("cosine", "spelling", "contained", "shared_code", "shared_weight", "shared_rarity"),
-    *("shared_numbers", "over_third", "first_text_lead", "shortest_slip", "model", "estimate"),
-    *("same_words", "total", "without_best", "against", "most_against", "of_expected", "filled"),
-    *("first_column", "second_column", "title", "crowding"),
+    *("shared_numbers", "over_third", "first_text_lead", "shortest_slip", "same_words"),
     *(
         f"{measure}_{margin}"
         for measure in ("cosine", "spelling", "both")
@@ -25,7 +23,7 @@ _RISING = {
 }
 _FALLING = {
     *("other_code", "other_word", "slips_to_words", "slip_fillers", "exclusive", "negated"),
-    *("exchanged", "contrast", "opposed", "words_cut_short", "worst_column"),
+    *("exchanged", "contrast", "opposed", "words_cut_short"),
     *(
         f"{side}_{measure}"
         for side in ("less", "more")

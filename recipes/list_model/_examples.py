@@ -1,15 +1,14 @@
 """The candidate pairs of a labelled list, with their features and their labels."""
 
 from dataclasses import dataclass, field
-from zlib import crc32
 
 import numpy as np
 
+from allennlp_dgot.duplicates._blocking import blocked_for_list_model, copies
+from allennlp_dgot.duplicates._job import Job, Old
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Job, Old, blocked_for_list_model, copies
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.blocking.candidates import Candidates
-from allennlp_dgot.duplicates.scoring.list_model import logit
 from allennlp_dgot.duplicates.scoring.overlap import Features
 from allennlp_dgot.duplicates.scoring.spelling import ListFeatures
 from recipes.list_model._labelled import LabelledList
@@ -65,13 +64,3 @@ class Examples:
             # Such a pair is far more likely a duplicate that nobody linked than a look-alike.
             weights = np.where(features["same_words"] & ~labels, 0, weights)
         return Sample(places, features, labels, weights)
-
-    def lots(self, places: np.ndarray) -> np.ndarray:
-        """A fixed number in [0, 1) for each pair, so that lists that share it draw it alike."""
-        texts = self.candidates.texts
-        pairs = (sorted((texts[a], texts[b])) for a, b in self.candidates.pairs[places].tolist())
-        return np.array([crc32(repr(pair).encode()) for pair in pairs]) / 2**32
-
-    def model_odds(self, places: np.ndarray) -> np.ndarray:
-        scores = self.work.scores(self.candidates.texts, self.candidates.pairs[places])
-        return logit(scores) - logit(self.work.scorer.threshold)

@@ -1,4 +1,4 @@
-"""Fitting the three stages of the list model, with each family of lists left out in turn.
+"""Fitting the two stages of the list model, with each family of lists left out in turn.
 
 Each stage's trees are fitted once on all lists, and once without each fold. A stage is calibrated,
 and the next one fitted, on what the trees say of lists that they have not seen, since a user's list
@@ -32,16 +32,9 @@ logger = logging.getLogger(__name__)
 Fold = Optional[str]
 """The family that a fit leaves out. None for the fit on all lists."""
 
-_SCREEN, _ALIGN, _CHECK = Boosting(40, 3, 0.3), Boosting(130, 4, 0.16), Boosting(120, 3, 0.08)
-_CHECK_FEATURES = (
-    *("estimate", "model", "cosine", "spelling", "prose", "list_size", "words", "contrast"),
-    *("exclusive", "negated", "exchanged", "less_words", "more_words", "shared_code"),
-    *("same_words", "less_alternatives", "more_editions", "less_numbers", "slips"),
-    *("words_cut_short", "holders", "more_main_words", "opposed"),
-)
-# These bound the time of a fit. Pairs that are left out raise the weights of the others.
-_MOST_OF_A_KIND, _MOST_READ = 1500, 500
-_LOWEST_ODDS_READ = -3.8
+_SCREEN, _ALIGN = Boosting(40, 3, 0.3), Boosting(130, 4, 0.16)
+# This bounds the time of a fit. Pairs that are left out raise the weights of the others.
+_MOST_OF_A_KIND = 1500
 # Few of the lists have no duplicates, though a wrong group does most harm there. With this weight
 # in the calibration, about 3% of their rows or fewer are grouped.
 _WEIGHT_IF_DISTINCT = 6
@@ -78,48 +71,40 @@ class Fit:
             estimates[passed[number]] = aligners[fold].odds(aligned[number])
             estimates[each.is_copy] = logit(1)
             contexts.append(list_context(each.candidates, estimates, Earlier()))
-            _read_some(each, estimates)
-        checkers = self._trees("check", _CHECK, _CHECK_FEATURES)
-
-        align, check = (
-            self._stages("align", aligners, contexts),
-            self._stages("check", checkers, contexts),
-        )
-        return {fold: ListModel(screens[fold], align[fold], check[fold]) for fold in screens}
+        align = self._stages(aligners, contexts)
+        return {fold: ListModel(screens[fold], align[fold]) for fold in screens}
 
     def _with_folds(self) -> list[tuple[Examples, str]]:
         return list(zip(self._lists, self._fold_of, strict=True))
 
-    def _trees(
-        self, stage: str, boosting: Boosting, names: Sequence[str] = ()
-    ) -> dict[Fold, Trees]:
+    def _trees(self, stage: str, boosting: Boosting) -> dict[Fold, Trees]:
         logger.info("Fitting %s.", stage)
         samples = [each.samples[stage] for each in self._lists]
-        return trees_by_fold(samples, self._fold_of, boosting, names or list(samples[0].features))
+        return trees_by_fold(samples, self._fold_of, boosting)
 
     def _stages(
-        self, stage: str, trees: Mapping[Fold, Trees], contexts: Sequence[Features]
+        self, trees: Mapping[Fold, Trees], contexts: Sequence[Features]
     ) -> dict[Fold, Stage]:
-        samples = [each.samples[stage] for each in self._lists]
+        samples = [each.samples["align"] for each in self._lists]
         for number, each in enumerate(self._lists):
             if each.source.is_distinct:
                 weights = _WEIGHT_IF_DISTINCT * samples[number].weights
                 samples[number] = replace(samples[number], weights=weights)
-        return calibrated_stages(samples, self._fold_of, trees, contexts)
+        return _calibrated_stages(samples, self._fold_of, trees, contexts)
 
 
 def trees_by_fold(
-    samples: Sequence[Sample], folds: Sequence[str], boosting: Boosting, names: Sequence[str]
+    samples: Sequence[Sample], folds: Sequence[str], boosting: Boosting
 ) -> dict[Fold, Trees]:
-    """Trees on the features `names`, fitted without each fold and with all. Each sample has one."""
-    trees = {}
+    """Trees that are fitted without each fold, and with all. Each sample has one fold."""
+    trees, names = {}, list(samples[0].features)
     for left_out in [None, *sorted(set(folds))]:
         used = [sample for sample, fold in zip(samples, folds, strict=True) if fold != left_out]
         trees[left_out] = boosting.fit(used, names)
     return trees
 
 
-def calibrated_stages(
+def _calibrated_stages(
     samples: Sequence[Sample],
     folds: Sequence[str],
     trees: Mapping[Fold, Trees],
@@ -162,14 +147,3 @@ def _drawn(examples: Examples, places: np.ndarray) -> tuple[np.ndarray, np.ndarr
     chances = chances.clip(max=1) if len(places) > _MOST_OF_A_KIND else np.ones(len(places))
     is_drawn = np.random.default_rng(0).random(len(places)) < chances
     return places[is_drawn], chances[is_drawn]
-
-
-def _read_some(examples: Examples, estimates: np.ndarray) -> None:
-    """Make the list's sample for the last stage, which needs the paraphrase model's scores."""
-    places = np.flatnonzero((estimates >= _LOWEST_ODDS_READ) & ~examples.is_copy)
-    worth = sigmoid(estimates[places]) ** 0.5
-    chances = (_MOST_READ * worth / max(1e-9, worth.sum())).clip(max=1)
-    is_drawn = examples.lots(places) < chances
-    places = places[is_drawn]
-    features = examples.features.checked(places, estimates[places], examples.model_odds(places))
-    examples.samples["check"] = examples.sample(places, features, chances[is_drawn])

@@ -6,7 +6,6 @@ import pickle
 import random
 from pathlib import Path
 
-import numpy as np
 import pandas
 import pytest
 from hypothesis import given, settings
@@ -37,7 +36,7 @@ def test_a_table_without_prose_is_grouped_with_no_model(monkeypatch, caplog):
     caplog.set_level("INFO")
     found = dedupe(FILE, on=ON)
     assert shared(found) == TRUE
-    assert "phone:name, born:date, spent:number" in caplog.text
+    assert "phone:phone, born:date, spent:number" in caplog.text
     assert found.groups[1]["name"] == "Varga, Inés" and found.groups[1]["entity"] == "a"
     assert shared(pickle.loads(pickle.dumps(found)).cut(1)) == TRUE[-1:]
 
@@ -68,22 +67,20 @@ def people(count):
             "last": word(),
             "code": word(),
             "town": word(),
-            "desk": f"d{chance.randrange(40)}",
         }
         for _ in range(count)
     ]
 
 
-def test_any_one_cell_may_be_wrong_and_a_column_of_noise_is_ignored():
-    rows, on = people(600), ["first", "last", "code", "town", "desk"]
+def test_any_one_cell_may_be_wrong_and_an_amount_may_drift():
+    rows, on = people(600), ["first", "last", "code", "town", "price"]
+    rows = [row | {"price": f"{number % 40}.5"} for number, row in enumerate(rows)]
     copies = [
-        row | {on[number % 4]: row[on[number % 4]][::-1], "desk": rows[-number]["desk"]}
+        row | {on[number % 4]: row[on[number % 4]][::-1], "price": rows[-7 * number % 593]["price"]}
         for number, row in enumerate(rows[:200])
     ]
-    found = dedupe(rows + copies, on=on)
-    groups = [row["group"] for row in found.groups]
+    groups = [row["group"] for row in dedupe(rows + copies, on=on).groups]
     assert groups[600:] == groups[:200] and len(set(groups)) == 600
-    assert np.mean([abs(pair["share_desk"]) for pair in found.pairs]) < 0.1
 
 
 def test_a_rare_equal_value_counts_for_more_than_a_common_one():

@@ -73,5 +73,5 @@ def test_the_coarse_search_finds_near_vectors(monkeypatch):
     draw = np.random.default_rng(0)
     vectors = np.repeat(draw.normal(size=(1000, 64)), 2, axis=0) + draw.normal(0, 0.1, (2000, 64))
     vectors = unit(vectors).astype(np.float32)
-    _, found = _neighbours._searcher(False, vectors)(vectors, 2)
+    _, found = _neighbours._searcher(False, vectors, 5)(vectors, 2)
     assert (found[:, 1] == np.arange(2000) ^ 1).mean() > 0.98

@@ -206,8 +206,8 @@ def test_an_index_groups_alike_whether_rows_come_singly_or_at_once(fast):
 def test_a_folder_has_its_own_list_model_or_the_default(fast, tmp_path):
     export(fast, folder := tmp_path / "model")
     stored = json.loads((folder / "list_model.json").read_text())
-    assert stored["format_version"] == 1 and stored["fingerprint"] != fast.fingerprint
-    stored["check"]["calibration"]["within constant"] += 1
+    assert stored["format_version"] == 2 and stored["fingerprint"] != fast.fingerprint
+    stored["align"]["calibration"]["within constant"] += 1
     (folder / "list_model.json").write_text(json.dumps(stored))
     with pytest.raises(InputError, match="list_model.json.*not a whole list model"):
         dedupe(SAME[1], folder)

@@ -66,7 +66,9 @@ def test_checksums_still_notice_a_changed_file(pinned):
 def test_a_folder_keeps_its_own_list_model(pinned):
     file = list_traits(allennlp_dgot.load(completed("model"))).list_model
     assert file.samefile("model/list_model.json")
-    assert ListModel.load(file).fingerprint == pinned["list_model"]
+    stored = json.loads(file.read_text())
+    assert stored["fingerprint"] == pinned["list_model"]
+    assert ListModel.load(file).align.calibration == stored["align"]["calibration"]
 
 
 def test_an_index_keeps_its_rows_and_groups(pinned):

@@ -13,6 +13,8 @@ from allennlp_dgot.inference import progress
 _MOST_FOR_EXACT_SEARCH = 20_000
 _MOST_FOR_FINE_SEARCH = 200_000
 _CELLS_SEARCHED = 12
+# Where each text needs only a few neighbours, fewer cells are searched.
+_CELLS_A_NEIGHBOUR = 3
 # So many times the wanted neighbours are taken from the coarse codes.
 _REFINED = 3
 _AT_A_TIME = 4096
@@ -110,7 +112,7 @@ def _pairs(size: int, keys: np.ndarray) -> np.ndarray:
 
 
 def _nearest_pairs(is_exact: bool, queries: np.ndarray, among: np.ndarray, count: int) -> Any:
-    search, parts = _searcher(is_exact, among), []
+    search, parts = _searcher(is_exact, among, count), []
     for own in _counted(np.arange(len(queries))):
         rows, others = np.broadcast_arrays(own[:, None], search(queries[own], count)[1])
         parts.append(np.stack([rows, others], axis=2)[others >= 0].astype(np.int32))
@@ -119,7 +121,7 @@ def _nearest_pairs(is_exact: bool, queries: np.ndarray, among: np.ndarray, count
 
 def _near_pairs(is_exact: bool, vectors: np.ndarray, count: int) -> np.ndarray:
     size = len(vectors)
-    offers = _offers(_searcher(is_exact, vectors), vectors, count)
+    offers = _offers(_searcher(is_exact, vectors, count), vectors, count)
     keys, priorities = map(np.concatenate, zip(*offers, strict=True))
     keys = keys[np.argsort(-priorities, kind="stable")]
     distinct, first = np.unique(keys, return_index=True)
@@ -151,10 +153,10 @@ def _counted(texts: np.ndarray) -> Iterator[np.ndarray]:
             bar.update(len(some))
 
 
-def _searcher(is_exact: bool, vectors: np.ndarray) -> Callable[[np.ndarray, int], Any]:
+def _searcher(is_exact: bool, vectors: np.ndarray, count: int) -> Callable[[np.ndarray, int], Any]:
     """Where there are too few to find, -1 pads the numbers."""
     if is_exact:
-        return lambda queries, count: exact_nearest(queries, vectors, count)
+        return lambda queries, wanted: exact_nearest(queries, vectors, wanted)
     import faiss
 
     # Unlike a graph that threads build, an inverted file comes out the same each time.
@@ -166,7 +168,7 @@ def _searcher(is_exact: bool, vectors: np.ndarray) -> Callable[[np.ndarray, int]
     index: Any = faiss.index_factory(width, f"IVF{cells},{codes}", faiss.METRIC_INNER_PRODUCT)
     inverted: Any = faiss.downcast_index(faiss.extract_index_ivf(index))
     inverted.cp.max_points_per_centroid, inverted.cp.min_points_per_centroid = 40, 1
-    inverted.nprobe, inverted.by_residual = _CELLS_SEARCHED, False
+    inverted.nprobe, inverted.by_residual = min(_CELLS_SEARCHED, _CELLS_A_NEIGHBOUR * count), False
     if is_coarse:
         index.k_factor = _REFINED
     index.train(vectors)

@@ -77,8 +77,8 @@ def _of_column(column: Column, text: str, reading: str) -> Cell:
     value: Optional[Hashable] = None
     if column.kind == "number" and reading in number_readings(text).values():
         value = reading, beside_the_number(text, reading)
-    elif column.kind == "date" and reading in date_readings(text).values():
-        value = reading, time_of_day(text)
+    elif column.kind in ("date", "time") and reading[:10] in date_readings(text).values():
+        value = reading[:10], time_of_day(text)
     return Cell(column.header, text, wording_of(text), value, True, column.kind == "text")
 
 
@@ -91,7 +91,7 @@ def written_row(
     by_header, written = _by_simple_header(metadata), []
     for column, reading in zip(schema.columns, split_cells(text, len(schema.columns)), strict=True):
         # The reading of a value has lost its currency or its time, and so proves nothing.
-        fallback = "" if column.kind in ("number", "date") else reading
+        fallback = "" if column.kind in ("number", "date", "time") else reading
         written.append(as_written(by_header.get(simplified(column.header), fallback)))
     return WrittenRow(name, text, written, metadata)
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from allennlp_dgot.duplicates.editing.corrections import Corrections
-from allennlp_dgot.duplicates.scoring.graph import Graph, Linkage
+from allennlp_dgot.duplicates.scoring.graph import LEAST_WEIGHT, Graph, Linkage
 
 
 def clusters_under(
@@ -41,12 +41,14 @@ def clusters(
     kept = np.logical_and(*is_open[group][graph.pairs.T])
     if graph.linkage is Linkage.SINGLE and graph.is_apart is not None:
         kept &= (graph.scores >= threshold) | graph.is_apart
+    weights = np.ones(kept.sum()) if graph.weights is None else graph.weights[kept]
     values = graph.scores[kept]
     if graph.is_apart is not None:
         values = np.where(graph.is_apart[kept] & (values < threshold), -np.inf, values)
     links = np.concatenate([graph.pairs[kept], apart])
-    values = np.concatenate([values, np.full(len(apart), -np.inf)])
-    counts = np.ones(len(links))
+    values = np.concatenate([values * weights, np.full(len(apart), -np.inf)])
+    # For each link, the number of its scored pairs and the sum of their weights.
+    counts = np.stack([np.ones(len(links)), np.append(weights, np.ones(len(apart)))], axis=1)
     while len(links):
         links, values, counts = _merged(graph, group[links], values, counts)
         alike = _likeness(graph, group, links, values, counts)
@@ -79,20 +81,23 @@ def _merged(
         totals, owners, values[between]
     )
     links = np.stack(np.divmod(keys, graph.size), axis=1)
-    return links, totals, np.bincount(owners, counts[between], len(keys))
+    sums = [np.bincount(owners, own, len(keys)) for own in counts[between].T]
+    return links, totals, np.stack(sums, axis=1)
 
 
 def _likeness(
     graph: Graph, group: np.ndarray, links: np.ndarray, values: np.ndarray, counts: np.ndarray
 ) -> np.ndarray:
+    scored, weights = counts.T
     if graph.linkage is Linkage.SINGLE:
-        return values / counts
+        return values / weights
     sizes = np.bincount(group, minlength=graph.size)[links]
     floors = (np.bincount(group, graph.floors, graph.size)[links] / sizes).min(axis=1)
-    missing = (sizes.prod(axis=1) - counts).clip(min=0)
+    missing = (sizes.prod(axis=1) - scored).clip(min=0)
     if graph.linkage is Linkage.COMPLETE:
         return np.where(missing > 0, np.minimum(values, floors), values)
-    return (values + missing * np.minimum(floors, values / counts).clip(0)) / (counts + missing)
+    missing = missing * (1 if graph.weights is None else LEAST_WEIGHT)
+    return (values + missing * np.minimum(floors, values / weights).clip(0)) / (weights + missing)
 
 
 def _with_leaves(

@@ -25,6 +25,8 @@ _COPIES = 5
 _GAIN_OF_A_YES, _GAIN_OF_A_COPY = 1000.0, 2.0
 # The share of matched rows is estimated as if each table had this many more rows without a match.
 _UNSEEN_ROWS = 10
+# These were chosen on product titles and names, with all, most or half of the rows matched.
+_ROUNDS, _WEIGHT_OF_GAINED = 3, 4
 # Two partners are equally good if their odds differ by less than a tenth.
 _TIED_ODDS = 0.1
 
@@ -119,22 +121,33 @@ class Partners:
 
         Where nine in ten rows of each table have a sure partner, a leftover row has a tenth as
         many possible partners. So its odds are divided by the share of leftover texts, which is
-        the geometric mean of the two tables' shares.
+        the geometric mean of the two tables' shares. The more rows that gives a partner, the
+        likelier the others are to have one too, and so it is repeated.
         """
-        graph = self.compared.graph
-        assert graph.is_apart is not None and graph.is_contrast is not None
-        sure = replace(self, compared=replace(self.compared, threshold=0.5)).assigned()
-        ones = {link.one for _, link in sure.values()}
-        others = {link.other for _, link in sure.values()}
-        left1 = 1 - len(ones) / (len(self.first.texts) + _UNSEEN_ROWS)
-        left2 = 1 - len(others) / (len(self.second.texts) + _UNSEEN_ROWS)
+        graph, raised = self.compared.graph, self
+        assert graph.is_opposed is not None
+        ones, others = self._sure_texts()
         theirs = self.compared.old[graph.pairs[:, 1] - len(self.first.texts)]
         is_taken = np.isin(graph.pairs[:, 0], list(ones)) | np.isin(theirs, list(others))
-        raised = sigmoid(logit(graph.scores) - np.log(left1 * left2) / 2).clip(max=BEST_OF_OTHERS)
-        stays = is_taken | graph.is_apart | graph.is_contrast | (graph.scores == 1)
-        scores = np.where(stays, graph.scores, raised)
-        graph = replace(graph, scores=scores.astype(np.float32))
-        return replace(self, compared=replace(self.compared, graph=graph))
+        stays = is_taken | (graph.scores == 1) | (graph.scores == 0)
+        sizes, at_first = np.array([len(self.first.texts), len(self.second.texts)]), len(ones)
+        for _ in range(_ROUNDS):
+            left = np.sqrt(np.prod(sizes + _UNSEEN_ROWS - [len(ones), len(others)]))
+            share = left / np.sqrt(np.prod(sizes + _UNSEEN_ROWS))
+            promise = 1 + _WEIGHT_OF_GAINED * max(0, len(ones) - at_first) / left
+            # Fewer rivals do not make two sizes one product. Only the leftovers' record can.
+            factors = np.where(graph.is_opposed, promise, promise / share)
+            higher = sigmoid(logit(graph.scores) + np.log(factors))
+            scores = np.where(stays, graph.scores, higher.clip(max=BEST_OF_OTHERS))
+            scored = replace(graph, scores=scores.astype(np.float32))
+            raised = replace(self, compared=replace(self.compared, graph=scored))
+            ones, others = raised._sure_texts()
+        return raised
+
+    def _sure_texts(self) -> tuple[set[int], set[int]]:
+        """Those of each table that are more likely than not to have a partner."""
+        sure = replace(self, compared=replace(self.compared, threshold=0.5)).assigned().values()
+        return {link.one for _, link in sure}, {link.other for _, link in sure}
 
 
 def _gain(link: Link) -> float:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from allennlp_dgot.duplicates._job import Job
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Comparison, Job, compare
+from allennlp_dgot.duplicates._pipeline import Comparison, compare
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.blocking.neighbours import cosines
 from allennlp_dgot.duplicates.scoring.list_model import logit

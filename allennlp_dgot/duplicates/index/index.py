@@ -14,9 +14,10 @@ from typing import Any, Optional
 import numpy as np
 
 from allennlp_dgot._files import PathLike, check_writable
+from allennlp_dgot.duplicates._job import Job, Old
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Job, Old, compare
+from allennlp_dgot.duplicates._pipeline import compare
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, encoder_name
 from allennlp_dgot.duplicates.deleting.cells import ComparedColumns, written_row

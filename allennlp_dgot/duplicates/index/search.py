@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
+from allennlp_dgot.duplicates._job import Job, Old
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import Job, Old
 from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.grouping.ranking import ranked_candidates
 from allennlp_dgot.duplicates.index.metadata import Where, passing

@@ -9,6 +9,9 @@ import numpy as np
 
 from allennlp_dgot.duplicates.blocking.neighbours import places_among
 
+LEAST_WEIGHT = 0.2
+"""In a graph with weights, that of a pair of which nothing is known. Tables with gaps chose it."""
+
 
 class Linkage(Enum):
     """How alike two groups are, given the scores between their texts."""
@@ -34,8 +37,10 @@ class Graph:
     """The pairs, such as opposites, that share no group unless they score the cut-off."""
     is_checked: Optional[np.ndarray] = None
     """The pairs that the paraphrase model has read. None if none needs to be."""
-    is_contrast: Optional[np.ndarray] = None
-    """The pairs that are alike but for one telling word, whatever the model says of them."""
+    is_opposed: Optional[np.ndarray] = None
+    """The pairs that cannot both be true, as of two sizes."""
+    weights: Optional[np.ndarray] = None
+    """How much each pair counts in an average, up to 1. None if all count the same."""
 
     def unchecked(self, places: np.ndarray) -> np.ndarray:
         """Those of some places of pairs that the paraphrase model has still to read."""

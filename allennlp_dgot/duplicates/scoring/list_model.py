@@ -1,8 +1,7 @@
 """The list model: from a pair's features to the probability that its rows are the same.
 
-It is a cascade of three small ensembles of boosted trees. `screen` sees the cheap features of
-every candidate. `align` sees the word alignment too, for the pairs that pass. `check` also sees
-the score of the paraphrase model, for a table's column of sentences.
+It is a cascade of two small ensembles of boosted trees. `screen` sees the cheap features of every
+candidate, and `align` also the word alignment, for the pairs that pass.
 """
 
 import hashlib
@@ -11,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Union, cast
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from allennlp_dgot.duplicates.scoring.overlap import Features
 from allennlp_dgot.inference.runtime import in_threads
 from allennlp_dgot.statistics import sigmoid
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _ROWS_AT_A_TIME = 1024
 PLAIN_CASES = ("same_words", "contrast")
 """Features that say the same in any list, and so have weights of their own in a calibration."""
@@ -95,9 +94,6 @@ def calibration_terms(odds: np.ndarray, context: Features) -> Features:
         "prior": context["prior"] * (1 - same_words),
         **{name: context[name] for name in PLAIN_CASES},
     }
-    if "total" in context:
-        # Trees level off where the columns' evidence passes what they have seen. This term goes on.
-        common["total"] = context["total"].clip(min=0)
     leads = {name: context[name].clip(-_MOST_LEAD, _MOST_LEAD) for name in _LEADS}
     return {
         **{f"within {name}": term * is_within for name, term in common.items()},
@@ -105,55 +101,39 @@ def calibration_terms(odds: np.ndarray, context: Features) -> Features:
     }
 
 
-class _Stored:
-    """A model's file. Its fields are `Trees` and `Stage`s."""
-
-    @property
-    def fingerprint(self) -> str:
-        """It is apart from that of the paraphrase model, which indexes and calibrations name."""
-        return hashlib.sha256(_as_json(asdict(cast(Any, self))).encode()).hexdigest()
+@dataclass(frozen=True)
+class ListModel:
+    screen: Trees
+    align: Stage
 
     def save(self, path: Path) -> None:
-        stored = {"format_version": _FORMAT_VERSION, "fingerprint": self.fingerprint}
-        write_text(path, _as_json(stored | asdict(cast(Any, self))) + "\n")
+        parts = asdict(self)
+        stored = {"format_version": _FORMAT_VERSION, "fingerprint": _fingerprint(parts), **parts}
+        write_text(path, _as_json(stored) + "\n")
 
     @classmethod
     @lru_cache(maxsize=8)
-    def load(cls, path: Path) -> Any:
-        def build(fingerprint: str, **parts: Any) -> Any:
-            model = cls(**{name: _part(part) for name, part in parts.items()})
-            if model.fingerprint != fingerprint:
+    def load(cls, path: Path) -> "ListModel":
+        """Version 1 has a third stage, which nothing reads."""
+
+        def build(fingerprint: str, **parts: Any) -> "ListModel":
+            if _fingerprint(parts) != fingerprint:
                 raise ValueError
-            return model
+            align = Stage(_trees(parts["align"]["trees"]), parts["align"]["calibration"])
+            return cls(_trees(parts["screen"]), align)
 
         remedy = "copy it again, or delete it to use the default one"
         return read_versioned(path, _FORMAT_VERSION, build, "whole list model", remedy)
 
 
-@dataclass(frozen=True)
-class ListModel(_Stored):
-    screen: Trees
-    align: Stage
-    check: Stage
+def _fingerprint(parts: Mapping[str, Any]) -> str:
+    return hashlib.sha256(_as_json(parts).encode()).hexdigest()
 
 
-@dataclass(frozen=True)
-class RowModel(_Stored):
-    """For rows of several columns. It weighs their evidence together."""
-
-    stage: Stage
-
-
-def _as_json(fields: Mapping[str, Any]) -> str:
-    return json.dumps(fields, default=np.ndarray.tolist, separators=(",", ":"))
+def _as_json(parts: Mapping[str, Any]) -> str:
+    return json.dumps(parts, default=np.ndarray.tolist, separators=(",", ":"))
 
 
 def _trees(stored: Mapping[str, Any]) -> Trees:
     arrays = (np.array(stored[name]) for name in ("columns", "thresholds", "leaves"))
     return Trees(stored["features"], *arrays)
-
-
-def _part(stored: Mapping[str, Any]) -> Union[Trees, Stage]:
-    if "calibration" in stored:
-        return Stage(_trees(stored["trees"]), stored["calibration"])
-    return _trees(stored)

@@ -72,6 +72,12 @@ def leads_over_rivals(size: int, pairs: np.ndarray, values: np.ndarray) -> np.nd
     return _leads(pairs, values, _best_values(size, pairs, values))
 
 
+def margins(size: int, pairs: np.ndarray, values: np.ndarray, rank: int) -> np.ndarray:
+    """By how much each pair's value passes that of its texts' pairs at this `rank`, or NaN."""
+    usual = _best_values(size, pairs, values)[:, rank - 1]
+    return values - np.where(usual > 0, usual, np.nan)[pairs].mean(axis=1)
+
+
 def _leads(pairs: np.ndarray, values: np.ndarray, best: np.ndarray) -> np.ndarray:
     first, second = best[:, 0][pairs], best[:, 1][pairs]
     return values[:, None] - np.where(first <= values[:, None], second, first)

@@ -1,217 +1,177 @@
-"""What the row model knows of a pair of rows: the columns' evidence, and the spelling of the whole.
+"""What the row model knows of a pair of rows, at each of its stages.
 
 No feature names a column, so the model carries over to tables that it has not seen.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Optional
 
 import numpy as np
 
-from allennlp_dgot.duplicates._schema import KINDS, Schema
-from allennlp_dgot.duplicates.blocking.candidates import Candidates
-from allennlp_dgot.duplicates.blocking.neighbours import cosines, in_parts
-from allennlp_dgot.duplicates.blocking.rows import prose_vectors, spelling_vectors
-from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary
-from allennlp_dgot.duplicates.scoring.column_weights import Agreement, ColumnWeights
-from allennlp_dgot.duplicates.scoring.list_model import ListModel, logit
-from allennlp_dgot.duplicates.scoring.overlap import Features, neighbour_features, spelling_features
-from allennlp_dgot.duplicates.scoring.similarities import MOST_IF_UNEQUAL, Values
-from allennlp_dgot.duplicates.scoring.spelling import LONG_ENOUGH, Estimates
-from allennlp_dgot.inference.runtime import unit
+from allennlp_dgot.duplicates.blocking.neighbours import in_parts
+from allennlp_dgot.duplicates.scoring.column_weights import CLOSE, EMPTY, EQUAL, ColumnWeights
+from allennlp_dgot.duplicates.scoring.differences import Differences
+from allennlp_dgot.duplicates.scoring.list_model import ListModel
+from allennlp_dgot.duplicates.scoring.overlap import Features, leads_over_rivals, spelling_features
+from allennlp_dgot.duplicates.scoring.relatives import Relatives
+from allennlp_dgot.duplicates.scoring.row_comparison import Rows, title_odds
+from allennlp_dgot.duplicates.scoring.similarities import MOST_IF_UNEQUAL, ROLES, Values
+from allennlp_dgot.duplicates.scoring.standing import standing
+from allennlp_dgot.inference.runtime import in_threads
 from allennlp_dgot.statistics import sigmoid
 
+# Pairs whose columns give lower log-odds are scored 0.
+_HOPELESS = -13
+_PAIRS_AT_A_TIME = 1 << 16
+# Aligning words is slow. It is done for cells of at most so many words, and for pairs that are
+# among the best few of a row or have these log-odds.
+_MOST_WORDS_ALIGNED, _BEHIND_THE_BEST, _WORTH_ALIGNING = 30, 3, -3
+# Cells that are alike but for a number, a letter, an opposite or a name get at most this.
+_CONTRAST = 0.5
+_UNRELATED = 0.2
 # The list model was fitted on titles and sentences, and so reads columns of about their length.
-_WORDS_OF_A_TITLE, _MOST_WORDS_OF_A_SENTENCE = 4.5, 40
-_RANDOM_PAIRS = 20_000
-_PAIRS_AT_A_TIME = 1 << 17
-
-
-@dataclass(frozen=True)
-class Rows:
-    """The candidate pairs of a table, with the values and words of the rows that they name."""
-
-    schema: Schema
-    candidates: Candidates
-    values: dict[int, Values]
-    """At the place of each column that is compared."""
-    vocabulary: Vocabulary
-    frequencies: Frequencies
-
-    @staticmethod
-    def values_of(schema: Schema, cells: Sequence[Sequence[str]]) -> dict[int, Values]:
-        kinds = {place: schema.columns[place].kind or "" for place in schema.places_of(*KINDS)}
-        return {place: Values(cells[place], kind) for place, kind in kinds.items()}
-
-
-class ComparedColumn:
-    """The similarity of one column's cells in each candidate pair."""
-
-    def __init__(
-        self,
-        values: Values,
-        rows: Candidates,
-        row_vectors: Optional[np.ndarray],
-        model: ListModel,
-        random_pairs: np.ndarray,
-    ) -> None:
-        self.values, self._pairs = values, values.between(rows.pairs)
-        self._vectors = None if row_vectors is None else unit(row_vectors[values.first_rows])
-        self.estimates = self._estimated(rows, model)
-        self._nearness = self._nearness_of(self._pairs.distinct)
-        at_random = values.between(random_pairs)
-        of_random = self._nearness_of(at_random.distinct)
-        self.odds = np.full(len(rows.pairs), np.nan, np.float32)
-        """The list model's log-odds, if it reads this column."""
-        if self.estimates is None:
-            is_contrast = values.contrasts(self._pairs.distinct, self._nearness)
-            similarities = self._pairs.of_rows(self._nearness)
-        else:
-            is_contrast = self.estimates.cases["contrast"]
-            self.odds = self._pairs.of_rows(self.estimates.odds, float(logit(1)))
-            similarities = self._pairs.of_rows(_blended(self._nearness, self.estimates.odds))
-            of_random = _blended(of_random, np.array(-np.inf))
-        self.is_contrast = self._pairs.of_rows(is_contrast, if_equal=0) == 1
-        self.agreement = Agreement(values, similarities, at_random.of_rows(of_random))
-
-    def _estimated(self, rows: Candidates, model: ListModel) -> Optional[Estimates]:
-        values = self.values
-        fewest = {"text": 0, "name": _WORDS_OF_A_TITLE}.get(values.kind, np.inf)
-        is_read = fewest <= values.mean_words <= _MOST_WORDS_OF_A_SENTENCE
-        if not is_read or not len(self._pairs.distinct):
-            return None
-        vectors = self._vectors
-        if vectors is None:
-            vectors = spelling_vectors(values.vocabulary, values.frequencies)
-        new = int((values.first_rows < rows.new).sum())
-        old = np.arange(len(values.cells) - new)
-        own = Candidates(values.cells, vectors, new, old, self._pairs.distinct, rows.is_within)
-        return Estimates(model, own, values.vocabulary, values.frequencies)
-
-    def _nearness_of(self, pairs: np.ndarray) -> np.ndarray:
-        alike = self.values.similarities(pairs)
-        if self._vectors is not None:
-            alike = (alike + cosines(self._vectors, pairs).clip(0, MOST_IF_UNEQUAL)) / 2
-        return alike
-
-    def unequal_values(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Those of some pairs of rows whose cells differ, and the pairs of values in them."""
-        places = places[self._pairs.differ[places]]
-        return places, self._pairs.distinct[self._pairs.places_of_rows[places]]
-
-    def check(self, places: np.ndarray, model_odds: np.ndarray) -> np.ndarray:
-        """Take in what the paraphrase model says of these rows. Gives the contrasts it refuses."""
-        assert self.estimates is not None
-        own = self._pairs.places_of_rows[places]
-        self.odds[places], features = self.estimates.checked(own, model_odds)
-        self.agreement.similarities[places] = _blended(self._nearness[own], self.odds[places])
-        return (features["contrast"] > 0) & (model_odds < 0)
-
-
-def _blended(nearness: np.ndarray, odds: np.ndarray) -> np.ndarray:
-    """The log-odds tell close pairs apart, and the nearness distant ones."""
-    return ((nearness + sigmoid(odds / 2)) / 2).clip(max=MOST_IF_UNEQUAL)
+_WORDS_OF_A_TITLE = 3
+# Beyond these log-odds the list model is as sure as it can be.
+_SURE = 4
+_OF_WORDS = (
+    *("less_words", "more_words", "less_share", "more_share", "less_codes", "less_numbers"),
+    *("exclusive", "opposed", "contrast", "slips_to_words"),
+)
 
 
 class RowFeatures:
-    """`labels` and `earlier` are those of `ColumnWeights`."""
+    """Those of the pairs at `places`. `first` has those of the first stage.
+
+    `labels` and `earlier` are as in `ColumnWeights`.
+    """
 
     def __init__(
-        self, rows: Rows, model: ListModel, labels: np.ndarray, earlier: Optional[np.ndarray] = None
+        self, rows: Rows, model: ListModel, labels: np.ndarray, earlier: Optional[np.ndarray]
     ) -> None:
-        self._candidates = candidates = rows.candidates
-        size, prose = len(candidates.texts), prose_vectors(rows.schema, candidates.vectors)
-        random_pairs = _random_pairs(candidates)
-        self.columns = [
-            ComparedColumn(values, candidates, prose.get(place), model, random_pairs)
-            for place, values in rows.values.items()
-        ]
-        agreements = [column.agreement for column in self.columns]
-        self.weights = ColumnWeights(agreements, candidates.pairs, candidates.new, labels, earlier)
-        self._order = np.argsort(-self.weights.information, kind="stable")
-        read = [self.columns[number] for number in self._order if self.columns[number].estimates]
-        self.title = read[0] if read else None
-        """The most telling column that the list model reads."""
-        self.sentence = next((each for each in read if each.values.kind == "text"), None)
-        """The most telling of those that hold prose."""
+        self._roles = np.array([values.role for values in rows.columns])
+        self._size, self._new = len(rows.candidates.texts), rows.candidates.new
+        self._is_within = rows.candidates.is_within
+        pairs, new = rows.candidates.pairs, self._new
+        similarities, u, is_swapped = rows.compared()
+        self.weights = ColumnWeights(rows.columns, u, pairs, similarities, earlier)
+        self.weights.learn(new, labels)
+        self.of_all_pairs = self.weights.of_pairs()
+        total = self.of_all_pairs.sum(axis=0) + self.weights.prior
+        self.places = np.flatnonzero((total > _HOPELESS) | (labels == 1) | (total == total.max()))
 
-        parts = [
-            spelling_features(some, rows.vocabulary, rows.frequencies)
-            for some in in_parts(candidates.pairs, _PAIRS_AT_A_TIME)
-        ]
-        self._fixed = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        # The columns' mean similarity takes the place that a cosine has in a list of texts.
-        everywhere = in_parts(np.arange(len(candidates.pairs)), _PAIRS_AT_A_TIME)
-        self._fixed["cosine"] = np.concatenate([self._mean_similarity(own) for own in everywhere])
-        self._fixed |= neighbour_features(size, candidates.pairs, self._fixed)
-        if candidates.is_within:
-            self._fixed["first_text_lead"] = self._fixed["both_lead"]
+        self._pairs, self._labels = pairs[self.places], labels[self.places]
+        self._similarities = similarities[:, self.places]
+        self._is_swapped = is_swapped[:, self.places]
+        self.first = self._word_features(rows, total[self.places])
+        self.first |= self._title_features(rows, model)
+        self.weights = ColumnWeights(rows.columns, u, self._pairs, self._similarities, earlier)
+        votes = self.weights.learn(new, self._labels)
+        self.level_counts = self.weights.counts
+        self.first |= self._spelling(rows) | self._evidence()
+        self._relatives = Relatives(self._roles, self.weights, self._pairs, self.first["total"])
+        self.ceiling = self._relatives.ceiling(votes, self._is_within)
+        self.first |= self._relatives.signs(votes) | {"ceiling": np.log(self.ceiling)}
+        for name in ("total", "spelling", "alike", "title"):
+            self.first |= self._leads(name, self.first[name])
+        self.first["is_within"] = np.full(len(self._pairs), self._is_within)
 
-    def column_weights(self, places: np.ndarray) -> np.ndarray:
-        """Shape: (columns, places)"""
-        pairs = self._candidates.pairs[places]
-        similarities = enumerate(self._similarities(places))
-        return np.array([self.weights.of(number, own, pairs) for number, own in similarities])
+    def later(self, odds: np.ndarray) -> Features:
+        """Those of a later stage, which learns the table from the log-odds of the one before."""
+        self.weights.count(np.exp(odds.clip(max=50)), self._labels)
+        found = {f"new_{name}": values for name, values in self._evidence().items()}
+        found |= self._relatives.odds_against(sigmoid(odds))
+        found["both"] = -np.logaddexp(-found["new_total"], -found["not_relatives"])
+        found |= standing(self._size, self._new, self._is_within, self._pairs, odds)
+        found |= self._leads("odds", odds)
+        return self.first | found | {"odds": odds}
 
-    def at(self, places: np.ndarray) -> Features:
-        """The features of the pairs at these places."""
-        weights, similarities = self.column_weights(places), self._similarities(places)
+    def _evidence(self) -> Features:
+        weights, levels = self.weights.of_pairs(), self.weights.levels
         information = self.weights.information[:, None]
-        is_filled, mean = ~np.isnan(similarities), self._mean_similarity(places)
-        total = weights.sum(axis=0) + self.weights.prior
+        shares = information * (levels < EMPTY)
+        alike = np.nansum(shares * self._similarities, axis=0) / shares.sum(axis=0).clip(min=1e-9)
         # The most telling column comes first. An empty cell says no more than the others do.
-        ranked = np.where(is_filled, similarities, mean)[self._order]
-        shares = information / information.max()
-        features = {
+        ranked = np.where(levels < EMPTY, self._similarities, alike)[np.argsort(-information[:, 0])]
+        total = weights.sum(axis=0) + self.weights.prior
+        return {
             "total": total,
             "without_best": total - weights.max(axis=0),
             "against": weights.clip(max=0).sum(axis=0),
             "most_against": weights.min(axis=0).clip(max=0),
-            "of_expected": weights.sum(axis=0) / ((information * is_filled).sum(axis=0) + 1),
-            "filled": (information * is_filled).sum(axis=0) / information.sum(),
-            "cosine": mean,
+            "of_expected": weights.sum(axis=0) / (shares.sum(axis=0) + 1),
+            "filled": shares.sum(axis=0) / information.sum(),
+            "alike": alike,
             "first_column": ranked[0],
             "second_column": ranked[min(1, len(ranked) - 1)],
-            "worst_column": np.nan_to_num(shares * (1 - similarities)).max(axis=0),
-            "contrast": (shares * [own.is_contrast[places] for own in self.columns]).max(axis=0),
-            "title": self._title_odds(places),
-            "same_words": (np.nan_to_num(similarities, nan=1) == 1).all(axis=0) & (total > 0),
+            "worst_column": np.nan_to_num(shares / shares.max() * (1 - self._similarities)).max(0),
+            "differing": (levels < CLOSE).sum(axis=0),
+            "agreeing": ((levels >= CLOSE) & (levels < EMPTY)).sum(axis=0),
+            "unequal": (levels < EQUAL).sum(axis=0),
+            **{f"of_{role}": weights[self._roles == role].sum(axis=0) for role in ROLES},
         }
-        constants = {
-            "title_share": 0 if self.title is None else self._share_of(self.title),
-            "is_prose": self.title is not None and self.title is self.sentence,
-            "crowding": self.weights.crowding,
-            "is_within": self._candidates.is_within,
-            "list_size": min(len(self._candidates.texts), LONG_ENOUGH),
+
+    def _spelling(self, rows: Rows) -> Features:
+        """That of the whole row, which finds a word also in the wrong cell."""
+        parts = in_threads(
+            lambda some: spelling_features(some, rows.vocabulary, rows.frequencies),
+            in_parts(self._pairs, _PAIRS_AT_A_TIME),
+        )
+        # The length of a row would only tell the model which table this is.
+        names = [name for name in parts[0] if name != "words"]
+        return {name: np.concatenate([part[name] for part in parts]) for name in names}
+
+    def _leads(self, name: str, values: np.ndarray) -> Features:
+        floor = 0 if name in ("spelling", "alike") else _HOPELESS
+        leads = leads_over_rivals(self._size, self._pairs, (values - floor).clip(min=0))
+        return {
+            f"{name}_lead": leads.min(axis=1),
+            f"{name}_best_lead": leads.max(axis=1),
+            # In another table a row has few partners, so there a lead says more.
+            f"{name}_lead_across": leads.min(axis=1) * (not self._is_within),
         }
-        return (
-            {name: values[places] for name, values in self._fixed.items()}
-            | {name: np.full(len(places), value, np.float32) for name, value in constants.items()}
-            | features
+
+    def _word_features(self, rows: Rows, total: np.ndarray) -> Features:
+        """Align the words of names and titles, correct their similarities, and sum what is left."""
+        is_worth = (total > _WORTH_ALIGNING) | (
+            self._leads("total", total)["total_best_lead"] > -_BEHIND_THE_BEST
         )
+        features = {name: np.zeros(len(total), np.float32) for name in _OF_WORDS}
+        shares = self.weights.information / self.weights.information.max()
+        columns = zip(rows.columns, self._similarities, self._is_swapped, shares, strict=True)
+        for values, alike, is_swapped, share in columns:
+            if not _is_worded(values):
+                continue
+            asked = np.flatnonzero(is_worth & (alike < 1) & (alike > _UNRELATED) & ~is_swapped)
+            places, pairs, inverse = values.unequal(self._pairs[asked])
+            words = Differences(values.cells, values.vocabulary, values.frequencies)
+            found = {name: own[inverse] for name, own in words.features(pairs).items()}
+            places = asked[places]
+            for name in _OF_WORDS:
+                features[name][places] += share * found[name]
+            is_contrast = found["contrast"] + found["exclusive"] > 0
+            if values.mean_words < _WORDS_OF_A_TITLE:
+                # In so short a name, any word in place of another makes it another name.
+                is_contrast |= found["less_words"] > 0
+            alike[places[is_contrast]] = alike[places[is_contrast]].clip(max=_CONTRAST)
+            alike[places[found["same_words"]]] = MOST_IF_UNEQUAL
+        return features
 
-    def _share_of(self, column: ComparedColumn) -> float:
-        information = self.weights.information
-        return information[self.columns.index(column)] / information.sum()
-
-    def _title_odds(self, places: np.ndarray) -> np.ndarray:
-        return (
-            np.zeros(len(places)) if self.title is None else np.nan_to_num(self.title.odds[places])
-        )
-
-    def _similarities(self, places: np.ndarray) -> np.ndarray:
-        return np.array([column.agreement.similarities[places] for column in self.columns])
-
-    def _mean_similarity(self, places: np.ndarray) -> np.ndarray:
-        similarities = self._similarities(places)
-        shares = self.weights.information[:, None] * ~np.isnan(similarities)
-        mean = np.nansum(shares * similarities, axis=0) / shares.sum(axis=0).clip(min=1e-9)
-        return mean.astype(np.float32)
+    def _title_features(self, rows: Rows, model: ListModel) -> Features:
+        """Blend in what the list model says of titles, and give that of the most telling column."""
+        shares = self.weights.information / self.weights.information.sum()
+        odds, share = np.zeros(len(self._pairs)), 0.0
+        for place in np.argsort(shares, kind="stable"):
+            values, alike = rows.columns[place], self._similarities[place]
+            if _is_worded(values) and values.mean_words >= _WORDS_OF_A_TITLE:
+                odds, share = (
+                    title_odds(values, rows.candidates, model)[self.places],
+                    shares[place],
+                )
+                # The log-odds tell close pairs apart, and the nearness distant ones.
+                blended = ((alike + sigmoid(odds / 2)) / 2).clip(max=MOST_IF_UNEQUAL)
+                np.copyto(alike, blended, where=(alike < 1) & ~self._is_swapped[place])
+        return {"title": odds, "title_by_share": odds.clip(-_SURE, _SURE) * share}
 
 
-def _random_pairs(candidates: Candidates) -> np.ndarray:
-    size = len(candidates.texts)
-    count = min(_RANDOM_PAIRS, size * (size - 1) // 2)
-    pairs = np.random.default_rng(0).integers(size, size=(count, 2))
-    return pairs[pairs[:, 0] != pairs[:, 1]]
+def _is_worded(values: Values) -> bool:
+    is_spelled = values.kind in ("name", "text") and values.role == "name"
+    return is_spelled and values.mean_words <= _MOST_WORDS_ALIGNED

@@ -6,7 +6,7 @@ Scores start as estimates. `check` has the cross-encoder read some pairs, and re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Optional
+from typing import NamedTuple, Optional
 
 import numpy as np
 
@@ -38,6 +38,16 @@ class Earlier:
     """What `ColumnEvidence` has of this name, summed over the earlier rows."""
 
 
+class ColumnWeight(NamedTuple):
+    """What was learned of one column: the factors by which its cells change a pair's odds."""
+
+    header: str
+    kind: str
+    if_equal: float
+    """For a value of typical rarity."""
+    if_different: float
+
+
 @dataclass(frozen=True)
 class ColumnEvidence:
     """What each column of a table says."""
@@ -46,6 +56,7 @@ class ColumnEvidence:
     """Under each header, the log-likelihood ratio that the column gives each pair."""
     level_counts: np.ndarray
     """How many duplicates each column has at each level of similarity."""
+    learned: list[ColumnWeight]
 
 
 class PairScores:
@@ -53,6 +64,7 @@ class PairScores:
 
     threshold: float
     _linkage = Linkage.AVERAGE
+    _weights: Optional[np.ndarray] = None
 
     def __init__(self, work: Work, candidates: Candidates, is_copy: np.ndarray) -> None:
         self._work, self._candidates, self._is_copy = work, candidates, is_copy
@@ -62,7 +74,7 @@ class PairScores:
         self._scores_of_copies = np.where(are_equal, 1, BEST_OF_OTHERS)
         self._is_checked = is_copy.copy()
         self._is_apart = np.zeros(len(candidates.pairs), bool)
-        self._is_contrast = self._is_apart.copy()
+        self._is_opposed = self._is_apart.copy()
         self._settled = np.full(len(candidates.pairs), np.nan, np.float32)
         self._free_checks = min(_FREE_CHECKS, _FREE_CHECKS_A_TEXT * candidates.new)
 
@@ -77,7 +89,8 @@ class PairScores:
             linkage=self._linkage,
             is_apart=(self._is_apart | (self._settled == 0)) & ~self._is_copy,
             is_checked=None if self._is_checked.all() else self._is_checked.copy(),
-            is_contrast=self._is_contrast,
+            is_opposed=self._is_opposed,
+            weights=self._weights,
         )
 
     def copy(self) -> "PairScores":
@@ -123,7 +136,10 @@ class PairScores:
 
 
 class JoinedScores(PairScores):
-    """The scores of pairs of several kinds. Each part has the places of its pairs, and theirs."""
+    """The scores of pairs of several kinds. Each part has the places of its pairs, and theirs.
+
+    Where two parts have a pair, the later one counts.
+    """
 
     def __init__(
         self,
@@ -135,7 +151,7 @@ class JoinedScores(PairScores):
         super().__init__(work, candidates, is_copy)
         self._parts, self.threshold = parts, parts[0][1].threshold
         for places, part in parts:
-            self._is_contrast[places] = part._is_contrast
+            self._is_opposed[places] = part._is_opposed
             self._is_checked[places] = part._is_checked
         self._gather()
 
@@ -145,12 +161,15 @@ class JoinedScores(PairScores):
         copied._parts = [(places, part.copy()) for places, part in self._parts]
         return copied
 
+    def evidence(self) -> Optional[ColumnEvidence]:
+        return self._parts[0][1].evidence()
+
     def promising(self) -> np.ndarray:
         return np.concatenate([places[part.promising()] for places, part in self._parts])
 
     def check(self, places: np.ndarray) -> None:
         for own, part in self._parts:
-            if len(among_own := np.flatnonzero(np.isin(own, places))):
+            if len(among_own := np.flatnonzero(np.isin(own, places) & ~part._is_checked)):
                 part.check(among_own)
         self._is_checked[places] = True
         self._gather()

@@ -10,6 +10,7 @@ from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.blocking.neighbours import cosines
 from allennlp_dgot.duplicates.scoring.differences import Differences
 from allennlp_dgot.duplicates.scoring.list_model import logit
+from allennlp_dgot.duplicates.scoring.overlap import margins
 from allennlp_dgot.duplicates.scoring.scores import MOST_IF_IN_CONFLICT, Earlier, PairScores
 from allennlp_dgot.inference import list_traits
 from allennlp_dgot.statistics import sigmoid
@@ -20,6 +21,11 @@ _SHARE_OF_SENTENCES, _SAMPLED_TEXTS = 0.4, 1000
 # The log-odds that the cosine gives a pair, by a logistic regression on the graded near pairs of
 # the training pool. People link pairs more by their cosine than the model does, so both count.
 _SLOPE, _EVEN_COSINE = 8.3, 0.81
+# A pair that stands out from its texts' fifth nearest is likelier the same, and one in a crowd from
+# one template less so. These were chosen on lists made from validation pairs.
+_SLOPE_OF_MARGIN, _EVEN_MARGIN, _MOST_MARGIN, _RANK = 12, 0.115, 0.25, 5
+# In a shorter list the fifth nearest text is about something else, whatever the pair is.
+_FEWEST_FOR_MARGINS = 200
 # The share of duplicates is estimated as if the list had so many more texts, half of them with one.
 _USUAL_TEXTS, _USUAL_SHARE = 10, 0.5
 _EM_STEPS = 50
@@ -45,6 +51,17 @@ def are_sentences(candidates: Candidates) -> np.ndarray:
     return np.array(list(map(is_sentence, candidates.texts)), bool)[candidates.pairs].any(axis=1)
 
 
+def odds_of_cosines(alike: np.ndarray) -> np.ndarray:
+    return _SLOPE * (alike.astype(float) - _EVEN_COSINE)
+
+
+def odds_of_margins(candidates: Candidates, alike: np.ndarray) -> np.ndarray:
+    if candidates.new < _FEWEST_FOR_MARGINS or not candidates.is_within:
+        return np.zeros(len(alike))
+    found = margins(len(candidates.texts), candidates.pairs, alike, _RANK)
+    return _SLOPE_OF_MARGIN * np.nan_to_num(found.clip(0, _MOST_MARGIN) - _EVEN_MARGIN)
+
+
 class SentenceScores(PairScores):
     """Their odds hold where half of all pairs are the same, and Bayes' rule adapts them."""
 
@@ -58,12 +75,18 @@ class SentenceScores(PairScores):
         differences: Differences,
         earlier: Earlier,
         if_unread: Optional[np.ndarray] = None,
+        odds: Optional[np.ndarray] = None,
     ) -> None:
-        """`if_unread` has safer scores than the cosine's, for a job that may not read all links."""
+        """`if_unread` has safer scores than the cosine's, for a job that may not read all links.
+
+        `odds` replace the log-odds of the cosine, where more is known than the sentences.
+        """
         super().__init__(work, candidates, is_copy)
         self._differences, self._earlier, self._if_unread = differences, earlier, if_unread
         alike = cosines(candidates.vectors, candidates.pairs)
-        self._odds_of_cosine = _SLOPE * (alike.astype(float) - _EVEN_COSINE)
+        if odds is None:
+            odds = odds_of_cosines(alike) + odds_of_margins(candidates, alike)
+        self._odds_of_cosine = odds
         self._odds = self._odds_of_cosine.copy()
         self._nearest = _nearest_pairs(candidates, np.flatnonzero(~is_copy), alike)
         self._score_under(_USUAL_SHARE)

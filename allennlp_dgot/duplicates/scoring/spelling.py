@@ -64,8 +64,7 @@ class ListScores(PairScores):
         estimates = Estimates(model, candidates, vocabulary, frequencies, traits.is_static)
         odds = estimates.odds
         odds[is_copy] = logit(1)
-        self._is_contrast = estimates.cases["contrast"]
-        self._is_apart = self._is_contrast.copy()
+        self._is_apart, self._is_opposed = estimates.cases["contrast"].copy(), estimates.conflicts
         context = list_context(candidates, odds, earlier)
         scores = model.align.probabilities(odds, context | estimates.cases)
         self._scores = np.where(estimates.conflicts, scores.clip(max=MOST_IF_IN_CONFLICT), scores)
@@ -82,9 +81,8 @@ class Estimates:
         frequencies: Frequencies,
         is_static: bool = False,
     ) -> None:
-        self._model = model
-        self.features = ListFeatures(candidates, vocabulary, frequencies)
-        self.odds = model.screen.odds(self.features.cheap)
+        found = ListFeatures(candidates, vocabulary, frequencies)
+        self.odds = model.screen.odds(found.cheap)
         self.cases = {name: np.zeros(len(self.odds), bool) for name in PLAIN_CASES}
         self.conflicts = np.full(len(self.odds), is_static)
         """The pairs that cannot both be true, as of two sizes or two editions.
@@ -94,16 +92,11 @@ class Estimates:
         """
         conflicts = ("contrast", "negated", "less_numbers") if is_static else ("opposed",)
         for places in in_parts(screened(self.odds, candidates.new, is_static), _PAIRS_AT_A_TIME):
-            features = self.features.aligned(places)
+            features = found.aligned(places)
             self.odds[places] = model.align.trees.odds(features)
             for name, values in self.cases.items():
                 values[places] = features[name]
             self.conflicts[places] = sum(features[name] for name in conflicts) > 0
-
-    def checked(self, places: np.ndarray, model_odds: np.ndarray) -> tuple[np.ndarray, Features]:
-        """The log-odds and features of some pairs that the paraphrase model has read."""
-        features = self.features.checked(places, self.odds[places], model_odds)
-        return self._model.check.trees.odds(features), features
 
 
 class ListFeatures:
@@ -140,13 +133,6 @@ class ListFeatures:
         """The cheap features of the pairs at these places, and those of their word alignment."""
         cheap = {name: values[places] for name, values in self.cheap.items()}
         return cheap | self._differences.features(self._pairs[places])
-
-    def checked(self, places: np.ndarray, estimates: np.ndarray, model: np.ndarray) -> Features:
-        """Those of `aligned`, with the log-odds of that stage and of the paraphrase model."""
-        features = self.aligned(places) | {"estimate": estimates, "model": model}
-        # A function word can change the meaning, which only the paraphrase model sees.
-        is_accepted = (model >= 0) | (features["more_function_words"] == 0)
-        return features | {"same_words": features["same_words"] & is_accepted}
 
 
 def screened(odds: np.ndarray, new: int, is_static: bool = False) -> np.ndarray:

@@ -34,7 +34,7 @@ from allennlp_dgot.text.frozen import spelling_keys, standard_values
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_LIST_MODEL = READY_DIRECTORY / "fast@3" / LIST_MODEL
+DEFAULT_LIST_MODEL = READY_DIRECTORY / LIST_MODEL
 
 
 class FolderBackend:
