@@ -55,12 +55,14 @@ class _Column:
 def _columns(subject: str, chance: Random) -> dict[str, _Column]:
     noise, gaps = chance.choice([0.1, 0.2, 0.4, 0.6]), chance.choice([0, 0, 0.1, 0.3, 0.5])
     kept, columns = chance.choice([0.5, 0.8, 1]), {}
+    # In a few tables every column is often wrong.
+    least_replaced = chance.choice([0, 0, 0, 0.1, 0.25])
     for is_shared, names in zip((True, False), SUBJECTS[subject], strict=True):
         for place, name in enumerate(names.split()):
             if place and chance.random() > kept:
                 continue
             field = FIELDS[name](chance)
-            replaced = chance.choice([0, 0.1, 0.3]) * noise * field.wrong
+            replaced = max(least_replaced, chance.choice([0, 0.1, 0.3]) * noise) * field.wrong
             # Two sources may have their own prices or categories, so that duplicates seldom agree.
             if is_shared and field.may_drift and chance.random() < 0.25:
                 replaced = chance.uniform(0.3, 0.9)
@@ -91,6 +93,10 @@ def _misplaced(cells: dict[str, str], chance: Random) -> dict[str, str]:
     return cells | {home: f"{cells[moved]} {cells[home]}".strip(), moved: ""}
 
 
+def _lowered(cells: dict[str, str]) -> dict[str, str]:
+    return {name: cell.lower() for name, cell in cells.items()}
+
+
 def written_table(subject: str, seed: int) -> Table:
     chance, rows = Random(f"{subject} {seed}"), Table()
     columns, size = _columns(subject, chance), chance.choice(_SIZES)
@@ -100,7 +106,7 @@ def written_table(subject: str, seed: int) -> Table:
     )
     related, relatives = chance.choice([0, 0, 0, 0, 0.05, 0.2, 0.6, 1]), chance.choice(_RELATIVES)
     misplaced, noise_of_first = chance.choice([0, 0, 0.05, 0.2]), chance.choice([0, 0, 0.5, 1])
-    cased = chance.choice([str, str, str, str.lower])
+    is_lower_case = chance.random() < 0.25
     while len(rows) < size:
         family = [{name: column.field.fresh(chance) for name, column in columns.items()}]
         for _ in range(chance.choice(relatives) * (chance.random() < related)):
@@ -112,5 +118,5 @@ def written_table(subject: str, seed: int) -> Table:
                 if chance.random() < misplaced * noise:
                     cells = _misplaced(cells, chance)
                 # Relatives with the same value in every column are one entity to this table.
-                rows.append(({name: cased(cell) for name, cell in cells.items()}, repr(truth)))
+                rows.append((_lowered(cells) if is_lower_case else cells, repr(truth)))
     return rows

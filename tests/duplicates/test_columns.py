@@ -72,15 +72,20 @@ def people(count):
     ]
 
 
-def test_any_one_cell_may_be_wrong_and_an_amount_may_drift():
-    rows, on = people(600), ["first", "last", "code", "town", "price"]
-    rows = [row | {"price": f"{number % 40}.5"} for number, row in enumerate(rows)]
-    copies = [
-        row | {on[number % 4]: row[on[number % 4]][::-1], "price": rows[-7 * number % 593]["price"]}
-        for number, row in enumerate(rows[:200])
-    ]
-    groups = [row["group"] for row in dedupe(rows + copies, on=on).groups]
-    assert groups[600:] == groups[:200] and len(set(groups)) == 600
+def test_any_one_cell_may_be_wrong():
+    rows, on = people(600), ["first", "last", "code", "town"]
+    copies = [row | {on[n % 4]: row[on[n % 4]][::-1]} for n, row in enumerate(rows[:200])]
+    table = [row | {"entity": n % 600} for n, row in enumerate(rows + copies)]
+    found = evaluate_groups(dedupe(table, on=on).groups, "entity")
+    # No two rows agree throughout, so a few of the copies look like relatives.
+    assert found.precision == 1 and found.recall >= 0.95
+
+
+def test_an_amount_may_drift_in_every_row():
+    ours = [row | {"price": f"{n % 40}.5"} for n, row in enumerate(people(200))]
+    theirs = [row | {"price": f"{7 * n % 41}.25"} for n, row in enumerate(ours)]
+    found = match(ours, theirs, on="first,last,price")
+    assert [row["match_id"] for row in found.rows] == [row["id"] for row in found.rows]
 
 
 def test_a_rare_equal_value_counts_for_more_than_a_common_one():

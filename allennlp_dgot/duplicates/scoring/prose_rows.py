@@ -80,7 +80,7 @@ def _odds_of_prose(rows: Rows, title: Values, titles: Candidates) -> np.ndarray:
     """From the titles with their bodies, or from the titles alone where a body is missing."""
     bodies = [values for values in rows.columns if values.kind == "text" and values is not title]
     of_bodies = unit(sum(map(_of_rows, bodies), start=0 * titles.vectors))
-    has_bodies = of_bodies.any(axis=1)[titles.pairs].all(axis=1)
+    has_bodies = (np.abs(of_bodies).sum(axis=1) > 0)[titles.pairs].all(axis=1)
     alone = cosines(titles.vectors, titles.pairs)
     alike = np.where(has_bodies, cosines(unit(titles.vectors + of_bodies), titles.pairs), alone)
     odds = np.where(has_bodies, _SLOPE * (alike - _EVEN_COSINE), odds_of_cosines(alone))

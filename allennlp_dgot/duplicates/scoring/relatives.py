@@ -115,4 +115,4 @@ def _differing_together(differs: np.ndarray, agrees: np.ndarray, votes: np.ndarr
     excess = np.log1p(both / (expected + 0.5))
     np.fill_diagonal(excess, 0)
     by_column = [(own[:, None] * differs).max(axis=0) for own in excess.astype(np.float32)]
-    return (by_column * differs).max(axis=0)
+    return (np.array(by_column) * differs).max(axis=0)

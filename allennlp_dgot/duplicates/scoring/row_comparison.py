@@ -72,7 +72,7 @@ class Rows:
             places, crossed = _crossed(
                 self.columns[one], self.columns[other], self.candidates.pairs
             )
-            cells = np.ix_([one, other], places)
+            cells = np.ix_(np.array([one, other]), places)
             is_better = np.nansum(crossed, axis=0) > np.nansum(similarities[cells], axis=0) + 0.5
             similarities[cells] = np.where(is_better, crossed, similarities[cells])
             is_swapped[cells] |= is_better
