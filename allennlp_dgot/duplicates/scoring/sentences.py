@@ -23,7 +23,7 @@ _SHARE_OF_SENTENCES, _SAMPLED_TEXTS = 0.4, 1000
 _SLOPE, _EVEN_COSINE = 8.3, 0.81
 # A pair that stands out from its texts' fifth nearest is likelier the same, and one in a crowd from
 # one template less so. These were chosen on lists made from validation pairs.
-_SLOPE_OF_MARGIN, _EVEN_MARGIN, _MOST_MARGIN, _RANK = 12, 0.115, 0.25, 5
+_SLOPE_OF_MARGIN, _EVEN_MARGIN, _MOST_MARGIN, _RANK = 8, 0.0875, 0.25, 5
 # In a shorter list the fifth nearest text is about something else, whatever the pair is.
 _FEWEST_FOR_MARGINS = 200
 # The share of duplicates is estimated as if the list had so many more texts, half of them with one.
@@ -32,6 +32,8 @@ _EM_STEPS = 50
 # No model is sure enough to find a duplicate against a lower share, and over the higher one it
 # joins what is only alike. Both were chosen on lists made from validation pairs.
 _LOWEST_SHARE, _HIGHEST_SHARE = 0.3, 0.6
+# Margins make the few duplicates of a long list stand out, so there the share may be lower.
+_LOWEST_SHARE_WITH_MARGINS = 0.1
 # A text's nearest pair is read from these log-odds, a cosine of 0.6, also if it joins no rows yet.
 _PROMISING_ODDS = -1.8
 # So are this many others, which take a few seconds.
@@ -55,8 +57,12 @@ def odds_of_cosines(alike: np.ndarray) -> np.ndarray:
     return _SLOPE * (alike.astype(float) - _EVEN_COSINE)
 
 
+def _has_margins(candidates: Candidates) -> bool:
+    return candidates.is_within and candidates.new >= _FEWEST_FOR_MARGINS
+
+
 def odds_of_margins(candidates: Candidates, alike: np.ndarray) -> np.ndarray:
-    if candidates.new < _FEWEST_FOR_MARGINS or not candidates.is_within:
+    if not _has_margins(candidates):
         return np.zeros(len(alike))
     found = margins(len(candidates.texts), candidates.pairs, alike, _RANK)
     return _SLOPE_OF_MARGIN * np.nan_to_num(found.clip(0, _MOST_MARGIN) - _EVEN_MARGIN)
@@ -111,7 +117,9 @@ class SentenceScores(PairScores):
         conflicts = words["opposites"] * words["contrast"] > 0
         self._odds[places] = np.where(conflicts, odds.clip(max=logit(MOST_IF_IN_CONFLICT)), odds)
         self._is_checked[places] = True
-        self._score_under(share_of_duplicates(self._odds[self._nearest], self._earlier))
+        share = share_of_duplicates(self._odds[self._nearest], self._earlier)
+        lowest = _LOWEST_SHARE_WITH_MARGINS if _has_margins(self._candidates) else _LOWEST_SHARE
+        self._score_under(float(np.clip(share, lowest, _HIGHEST_SHARE)))
 
     def _score_under(self, share: float) -> None:
         self._scores = sigmoid(self._odds + logit(share))
@@ -135,4 +143,4 @@ def share_of_duplicates(odds: np.ndarray, earlier: Earlier) -> float:
     texts, share = len(odds) + earlier.texts + _USUAL_TEXTS, _USUAL_SHARE
     for _ in range(_EM_STEPS):
         share = (sigmoid(odds + logit(share)).sum() + known) / texts
-    return float(np.clip(share, _LOWEST_SHARE, _HIGHEST_SHARE))
+    return float(share)
