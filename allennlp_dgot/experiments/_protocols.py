@@ -9,7 +9,7 @@ from typing import Optional
 from allennlp_dgot.corpora import GAPX_FOLDER
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import _paper
-from allennlp_dgot.experiments._budget import BUDGETS, Budget
+from allennlp_dgot.experiments._budget import BUDGETS, SHARED_BUDGET, Budget
 from allennlp_dgot.experiments._data import PreparedData, letter_of
 from allennlp_dgot.experiments._records import Record, Result
 from allennlp_dgot.experiments._shortcut import CUE_STATES, cued_data
@@ -44,9 +44,9 @@ class Protocol:
     has_means = has_gains = True
 
     def budget(self, name: Optional[str], devices: Sequence[int]) -> Budget:
-        if name:
-            raise InputError(f"only the protocol gapx has a budget, one of {', '.join(BUDGETS)}")
-        return Budget()
+        if name not in (None, "paper", "cpu"):
+            raise InputError(f"no budget {name!r}; the budgets are {', '.join(BUDGETS)}")
+        return SHARED_BUDGET if name == "cpu" else Budget()
 
     def folds(
         self, data: PreparedData, heldout: Sequence[str], sources: Sequence[str]

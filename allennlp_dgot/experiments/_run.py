@@ -102,7 +102,8 @@ class Run:
     def _score(
         self, system: System, domains: Sequence[str], split: str, cue: Optional[str]
     ) -> tuple[list[Pair], list[float]]:
-        most = self.setting.budget.test_pairs
+        budget, is_source = self.setting.budget, domains == self.fold.sources
+        most = budget.source_pairs(len(domains)) if is_source else budget.test_pairs
         by_domain = [self.setting.pairs(domain, split, most, cue) for domain in domains]
         return sum(by_domain, []), sum(map(system.score, by_domain), [])
 

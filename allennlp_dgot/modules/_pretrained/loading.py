@@ -1,5 +1,6 @@
 """transformers' models and tokenizers by name, at their pinned revisions."""
 
+import json
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,14 @@ from allennlp_dgot.inference.runtime import (
     PACKAGED,
     SubwordTokenizer,
     from_hub,
+    hub_file,
     pretrained_tokenizer,
 )
 
 _OLDEST_TRANSFORMERS = (4, 40)
+_POOLING = "1_Pooling/config.json"
+# In a folder, and on the hub.
+_NO_SUCH_FILE = ("FileNotFoundError", "EntryNotFoundError", "RemoteEntryNotFoundError")
 
 
 def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
@@ -44,6 +49,17 @@ def load_tokenizer(name: str, max_pieces: int, whole_texts: bool = False) -> Sub
     if not 8 <= max_pieces <= (limit := tokenizer.model_max_length):
         raise ConfigurationError(f"max_pieces must lie in [8, {limit}], not {max_pieces}")
     return SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), max_pieces, whole_texts)
+
+
+def pools_by_first_subword(name: str) -> bool:
+    """Whether the model's sentence-transformers settings say so. Many models have none."""
+    try:
+        settings = hub_file(name, _POOLING, lambda path: json.loads(path.read_bytes()))
+    except InputError as error:
+        if type(error.__cause__).__name__ in _NO_SUCH_FILE:
+            return False
+        raise
+    return bool(settings.get("pooling_mode_cls_token")) or settings.get("pooling_mode") == "cls"
 
 
 def raw_texts(batch: Any) -> list[str]:

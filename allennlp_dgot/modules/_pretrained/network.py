@@ -35,7 +35,8 @@ class Network(torch.nn.Module):
     """Gives each sequence its last layer's states, or with `classifier` one row of logits.
 
     Only a tuned network is in the state dict; others are loaded by name. With `int8` a frozen one
-    runs on a CPU as it does in a model folder, if it is of an architecture that can.
+    runs on a CPU as it does in a model folder, if it is of an architecture that can. Otherwise
+    `bfloat16` lowers the precision of its matrix products, in training and in scoring.
     """
 
     _place: torch.Tensor
@@ -47,6 +48,8 @@ class Network(torch.nn.Module):
         int8: bool = False,
         adapter_rank: int = 8,
         classifier: bool = False,
+        dropout: bool = True,
+        bfloat16: bool = False,
     ) -> None:
         super().__init__()
         if tuning not in _TUNINGS:
@@ -55,16 +58,23 @@ class Network(torch.nn.Module):
             raise ConfigurationError("int8 needs tuning: 'frozen'")
         self.config = load_pretrained("AutoConfig", name)
         self.name, self.tuning, self._classifier = name, tuning, classifier
+        self._dropout, self._bfloat16 = dropout, bfloat16
         self.int8 = int8 and is_convertible(self.config.to_dict())
         self.register_buffer("_place", torch.empty(0), persistent=False)
         # torch does not look into a list, so a frozen network is not saved.
         self._frozen: list[Any] = []
         self.tuned: Any = None
         if tuning in ("layers", "full"):
-            self.tuned = self._load().train()
+            self.tuned = self._load().train(dropout)
             self.tuned.get_input_embeddings().requires_grad_(tuning == "full")
         elif tuning == "adapters":
             self.adapters = attach_adapters(self._model(), adapter_rank)
+
+    def train(self, mode: bool = True) -> "Network":
+        super().train(mode)
+        if self.tuned is not None:
+            self.tuned.train(mode and self._dropout)
+        return self
 
     @property
     def revision(self) -> str:
@@ -78,7 +88,10 @@ class Network(torch.nn.Module):
 
     def _load(self) -> Any:
         kind = "AutoModelForSequenceClassification" if self._classifier else "AutoModel"
-        model, loaded = load_pretrained(kind, self.name, output_loading_info=True)
+        # On a CPU, the gradient of torch's fused attention is slow in bfloat16: it takes as long as
+        # all the matrix products of a training step.
+        options = {"attn_implementation": "eager"} if self._bfloat16 else {}
+        model, loaded = load_pretrained(kind, self.name, output_loading_info=True, **options)
         if self._classifier and self.tuning == "frozen" and loaded["missing_keys"]:
             raise ConfigurationError(f"{self.name} has no trained classifier")
         if not self._classifier and hasattr(model, "pooler"):
@@ -120,7 +133,8 @@ class Network(torch.nn.Module):
         def compute(some: Sequence[_Input]) -> Sequence[Any]:
             return self._onnx.run(some) if is_onnx else [each.cpu() for each in self._run(some)]
 
-        identity = self.config.name_or_path, self.revision, self._classifier, is_onnx
+        name = self.config.name_or_path
+        identity = name, self.revision, self._classifier, is_onnx, self._bfloat16
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
             outputs = through_cache(repr(identity), inputs, compute)
         return [torch.as_tensor(output, device=device) for output in outputs]
@@ -138,6 +152,12 @@ class Network(torch.nn.Module):
         return batches_by_length(lengths, len(inputs), _GPU_SUBWORDS)
 
     def _run(self, inputs: Sequence[_Input]) -> list[torch.Tensor]:
+        if not self._bfloat16:
+            return self._run_batches(inputs)
+        with torch.autocast(self._place.device.type, torch.bfloat16):
+            return [output.float() for output in self._run_batches(inputs)]
+
+    def _run_batches(self, inputs: Sequence[_Input]) -> list[torch.Tensor]:
         model, outputs = self._model(), {}
         for indices in self._batches(inputs):
             ids, types = zip(*(inputs[index] for index in indices), strict=True)
@@ -147,7 +167,7 @@ class Network(torch.nn.Module):
             }
             if getattr(self.config, "type_vocab_size", 1) > 1:
                 arguments["token_type_ids"] = self._padded(types, 0)
-            with FastDropout() if self.training else nullcontext():
+            with FastDropout() if self.training and self._dropout else nullcontext():
                 result = model(**arguments)[0]
             for index, row, output in zip(indices, ids, result.unbind(), strict=True):
                 outputs[index] = output.unsqueeze(0) if self._classifier else output[: len(row)]

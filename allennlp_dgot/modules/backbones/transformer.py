@@ -8,9 +8,16 @@ import torch
 from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.inference.runtime import Words, shorter_first
-from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
+from allennlp_dgot.modules._pretrained import (
+    Network,
+    load_tokenizer,
+    pools_by_first_subword,
+    raw_texts,
+)
 from allennlp_dgot.modules.backbones.backbone import Backbone, SeparableBackbone, TokenStates
 from allennlp_dgot.modules.backbones.spelling import Spelling
+
+_POOLINGS = ("mean", "first", "published")
 
 
 class _Transformer(Backbone):
@@ -23,11 +30,15 @@ class _Transformer(Backbone):
         max_pieces: int = 256,
         split_unspaced: bool = False,
         whole_texts: bool = False,
+        dropout: bool = True,
+        bfloat16: bool = False,
     ) -> None:
         super().__init__()
         self.split_unspaced = split_unspaced
         self.tokenizer = load_tokenizer(model_name, max_pieces, whole_texts)
-        self._network = Network(model_name, tuning, int8, adapter_rank)
+        self._network = Network(
+            model_name, tuning, int8, adapter_rank, dropout=dropout, bfloat16=bfloat16
+        )
 
     def get_output_dim(self) -> int:
         return self._network.config.hidden_size
@@ -35,13 +46,25 @@ class _Transformer(Backbone):
 
 @Backbone.register("transformer")
 class TransformerBackbone(_Transformer, SeparableBackbone):
-    """Encodes each text alone. The summary is the mean state, as in sentence-transformers.
+    """Encodes each text alone.
+
+    The summary is by `pooling` the `mean` state, that of the `first` subword, or whichever of these
+    the model was `published` with.
 
     `tuning` is `frozen`, `adapters` (of rank `adapter_rank`), `layers` (all but the embeddings of
     the subwords) or `full`. `int8` speeds up a frozen network on a CPU. With
     `split_unspaced`, each subword of Chinese, Japanese or Thai counts as a word. With
-    `whole_texts`, a text longer than `max_pieces` is read in several windows.
+    `whole_texts`, a text longer than `max_pieces` is read in several windows. Without `dropout` the
+    network trains with none. `bfloat16` lowers its precision in training and in scoring.
     """
+
+    def __init__(self, model_name: str, pooling: str = "mean", **kwargs: Any) -> None:
+        if pooling not in _POOLINGS:
+            raise ConfigurationError(f"pooling must be one of {_POOLINGS}, not {pooling!r}")
+        super().__init__(model_name, **kwargs)
+        self.pools_by_first = pooling == "first" or (
+            pooling == "published" and pools_by_first_subword(model_name)
+        )
 
     def _encoded(self, texts: Sequence[str]) -> dict[str, tuple[torch.Tensor, Words]]:
         distinct = list(dict.fromkeys(texts))
@@ -52,7 +75,8 @@ class TransformerBackbone(_Transformer, SeparableBackbone):
 
     def _states(self, texts: Sequence[str], encoded: dict[str, Any]) -> TokenStates:
         subwords, words = zip(*(encoded[text] for text in texts), strict=True)
-        return _word_states(texts, subwords, words, [states.mean(dim=0) for states in subwords])
+        summaries = [each[0] if self.pools_by_first else each.mean(dim=0) for each in subwords]
+        return _word_states(texts, subwords, words, summaries)
 
     def encode(self, text: Any) -> TokenStates:
         return self._states(text, self._encoded(raw_texts(text)))

@@ -1,5 +1,6 @@
 """Heads turn a backbone's token states into a score."""
 
+from allennlp_dgot.modules.heads.cosine import CosineHead
 from allennlp_dgot.modules.heads.ground_cost import GroundCost
 from allennlp_dgot.modules.heads.head import Head, HeadOutput
 from allennlp_dgot.modules.heads.linear import LinearHead
@@ -12,6 +13,7 @@ from allennlp_dgot.modules.heads.token_weights import TokenWeights
 from allennlp_dgot.modules.heads.transport import TransportHead
 
 __all__ = [
+    "CosineHead",
     "GroundCost",
     "Head",
     "HeadOutput",

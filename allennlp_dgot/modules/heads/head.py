@@ -57,3 +57,8 @@ class Head(torch.nn.Module, Registrable):
             The scores, and with labels each pair's loss.
         """
         raise NotImplementedError
+
+
+def mean_length(first: TokenStates, second: TokenStates) -> torch.Tensor:
+    """The mean of the two texts' numbers of tokens. Shape: (batch,)"""
+    return (first.mask.sum(dim=-1) + second.mask.sum(dim=-1)) / 2

@@ -9,7 +9,7 @@ from allennlp.common.checks import ConfigurationError
 
 from allennlp_dgot.modules.backbones.backbone import TokenStates
 from allennlp_dgot.modules.heads.ground_cost import CosineCost, GroundCost
-from allennlp_dgot.modules.heads.head import Head, HeadOutput
+from allennlp_dgot.modules.heads.head import Head, HeadOutput, mean_length
 from allennlp_dgot.modules.heads.link import ExponentialLink, Link, LogisticLink
 from allennlp_dgot.modules.heads.solver import SinkhornSolver, Solution, Solver
 from allennlp_dgot.modules.heads.terms import Match, Term, judgement
@@ -93,8 +93,7 @@ class TransportHead(Head):
             # Shape: (batch, m, n)
             cost = self._cost(vectors1.float(), vectors2.float())
             solution = self._solve(cost, weights1, weights2)
-            length = (first.mask.sum(dim=-1) + second.mask.sum(dim=-1)) / 2
-            distance = solution.distance * length**self._length_exponent
+            distance = solution.distance * mean_length(first, second) ** self._length_exponent
             details = {"weights1": weights1, "weights2": weights2, "plan": solution.plan}
             if self.terms:
                 match = Match(first, second, cost, solution.plan, distance)

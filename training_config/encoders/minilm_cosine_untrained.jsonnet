@@ -1,0 +1,2 @@
+local heads = import '../lib/encoder.libsonnet';
+heads.untrained(heads.cosine(heldout='C', encoder=heads.minilm))

@@ -1,0 +1,1 @@
+(import 'lib/encoder.libsonnet').cosine(heldout='Q')
