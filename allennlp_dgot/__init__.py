@@ -22,6 +22,7 @@ The plugin, where models are made:
 
 The tools, which use a finished model and need no torch:
     web              the service and the review page
+    estimator        a model as a scikit-learn classifier
     adaptation       `calibrate` and `adapt`
     evaluation       from labels to a report
     duplicates       `dedupe`, `match` and the index

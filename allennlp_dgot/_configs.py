@@ -35,10 +35,11 @@ def write_configs(out: PathLike, overwrite: bool = False) -> int:
     return _copy_files(config_directory(), "*sonnet", out, overwrite)
 
 
-def write_examples(out: PathLike, overwrite: bool = False) -> int:
-    """Copy the tutorials' files to `out` and return their number."""
-    # The pattern takes .csv and .xlsx, and leaves out the README.
-    return _copy_files(Path(__file__).with_name("examples"), "*.[cx]*", out, overwrite)
+def write_examples(out: PathLike, overwrite: bool = False, corpora: bool = False) -> int:
+    """Copy the tutorials' tables, or else their `corpora`, to `out` and return their number."""
+    # The second pattern takes .csv and .xlsx, and leaves out the README.
+    pattern = "*.tsv" if corpora else "*.[cx]*"
+    return _copy_files(Path(__file__).with_name("examples"), pattern, out, overwrite)
 
 
 def _copy_files(root: Path, pattern: str, out: PathLike, overwrite: bool) -> int:

@@ -1,8 +1,8 @@
 """Every patch of another library. Importing this module applies them.
 
-Three let AllenNLP 2.10.1 run on current torch and transformers, and change nothing in its own
-environment. Two make the `allennlp` command treat a user's files and mistakes as `dgot` does.
-The rest check an archive before it is opened.
+Four let AllenNLP 2.10.1 run on current torch and transformers, and change nothing in its own
+environment. Three make the `allennlp` command treat a user's files, mistakes and GPUs as `dgot`
+does. The rest check an archive before it is opened.
 """
 
 import functools
@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Optional
 
+import numpy as np
 import torch
 from allennlp.commands import predict
 from allennlp.common import cached_transformers
@@ -21,6 +22,7 @@ from allennlp.models import archival
 from allennlp.modules.token_embedders import PretrainedTransformerEmbedder
 from allennlp.nn import util
 from allennlp.predictors import Predictor
+from allennlp.training import Checkpointer, GradientDescentTrainer
 from allennlp.training.learning_rate_schedulers import ReduceOnPlateauLearningRateScheduler
 from transformers import dynamic_module_utils
 
@@ -33,6 +35,8 @@ logger = logging.getLogger(__name__)
 _PredictManager = predict._PredictManager
 _excepthook = sys.excepthook
 _get_tokenizer = cached_transformers.get_tokenizer
+_load_checkpoint = Checkpointer.load_checkpoint
+_make_trainer = GradientDescentTrainer.from_partial_objects.__func__
 _ReduceLROnPlateau = torch.optim.lr_scheduler.ReduceLROnPlateau
 
 
@@ -51,6 +55,26 @@ def _init_without_verbose(self: Any, optimizer: Any, *args: Any, **kwargs: Any) 
         key: value for key, value in bound.arguments.items() if key not in ("self", "verbose")
     }
     super(ReduceOnPlateauLearningRateScheduler, self).__init__(_ReduceLROnPlateau(**options))
+
+
+def _load_checkpoint_with_numbers(self: Checkpointer) -> Any:
+    # The cosine schedulers leave numpy's floats in a checkpoint, and torch now loads only the
+    # types that it is told of. These hold a number and nothing else.
+    scalar = np.float64(0).__reduce__()[0]
+    kinds = (type(np.dtype(kind)) for kind in (np.float32, np.float64, np.int64, np.bool_))
+    with torch.serialization.safe_globals([scalar, np.dtype, *kinds]):
+        return _load_checkpoint(self)
+
+
+@functools.wraps(_make_trainer)
+def _make_trainer_on_cpu(cls: type, *args: Any, **kwargs: Any) -> Any:
+    # AllenNLP would take GPU 0 unasked, even where its driver is too old. Others' models keep that.
+    bound = inspect.signature(_make_trainer).bind(cls, *args, **kwargs)
+    modules = (kind.__module__ for kind in type(bound.arguments["model"]).__mro__)
+    is_ours = any(module.startswith("allennlp_dgot.") for module in modules)
+    if is_ours and bound.arguments.get("cuda_device") is None:
+        bound.arguments["cuda_device"] = -1
+    return _make_trainer(*bound.args, **bound.kwargs)
 
 
 def _load_without_position_ids(
@@ -126,6 +150,9 @@ cached_transformers.get_tokenizer = _get_tokenizer_without_special_tokens
 PretrainedTransformerEmbedder._load_from_state_dict = _load_without_position_ids
 if "verbose" not in inspect.signature(_ReduceLROnPlateau).parameters:
     ReduceOnPlateauLearningRateScheduler.__init__ = _init_without_verbose
+if hasattr(torch.serialization, "safe_globals"):
+    Checkpointer.load_checkpoint = _load_checkpoint_with_numbers
+GradientDescentTrainer.from_partial_objects = classmethod(_make_trainer_on_cpu)
 # Other modules hold `load_archive` under their own names, so its steps are replaced and not itself.
 archival.cached_path = archives.checked_path
 archival.extracted_archive = archives.extracted_archive

@@ -18,6 +18,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, load_records, on_draw
 from allennlp_dgot.experiments._model_configs import load_config, with_seed
 from allennlp_dgot.inputs import ENTAILMENT, SIMILARITY
+from benchmarks import encoders
 from benchmarks._studies import (
     ALIGNING_TAPS,
     ANCHORS,
@@ -143,6 +144,36 @@ def pilot(options) -> None:
     _diagnose(options, grid)
 
 
+def minilm(options) -> None:
+    """The three heads on all-MiniLM-L6-v2, beside the two distances untrained."""
+    models = [*encoders.UNTRAINED, *encoders.HEADS]
+    _run(options, encoders.grid(options, "minilm", models, seeds=options.seeds))
+
+
+def minilm_designs(options) -> None:
+    """What was compared on the validation splits, before any test split was scored."""
+    keys = {"split": "validation", "heldout": ["C", "Q"]}
+    _run(options, encoders.grid(options, "learning_rates", encoders.LEARNING_RATES, **keys))
+    _run(options, encoders.grid(options, "designs", encoders.DESIGNS, split="validation"))
+
+
+def granite(options) -> None:
+    models = encoders.on_granite([*encoders.UNTRAINED, *encoders.HEADS])
+    _run(options, encoders.grid(options, "granite", models, seeds=options.seeds))
+
+
+def minilm_shortcut(options) -> None:
+    keys = {"protocol": "shortcut", "seeds": options.seeds}
+    _run(options, encoders.grid(options, "shortcut", encoders.HEADS, **keys))
+
+
+def minilm_domains(options) -> None:
+    if options.pool is None or options.corpora is None:
+        sys.exit("minilm_domains needs --from, and --pool with graded_neighbours.jsonl")
+    for grid in encoders.domain_grids(options):
+        _run(options, grid)
+
+
 def _diagnose(options, grid: Benchmark) -> None:
     import allennlp_dgot
     from benchmarks.plans import diagnose_file
@@ -223,14 +254,15 @@ def _plot_curves(out: Path) -> None:
 
 def main(arguments=None) -> None:
     of_the_paper = (paper_decatt, paper_bimpm, settings, curves, precision)
-    known = (*of_the_paper, draws, tasks, rivals, pilot, taps, plans, anchors, tables)
+    on_encoders = (minilm, minilm_designs, granite, minilm_shortcut, minilm_domains)
+    known = (*of_the_paper, *on_encoders, draws, tasks, rivals, pilot, taps, plans, anchors, tables)
     studies = {each.__name__: each for each in known}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
     add = parser.add_argument
     add("studies", nargs="+", choices=studies, metavar="STUDY", help=", ".join(studies))
     add("--from", dest="corpora", type=Path, metavar="DIR", help="for draws: as in dgot prepare")
     add("--draws", type=int, nargs="+", default=range(5), metavar="D", help="default: 0 to 4")
-    add("--pool", type=Path, metavar="DIR", help="for tasks: the ready models' training pool")
+    add("--pool", type=Path, metavar="DIR", help="the ready models' training pool")
     add("--seeds", type=int, default=1, metavar="N", help="default: 1; not for pilot")
     add("--jobs", type=int, default=0, metavar="N", help="processes for a grid (default: this one)")
     add("--devices", type=int, nargs="+", default=[-1], metavar="N", help="GPUs for a grid's jobs")

@@ -47,8 +47,8 @@ _TEXT_KEYS = frozenset(
     feature_name forward_combination fusion_method granularity head ignore_classes index_to_label
     instance_format judge label label_encoding label_key measure mode no_answer_token nonlinearity
     pooling positional_encoding positive_label precision projection_location regexes reinit_modules
-    rule scheme skip_when_all_empty sorting_keys source_prefix special_tokens start_method start_symbol
-    start_tokens strict_judge sub_module sub_token_mode tag_label tap text_key
+    rule scheme skip_when_all_empty sorting_keys source_prefix special_tokens start_method
+    start_symbol start_tokens strict_judge sub_module sub_token_mode tag_label tap text_key
     tied_source_embedder_key token_delimiter tuning verification_tokens weight_strategy
     word_tag_delimiter
     """.split()  # noqa: SIM905

@@ -27,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--models",
         type=names,
         metavar="A,B",
-        help="names, or paths of your own configs (default: the paper's main models)",
+        help="names, or paths of your own configs (default: those that `dgot prepare --own` "
+        "wrote, or else the paper's main models)",
     )
     add("--heldout", type=names, default=[], metavar="C,Q", help="letters or names (default: all)")
     add("--sources", type=names, default=[], metavar="N,T", help="default: all other domains")
@@ -40,7 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="test",
         help="the split to score; choose designs on validation (default: test)",
     )
-    add("--budget", choices=("paper", "cpu"), help="for gapx (default: paper on GPUs, else cpu)")
+    add(
+        "--budget",
+        choices=("paper", "cpu"),
+        help="cpu reads fewer pairs (default: paper, but cpu for gapx without GPUs)",
+    )
     add("--work", metavar="DIR", help="for trained models, which grids share (default: OUT/work)")
     add("--jobs", type=int, metavar="N", help="runs at a time (default: one for each device)")
     add("--devices", type=_devices, default="cpu", metavar="0,1", help="GPUs (default: cpu)")
@@ -56,18 +61,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from dataclasses import fields
+    from pathlib import Path
 
+    from allennlp_dgot.corpora import own_models
     from allennlp_dgot.experiments import Benchmark, Report, load_records, protocol_named
 
     if arguments.scheduler is not None and arguments.jobs is not None:
         raise InputError("a cluster runs one job on each worker; leave out --jobs")
     if arguments.models is None:
-        arguments.models = protocol_named(arguments.protocol).default_models
+        protocol = protocol_named(arguments.protocol)
+        written = [] if protocol.subfolder else list(own_models(Path(arguments.data)))
+        arguments.models = ["overlap", *written] if written else protocol.default_models
     benchmark = Benchmark(**{key.name: getattr(arguments, key.name) for key in fields(Benchmark)})
     jobs = len(arguments.devices) if arguments.jobs is None else arguments.jobs
     failures = benchmark.run(jobs, arguments.devices, arguments.scheduler)
     if load_records(arguments.out):
-        report = Report.load(arguments.out)
+        report = Report.load(arguments.out).with_intervals()
         report.write(arguments.out)
         print(report.markdown())
     for failure in failures:

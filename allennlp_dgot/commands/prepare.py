@@ -1,10 +1,12 @@
-"""Make the paper's splits of the four corpora, and the word-vector table.
+"""Make the splits of the paper's four corpora or of your own, and the word-vector table.
 
 Writes OUT/DOMAIN/{train,validation,test}.jsonl, OUT/vectors.npz and OUT/manifest.json, and GAPX's
 splits in OUT/gapx. Without --from or --sample, the corpora are downloaded from their publishers.
+With --own they are not, and OUT/configs gets a training config for each model and held-out domain.
 """
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from allennlp_dgot.commands._arguments import assignments
@@ -17,6 +19,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a folder with the corpora, in mrpc/, pit2015/, qqp/ and parade/",
     )
+    parser.add_argument(
+        "--own",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME=PATH",
+        help="your own domains, each a table of labelled pairs or a folder with train, validation "
+        "and test files; every pair is kept",
+    )
+    parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="for the configs of --own: a model on huggingface.co, or its folder "
+        "(default: all-MiniLM-L6-v2)",
+    )
     parser.add_argument("--out", default="data", metavar="DIR", help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     vectors = parser.add_mutually_exclusive_group()
@@ -24,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--vectors",
         default=True,
         metavar="FILE_OR_SPACY_PIPELINE",
-        help="a GloVe or word2vec text file, a spaCy pipeline or an earlier vectors.npz "
-        "(default: download GloVe 840B)",
+        help="a GloVe or word2vec text file, a spaCy pipeline, an earlier vectors.npz, or glove to "
+        "download GloVe 840B (default: glove, but none for --own alone)",
     )
     vectors.add_argument(
         "--no-vectors", action="store_true", help="make the splits only, without vectors.npz"
@@ -44,17 +61,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=FILE",
-        help="one more domain, from a table of labelled pairs; may be repeated",
+        help="one more domain with balanced splits, from a table of pairs; may be repeated",
     )
     parser.add_argument(
         "--column",
         action="append",
         default=[],
         metavar="KEY=NAME",
-        help="the column of the added tables that holds text1, text2, label or id",
+        help="the column of your tables that holds text1, text2, label or id",
     )
     parser.add_argument(
-        "--encoding", metavar="NAME", help="of the added tables, if not Unicode or Windows-1252"
+        "--encoding", metavar="NAME", help="of your tables, if not Unicode or Windows-1252"
     )
 
 
@@ -73,7 +90,7 @@ def _print_summary(manifest: dict[str, Any], out: str) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from allennlp_dgot.corpora import prepare
+    from allennlp_dgot.corpora import CONFIGS_FOLDER, own_models, prepare
 
     manifest = prepare(
         arguments.out,
@@ -85,5 +102,9 @@ def run(arguments: argparse.Namespace) -> None:
         add=assignments(arguments.add, "--add NAME=FILE", need_value=True),
         columns=assignments(arguments.column, "--column KEY=NAME", need_value=False),
         encoding=arguments.encoding,
+        own=assignments(arguments.own, "--own NAME=PATH", need_value=True),
+        encoder=arguments.encoder,
     )
     _print_summary(manifest, arguments.out)
+    if models := own_models(Path(arguments.out)):
+        print(f"Configs of {', '.join(models)} are in {Path(arguments.out, CONFIGS_FOLDER)}")

@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     models, baseline = arguments.models, arguments.baseline
     report = Report.load(
         arguments.directory, [*models, baseline] if models and baseline else models
-    )
+    ).with_intervals()
     if baseline:
         report = report.against(baseline)
     if arguments.out:

@@ -111,6 +111,17 @@ CATALOGUE = (
     ),
 )
 
-GLOVE = Download("https://allennlp.s3.amazonaws.com/datasets/glove/glove.840B.300d.txt.gz")
-# The rows and dimensions that are kept of it; its checksum is not known.
+_GLOVE_ON_HUB = (
+    "https://huggingface.co/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d"
+)
+# The sources of GloVe 840B, in the order in which they are tried. The first is allennlp-models'.
+GLOVE = (
+    Download("https://allennlp.s3.amazonaws.com/datasets/glove/glove.840B.300d.txt.gz"),
+    Download(
+        f"{_GLOVE_ON_HUB}/glove.840B.300d.zip",
+        "f47355dd5b267bd10f08671e513790690233c76a9ffd73aa915d78f894a8912e",
+    ),
+)
+GLOVE_NAME = "glove.840B.300d"
+# The rows and dimensions that are kept of it. The first source's checksum is not known.
 GLOVE_SHAPE = (350_000, 300)

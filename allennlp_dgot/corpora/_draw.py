@@ -100,6 +100,33 @@ def draw_disjoint(pairs: Iterable[Pair], sizes: Sizes, seed: int) -> Splits:
     return _shuffled(splits, seed)
 
 
+def deal_all(pairs: Iterable[Pair], sizes: Sizes, seed: int, disjoint: bool) -> Splits:
+    """Put every pair in a split. Train takes what the other two have no room for.
+
+    Copies of a pair stay together, and with `disjoint` so do all pairs that sentences link.
+    """
+    copies = defaultdict(list)
+    for pair in pairs:
+        copies[content_id(pair)].append(pair)
+    # A user's ids may be line numbers, and the draw must not depend on the order of rows.
+    firsts = _ordered((replace(own[0], id=key) for key, own in copies.items()), seed, "rank")
+    groups = _linked_groups(firsts, seed) if disjoint else [[first] for first in firsts]
+    room = {split: Counter(dict(enumerate(sizes[split]))) for split in sizes}
+    splits: Splits = {split: [] for split in sizes}
+    for group in groups:
+        members = [pair for first in group for pair in copies[first.id]]
+        needs = Counter(int(pair.label == 1) for pair in members)
+        split = next((split for split in _FILL_ORDER if needs <= room[split]), "train")
+        room[split] -= needs
+        splits[split] += members
+    return {split: shuffled_by_content(own, seed) for split, own in splits.items()}
+
+
+def shuffled_by_content(pairs: Iterable[Pair], seed: int) -> list[Pair]:
+    """A budget reads the first pairs of a split, and a user's file may be sorted by label."""
+    return sorted(pairs, key=lambda pair: _digest(seed, "order", content_id(pair)))
+
+
 def _linked_groups(pairs: Iterable[Pair], seed: int) -> list[list[Pair]]:
     from scipy.cluster.hierarchy import DisjointSet
 

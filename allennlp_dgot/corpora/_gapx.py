@@ -12,7 +12,7 @@ from allennlp_dgot.corpora._draw import Splits, content_id, distinct, draw
 from allennlp_dgot.corpora._output import FORMAT_VERSION, MANIFEST, split_file, staging
 from allennlp_dgot.corpora._sources import Gathered
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import SPLITS, Pair, usable_pairs, write_pairs
+from allennlp_dgot.inputs import SPLITS, Pair, split_named, usable_pairs, write_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -84,12 +84,18 @@ def _read(path: Path, corpus: str) -> list[Pair]:
     return [replace(pair, id=content_id(pair)) for pair in pairs]
 
 
+def _paws_file(folder: Path, name: str) -> Optional[Path]:
+    """The publisher's file or the hub's. Both may hold other editions than the final one."""
+    on_hub = f"{split_named(name)}-*.parquet"
+    paths = [*folder.glob(f"paws_wiki/**/{name}.tsv*"), *folder.glob(f"paws_wiki/**/{on_hub}")]
+    others = {"labeled_swap", "unlabeled_final", "swap", "unlabeled"}
+    finals = (path for path in paths if others.isdisjoint(path.relative_to(folder).parts))
+    return min(finals, default=None)
+
+
 def _paws(folder: Path, seed: int) -> Optional[Splits]:
     """Without the training file, what validation leaves of the dev file takes its place."""
-    found = {
-        name: next(iter(sorted(folder.glob(f"paws_wiki/**/{name}.tsv*"))), None)
-        for name in ("train", "dev", "test")
-    }
+    found = {name: _paws_file(folder, name) for name in ("train", "dev", "test")}
     if not (found["dev"] and found["test"]):
         return None
     pairs = {name: _sample(_read(path, "paws"), seed) for name, path in found.items() if path}
@@ -104,5 +110,6 @@ def _paws(folder: Path, seed: int) -> Optional[Splits]:
 
 def _wmt17(folder: Path, seed: int) -> Optional[Splits]:
     archives = sorted([*folder.glob("wmt17/*.tgz"), *folder.glob("wmt17*.tgz")])
-    place = next(iter(archives), folder / "wmt17")
+    unpacked = sorted(folder.glob("wmt17*/**/DA-seglevel.csv"))
+    place = next(iter([*archives, *unpacked]), folder / "wmt17")
     return {"test": _sample(_read(place, "wmt17"), seed)} if place.exists() else None

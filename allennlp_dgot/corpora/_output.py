@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from allennlp_dgot._files import check_writable, move_over, sha256, staged_beside
+from allennlp_dgot._trust import is_inner_path
 from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ def split_file(domain: str, split: str) -> str:
 
 
 def _earlier_files(out: Path) -> dict[str, str]:
-    """The files that an earlier run made here, with the checksums of its splits."""
+    """The files that an earlier run made here, with their checksums but for the vectors."""
     path = out / MANIFEST
     if not path.exists():
         return {}
@@ -32,6 +33,8 @@ def _earlier_files(out: Path) -> dict[str, str]:
         manifest: dict[str, Any] = json.loads(path.read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
             raise InputError("a newer allennlp_dgot made this; upgrade, or use another --out", path)
+        if "configs" in manifest:
+            return {name: sha for name, sha in manifest["configs"].items() if is_inner_path(name)}
         files = {
             split_file(domain, split): entry["sha256"]
             for domain, corpus in manifest["corpora"].items()
@@ -48,10 +51,13 @@ def _earlier_files(out: Path) -> dict[str, str]:
 
 
 @contextmanager
-def staging(out: Path, files: Iterable[str], inputs: Iterable[Path]) -> Iterator[Path]:
+def staging(
+    out: Path, files: Iterable[str], inputs: Iterable[Path], kept_domains: Iterable[str] = ()
+) -> Iterator[Path]:
     """Yield a folder in which to write `files` and the manifest, then move them to `out`.
 
     What an earlier run made and this one does not is removed, so that `out` matches its manifest.
+    If that would remove one of `kept_domains`, or change a config that was edited, nothing is done.
     """
     files = list(files)
     if out.exists() and not out.is_dir():
@@ -60,10 +66,17 @@ def staging(out: Path, files: Iterable[str], inputs: Iterable[Path]) -> Iterator
     earlier = _earlier_files(out)
     stale = [name for name in earlier if name not in files and (out / name).is_file()]
     _check_replaceable(out, [*files, *stale, MANIFEST], {path.resolve() for path in inputs})
-    for name in stale:
-        if earlier[name] and sha256(out / name) != earlier[name]:
+    if lost := sorted(set(kept_domains) & {name.partition("/")[0] for name in stale}):
+        raise InputError(
+            f"this folder holds {', '.join(lost)}, which this run would remove; use another --out, "
+            "or give those corpora with --from",
+            out,
+        )
+    configs = [name for name in files if name.endswith("sonnet") and (out / name).exists()]
+    for name in [*stale, *configs]:
+        if name != VECTORS and sha256(out / name) != earlier.get(name):
             raise InputError(
-                "this split is from an earlier run and has been edited since; "
+                "this file has been edited since an earlier run, or is from none; "
                 "move it away, or use another --out",
                 out / name,
             )
@@ -73,10 +86,10 @@ def staging(out: Path, files: Iterable[str], inputs: Iterable[Path]) -> Iterator
         with staged_beside(out / "staging") as staged:
             staged.mkdir()
             yield staged
-            _publish(staged, out, files, stale)
+            _publish(staged, out, [name for name in files if (staged / name).exists()], stale)
     finally:
         if created:
-            _remove_if_empty(out)
+            remove_if_empty(out)
 
 
 def _check_replaceable(out: Path, names: Iterable[str], inputs: set[Path]) -> None:
@@ -92,7 +105,7 @@ def _publish(staged: Path, out: Path, files: list[str], stale: list[str]) -> Non
     (out / MANIFEST).unlink(missing_ok=True)
     for name in stale:
         (out / name).unlink()
-        _remove_if_empty((out / name).parent)
+        remove_if_empty((out / name).parent)
     if stale:
         removed = ", ".join(sorted({name.partition("/")[0] for name in stale}))
         logger.warning("%s: removed what only an earlier run made: %s", out, removed)
@@ -101,6 +114,6 @@ def _publish(staged: Path, out: Path, files: list[str], stale: list[str]) -> Non
         move_over(staged / name, out / name)
 
 
-def _remove_if_empty(folder: Path) -> None:
+def remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -10,9 +10,8 @@ from typing import Any, Optional, Union
 
 from allennlp_dgot._files import PathLike, sha256, write_json
 from allennlp_dgot.corpora import _catalogue
-from allennlp_dgot.corpora._download import fetch, rejected
 from allennlp_dgot.corpora._draw import Sizes, Splits, content_id, draw, draw_disjoint, sentences
-from allennlp_dgot.corpora._gapx import prepare_gapx
+from allennlp_dgot.corpora._gapx import GAPX_FOLDER, prepare_gapx
 from allennlp_dgot.corpora._output import (
     DOMAIN_NAME,
     FORMAT_VERSION,
@@ -21,8 +20,17 @@ from allennlp_dgot.corpora._output import (
     split_file,
     staging,
 )
-from allennlp_dgot.corpora._sample import sample_directory, write_toy_vectors
-from allennlp_dgot.corpora._sources import Gathered, from_folder, from_publisher, from_table
+from allennlp_dgot.corpora._own import input_files, own_splits
+from allennlp_dgot.corpora._own_configs import CONFIGS_FOLDER, write_own_configs
+from allennlp_dgot.corpora._sample import sample_directory
+from allennlp_dgot.corpora._sources import (
+    Gathered,
+    from_folder,
+    from_publisher,
+    from_table,
+    is_in_folder,
+)
+from allennlp_dgot.corpora._vector_choice import prepare_vectors
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inputs import DOMAIN_LETTERS, SPLITS, Choices, Pair, abridged, write_pairs
 from allennlp_dgot.tables import check_encoding
@@ -44,52 +52,69 @@ def prepare(
     add: Optional[Mapping[str, PathLike]] = None,
     columns: Optional[Choices] = None,
     encoding: Optional[str] = None,
+    own: Optional[Mapping[str, PathLike]] = None,
+    encoder: Optional[str] = None,
 ) -> dict[str, Any]:
     """Draw each domain's splits, and write them with the word vectors and a manifest.
 
     Args:
         out: The folder. GAPX's splits go to its subfolder `gapx`.
-        source: A folder that holds the four corpora. Without one they are downloaded.
-        vectors: A GloVe or word2vec text file, a spaCy pipeline, an earlier `vectors.npz`, False
-            for none, or True for the default: GloVe 840B, or toy vectors with `sample`.
+        source: A folder that holds the four corpora. Without one they are downloaded, unless `own`
+            is given.
+        vectors: A GloVe or word2vec text file, a spaCy pipeline, an earlier `vectors.npz`, `glove`
+            to download GloVe 840B, False for none, or True for the default. That is GloVe, toy
+            vectors with `sample`, and none for `own` corpora alone.
         seed: The draw. 0 gives the standard splits.
         sample: Scale the splits to the corpora's size, and make the packaged sample the default
             source.
         disjoint: Put no sentence in two splits.
-        add: More domains, as a mapping from names to tables of labelled pairs.
-        columns: The columns of the added tables.
-        encoding: The encoding of the added tables.
+        add: More domains, as a mapping from names to tables of labelled pairs. Their splits are
+            balanced, as the paper's are.
+        columns: The columns of the tables of `add` and `own`.
+        encoding: Their encoding.
+        own: Domains of which every pair is kept, as a mapping from names to tables, or to folders
+            with train, validation and test files. Their configs go to the subfolder `configs`.
+        encoder: The pretrained encoder of those configs. The default is all-MiniLM-L6-v2.
 
     Returns:
         The manifest.
 
     Raises:
-        InputError: A corpus is missing or cannot be read, or `out` cannot be written.
+        InputError: A corpus is missing or cannot be read, or `out` cannot be written. If only
+            GloVe's download fails, the splits are written first.
 
     Examples:
         >>> sorted(prepare("data", sample=True)["corpora"])
         ['mrpc', 'parade', 'pit2015', 'qqp']
     """
-    tables = {name: Path(path) for name, path in (add or {}).items()}
-    _check_names(tables)
+    added = {name: Path(path) for name, path in (add or {}).items()}
+    owned = {name: Path(path) for name, path in (own or {}).items()}
+    _check_names([*added, *owned])
     check_encoding(encoding)
-    if (columns or encoding) and not tables:
-        raise InputError("--column and --encoding apply to an added table; give --add NAME=FILE")
+    if (columns or encoding) and not (added or owned):
+        raise InputError("--column and --encoding apply to your own tables; give --own or --add")
+    if encoder is not None and not (encoder and owned):
+        raise InputError("--encoder needs a model's name, and applies to the configs of --own")
     folder = Path(source) if source is not None else sample_directory() if sample else None
-    if folder is not None and not folder.is_dir():
-        raise InputError("there is no such folder; give --from the folder of the corpora", folder)
-    domains = [*(corpus.name for corpus in _catalogue.CATALOGUE), *tables]
+    published = _published_corpora(folder, bool(added), bool(owned))
+    if vectors is True and owned and not published:
+        vectors = False
+    domains = [*(corpus.name for corpus in published), *added, *owned]
     files = [split_file(domain, split) for domain in domains for split in SPLITS]
     if vectors is not False:
         files.append(VECTORS)
+    inputs = [*added.values(), *(file for path in owned.values() for file in input_files(path))]
 
-    with staging(Path(out), files, tables.values()) as staged:
+    with staging(Path(out), files, inputs, DOMAIN_LETTERS.values()) as staged:
         entries, corpora = {}, {}
         # The user's own tables come first: a mistake there should not wait for a download.
-        for name, path in tables.items():
+        for name, path in owned.items():
+            gathered, splits = own_splits(name, path, columns, encoding, seed, disjoint)
+            entries[name] = _written(name, gathered, splits, staged)
+        for name, path in added.items():
             gathered = from_table(name, path, columns, encoding)
             entries[name] = _prepare_domain(name, gathered, None, seed, disjoint, staged)
-        for corpus in _catalogue.CATALOGUE:
+        for corpus in published:
             logger.info("Drawing the splits of %s", corpus.name)
             gathered = from_folder(corpus, folder, not sample) if folder else from_publisher(corpus)
             corpora[corpus.name] = gathered
@@ -97,27 +122,48 @@ def prepare(
             entries[corpus.name] = _prepare_domain(
                 corpus.name, gathered, sizes, seed, disjoint, staged
             )
+        table, failure = prepare_vectors(vectors, sample, staged / VECTORS, Path(out, VECTORS))
         manifest = {
             "format_version": FORMAT_VERSION,
             "seed": seed,
             "sample": sample,
             "disjoint": disjoint,
             "corpora": {domain: entries[domain] for domain in domains},
-            "vectors": _prepare_vectors(vectors, sample, staged / VECTORS),
+            "vectors": table,
         }
         write_json(staged / MANIFEST, manifest)
-        prepare_gapx(Path(out), corpora, folder, seed)
+        write_own_configs(Path(out), domains if owned else [], encoder, table is not None)
+        if {"qqp", "pit2015"} <= corpora.keys():
+            prepare_gapx(Path(out), corpora, folder, seed)
+    if failure is not None:
+        raise failure
     return manifest
 
 
-def _check_names(tables: Mapping[str, Path]) -> None:
+def _check_names(names: Iterable[str]) -> None:
     taken = {name.lower() for name in (*DOMAIN_LETTERS, *DOMAIN_LETTERS.values())}
-    for name in tables:
+    for name in names:
         if not DOMAIN_NAME.fullmatch(name):
             raise InputError(f"{abridged(name)} cannot name a domain; use letters, digits, - and _")
+        if name.lower() in (GAPX_FOLDER, CONFIGS_FOLDER):
+            raise InputError(f"{name} names another folder of the output; choose another name")
         if name.lower() in taken:
             raise InputError(f"{name} already names a domain; choose another name")
         taken.add(name.lower())
+
+
+def _published_corpora(folder: Optional[Path], adds: bool, owns: bool) -> list[_catalogue.Corpus]:
+    """All four, unless the user has domains of their own and does not give these."""
+    if folder is None:
+        return [] if owns else list(_catalogue.CATALOGUE)
+    if not folder.is_dir():
+        raise InputError("there is no such folder; give --from the folder of the corpora", folder)
+    if not (adds or owns):
+        return list(_catalogue.CATALOGUE)
+    present = [corpus for corpus in _catalogue.CATALOGUE if is_in_folder(corpus, folder)]
+    if absent := [corpus.name for corpus in _catalogue.CATALOGUE if corpus not in present]:
+        logger.warning("%s has no files of %s; going on without.", folder, ", ".join(absent))
+    return present
 
 
 def _sizes_for(name: str, gathered: Gathered, pairs: list[Pair], fixed: Optional[Sizes]) -> Sizes:
@@ -162,29 +208,41 @@ def _prepare_domain(
         original = {content_id(pair): pair for pair in pairs}
         drawn = method([replace(pair, id=key) for key, pair in original.items()], sizes, seed)
         splits = {split: [original[pair.id] for pair in drawn[split]] for split in SPLITS}
-    entries = {}
-    for split in SPLITS:
-        path = staged / split_file(name, split)
-        write_pairs(path, splits[split])
-        labels = Counter(pair.label for pair in splits[split])
-        if not (labels[0] and labels[1]):
+    short_by = {split: sum(sizes[split]) - len(splits[split]) for split in SPLITS}
+    for split, missing in short_by.items():
+        if len({pair.label for pair in splits[split]}) < 2:
             raise InputError(
                 f"the pairs of {name} share too many sentences for a {split} split of their own; "
                 "leave out --disjoint",
                 gathered.origin,
             )
-        short_by = sum(sizes[split]) - labels.total()
-        if short_by:
-            logger.warning("%s: the disjoint %s split is %d pairs short", name, split, short_by)
+        if missing:
+            logger.warning("%s: the disjoint %s split is %d pairs short", name, split, missing)
+    return _written(name, gathered, splits, staged, left_out, short_by)
+
+
+def _written(
+    name: str,
+    gathered: Gathered,
+    splits: Splits,
+    staged: Path,
+    left_out: Optional[dict[str, int]] = None,
+    short_by: Optional[dict[str, int]] = None,
+) -> dict[str, Any]:
+    """Write a domain's splits, and return its entry in the manifest."""
+    left_out = left_out or {"repeated": 0, "contradictory": 0}
+    entries = {}
+    for split in SPLITS:
+        write_pairs(path := staged / split_file(name, split), splits[split])
         entries[split] = {
-            "pairs": labels.total(),
-            "paraphrases": labels[1],
-            "short_by": short_by,
+            "pairs": len(splits[split]),
+            "paraphrases": sum(pair.label == 1 for pair in splits[split]),
+            "short_by": short_by[split] if short_by else 0,
             "sha256": sha256(path),
         }
     return {
         "sources": gathered.checksums,
-        "usable_pairs": len(pairs),
+        "usable_pairs": len(gathered.pairs) - sum(left_out.values()),
         "skipped": {**{key: gathered.skipped[key] for key in ("debatable", "empty")}, **left_out},
         "splits": entries,
         **_sharing(splits),
@@ -202,33 +260,3 @@ def _sharing(splits: Splits) -> dict[str, dict[str, int]]:
             for split in SPLITS[1:]
         },
     }
-
-
-def _prepare_vectors(
-    source: Union[PathLike, bool], sample: bool, destination: Path
-) -> Optional[dict[str, Any]]:
-    if source is False:
-        return None
-    from allennlp_dgot.corpora.vectors import VectorTable, convert
-
-    if source is True:
-        return write_toy_vectors(destination) if sample else _prepare_glove(destination)
-    logger.info("Converting the word vectors")
-    if Path(source).suffix == ".npz" and Path(source).is_file():
-        return VectorTable.load(source).save(destination)
-    return convert(source, destination)
-
-
-def _prepare_glove(destination: Path) -> dict[str, Any]:
-    from allennlp_dgot.corpora.vectors import convert
-
-    glove, remedy = _catalogue.GLOVE, "give --vectors FILE_OR_SPACY_PIPELINE, or --no-vectors"
-    cached = fetch(glove, remedy)
-    try:
-        description = convert(cached, destination, name=glove.name.removesuffix(".txt.gz"))
-    except InputError as error:
-        raise rejected(glove, cached, error.cause, remedy) from error
-    rows, dimensions = description["rows"], description["dimensions"]
-    if (rows, dimensions) != _catalogue.GLOVE_SHAPE:
-        raise rejected(glove, cached, f"it has {rows:,} rows of {dimensions} numbers", remedy)
-    return description

@@ -84,6 +84,12 @@ def from_publisher(corpus: Corpus) -> Gathered:
             raise rejected(first, cached[first.name], error.cause, _REMEDY) from error
 
 
+def is_in_folder(corpus: Corpus, folder: Path) -> bool:
+    """Whether there is any sign of the corpus, so that a missing file is a mistake."""
+    names = (part.names[0] + ending for part in corpus.parts for ending in ("", ".gz"))
+    return (folder / corpus.name).is_dir() or any(any(folder.rglob(name)) for name in names)
+
+
 def _find(corpus: Corpus, part: Part, folder: Path) -> Path:
     # Other editions have names such as train.csv, which tell nothing outside the corpus's folder.
     own = folder / corpus.name

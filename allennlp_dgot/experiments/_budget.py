@@ -61,7 +61,7 @@ class _SharedBudget(Budget):
         return _with_pairs(config, ceil(self.training_pairs / sources), self.source_pairs(sources))
 
     def on_device(self, config: Config, device: int) -> Config:
-        """bfloat16 for a transformer backbone on a CPU that has it, which is about twice as fast."""
+        """bfloat16 for a transformer backbone on a CPU that has it, where it is much faster."""
         backbone = config["model"].get("backbone", {})
         if _is_cpu_with_bfloat16(device) and type_of(backbone) in _TRANSFORMERS:
             backbone = {"bfloat16": True, **backbone}

@@ -116,7 +116,7 @@ def _refuse_unlike(draws: Mapping[int, Sequence[Record]], directory: PathLike) -
 class DrawsSummary(Summary):
     """Of `averaged_over_seeds`, so that spreads and intervals are over draws."""
 
-    def _gains_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
+    def _gains_of(self, models: tuple[str, str], side: bool) -> Iterator[Figure]:
         from scipy.stats import t
 
         for name, folds in self._spans(side):
@@ -131,8 +131,8 @@ class DrawsSummary(Summary):
                     figure = replace(figure, low=mean - margin, high=mean + margin)
                 yield figure
 
-    def _leads_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
-        return self._gains_of(models, side, directory)
+    def _leads_of(self, models: tuple[str, str], side: bool) -> Iterator[Figure]:
+        return self._gains_of(models, side)
 
     def by_draw(self, model: str, metric: str) -> dict[int, float]:
         """The mean over the held-out columns, in each draw that has them all."""

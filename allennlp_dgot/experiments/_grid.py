@@ -9,6 +9,7 @@ from typing import Optional
 
 from allennlp_dgot._configs import WITHOUT_GRADIENTS, type_of
 from allennlp_dgot._files import PathLike, write_text
+from allennlp_dgot.corpora import own_models
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._data import PreparedData
 from allennlp_dgot.experiments._model_configs import load_config, model_name
@@ -29,7 +30,8 @@ class Benchmark:
     """A grid of runs: each model, in each fold, at each seed.
 
     Args:
-        models: Names of shipped models, or paths of configs, archives or model folders.
+        models: Names of shipped models, or paths of configs, archives or model folders. A name
+            means the config that `prepare` wrote for `data`, if there is one.
         out: The folder of the records.
         protocol: `dgot`, `shortcut` or `gapx`.
         data: The folder that `prepare` wrote.
@@ -39,7 +41,7 @@ class Benchmark:
         split: `test`, or `validation` to choose a design.
         work: Where the trained models stay. Grids that share it train nothing twice.
         include_package: Packages that register your own parts.
-        budget: `cpu` or `paper`, under the protocol `gapx`.
+        budget: `paper` for all the pairs, or `cpu` for few enough that a CPU can tune an encoder.
 
     Examples:
         >>> from allennlp_dgot.corpora import prepare
@@ -107,7 +109,8 @@ class Benchmark:
         if self.seeds < 1 or not self.models:
             raise InputError("a benchmark needs at least one model and one seed")
         choices: dict[str, str] = {}
-        for choice in self.models:
+        written = {name: str(path) for name, path in own_models(Path(self.data)).items()}
+        for choice in (written.get(name, name) for name in self.models):
             if choices.setdefault(model_name(choice), choice) != choice:
                 raise InputError(f"two of --models are both named {model_name(choice)}")
         data = PreparedData.open(self.data, protocol.subfolder)

@@ -2,8 +2,7 @@
 
 import json
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,8 +11,14 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._data import letter_of
 from allennlp_dgot.experiments._finished import finished_config, finished_name, is_finished
 from allennlp_dgot.experiments._untrained import UNTRAINED
+from allennlp_dgot.inputs import DOMAIN_LETTERS
 
-_FOLD = re.compile(r"_heldout_[NTQC]$")
+
+def _name_of(config: Path) -> str:
+    """Without its fold, which is a letter, or a domain of the folder that holds the configs."""
+    name, _, fold = config.stem.rpartition("_heldout_")
+    is_fold = fold in DOMAIN_LETTERS or (config.resolve().parent.parent / fold).is_dir()
+    return name if name and fold and is_fold else config.stem
 
 
 def model_name(choice: str) -> str:
@@ -23,7 +28,7 @@ def model_name(choice: str) -> str:
             return name
     if is_finished(choice):
         return finished_name(choice)
-    return _FOLD.sub("", Path(choice).stem) if Path(choice).is_file() else choice
+    return _name_of(Path(choice)) if Path(choice).is_file() else choice
 
 
 def _shipped_configs() -> list[Path]:
@@ -34,18 +39,19 @@ def _find(choice: str, heldout: str) -> Path:
     """The fold's own file, or else any: its data paths are replaced."""
     if Path(choice).is_file():
         given = Path(choice)
-        candidates = [given, *sorted(given.parent.glob(f"*_heldout_?{given.suffix}"))]
+        candidates = [given, *sorted(given.parent.glob(f"*_heldout_*{given.suffix}"))]
     else:
         candidates = _shipped_configs()
     name = model_name(choice)
-    candidates = [path for path in candidates if _FOLD.sub("", path.stem) == name]
+    candidates = [path for path in candidates if _name_of(path) == name]
     if not candidates:
         known = [
-            *dict.fromkeys(_FOLD.sub("", path.stem) for path in _shipped_configs()),
+            *dict.fromkeys(_name_of(path) for path in _shipped_configs()),
             *UNTRAINED,
         ]
         raise InputError(f"no model or config file {choice!r}; the models are {', '.join(known)}")
-    own = [path for path in candidates if path.stem.endswith(f"_heldout_{letter_of(heldout)}")]
+    endings = f"_heldout_{heldout}", f"_heldout_{letter_of(heldout)}"
+    own = [path for path in candidates if path.stem.endswith(endings)]
     return (own or candidates)[0]
 
 
@@ -69,7 +75,10 @@ def load_config(choice: str, heldout: str, sources: Sequence[str], subfolder: st
     for split in ("train", "validation"):
         files = (PurePosixPath("data", subfolder, domain, f"{split}.jsonl") for domain in sources)
         config[f"{split}_data_path"] = list(map(str, files))
-    return config
+    # The configs of `dgot prepare --own` find the word vectors from their own folder.
+    beside = f"{path.parent.as_posix()}/../".removeprefix("./")
+    vectors = {f"{beside}vectors.npz": "data/vectors.npz"}
+    return _with_texts(config, lambda text: vectors.get(text, text))
 
 
 def _environment() -> dict[str, str]:
@@ -87,10 +96,16 @@ def with_seed(config: Config, seed: int) -> Config:
 
 def relocated(value: Any, data: Path) -> Any:
     """A config, or part of one, with `data/` standing for the folder `data`."""
+
+    def moved(text: str) -> str:
+        return str(data / text.removeprefix("data/")) if text.startswith("data/") else text
+
+    return _with_texts(value, moved)
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: relocated(item, data) for key, item in value.items()}
+        return {key: _with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
-        return [relocated(item, data) for item in value]
-    if isinstance(value, str) and value.startswith("data/"):
-        return str(data / value.removeprefix("data/"))
-    return value
+        return [_with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

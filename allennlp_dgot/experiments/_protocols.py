@@ -79,11 +79,12 @@ class Protocol:
 
     def caption(self, record: Record, columns: Sequence[str]) -> str:
         folds = ", ".join(f"{letter_of(fold)} is {fold}" for fold in columns if letter_of(fold))
+        budget = f" at the {record.data['budget']} budget," if "budget" in record.data else ""
+        vectors = f" Word vectors: {record.data['vectors']}." if record.data["vectors"] else ""
         return (
-            f"Percent, on the {record.split} splits, ± one standard deviation over seeds. A column "
-            f"names the held-out domain{folds and f' ({folds})'}. Brackets hold a 95% paired "
-            f"bootstrap interval over {RESAMPLES} resamples of the pairs. Word vectors: "
-            f"{record.data['vectors']}."
+            f"Percent, on the {record.split} splits,{budget} ± one standard deviation over seeds. "
+            f"A column names the held-out domain{folds and f' ({folds})'}. A gain has a 95% paired "
+            f"bootstrap interval over {RESAMPLES} resamples of the pairs.{vectors}"
         )
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import astuple, fields
 from functools import cached_property
@@ -28,6 +28,7 @@ class Report:
 
     _repeats = "seeds"
     _baseline: Optional[str] = None
+    _has_intervals = False
 
     def __init__(
         self, records: Sequence[Record], directory: PathLike, order: Sequence[str] = ()
@@ -43,8 +44,7 @@ class Report:
         self._records = records
         self._directory = Path(place)
         self._protocol = protocol_named(records[0].protocol)
-        self._summary = kind(records, self._protocol, order)
-        self._figures = list(self._summary.figures())
+        self._summary = kind(records, self._protocol, order, self._directory)
 
     @classmethod
     def load(cls, directory: PathLike, models: Sequence[str] = ()) -> "Report":
@@ -91,17 +91,29 @@ class Report:
         if baseline not in self._summary.models:
             known = ", ".join(self._summary.models)
             raise InputError(f"the baseline {baseline} is not among {known}", self._directory)
+        return self._changed(_baseline=baseline)
+
+    def with_intervals(self) -> "Report":
+        """The same report with an interval for each model's own figures, as `dgot` prints it."""
+        return self._changed(_has_intervals=True)
+
+    def _changed(self, **attributes: object) -> "Report":
         report = copy(self)
-        report._baseline = baseline
-        for computed in ("_gains", "tables"):
+        for computed in ("_figures", "_gains", "tables"):
             vars(report).pop(computed, None)
+        vars(report).update(attributes)
         return report
+
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        figures = self._summary.figures()
+        return list(map(self._summary.with_interval, figures) if self._has_intervals else figures)
 
     @cached_property
     def _gains(self) -> list[Figure]:
         if self._baseline:
-            return list(self._summary.leads(self._baseline, self._directory))
-        return list(self._summary.gains(self._directory))
+            return list(self._summary.leads(self._baseline))
+        return list(self._summary.gains())
 
     @cached_property
     def tables(self) -> dict[str, Table]:
@@ -111,10 +123,10 @@ class Report:
             tables.append(self._cue_losses())
         tables += self._more_tables()
         gain = f": lead over {self._baseline}" if self._baseline else ": gain from DG-OT"
-        for kind, figures in (("", self._figures), (gain, self._gains)):
+        for kind, figures, cell in (("", self._figures, _cell), (gain, self._gains, _gain_cell)):
             for (side, metric), title in self._protocol.tables().items():
                 chosen = [f for f in figures if (f.held_out, f.metric) == (side, metric)]
-                tables.append(self._by_column(title + kind, chosen, self._columns(side)))
+                tables.append(self._by_column(title + kind, chosen, self._columns(side), cell))
         return {table.title: table for table in tables if table.rows}
 
     def _more_tables(self) -> list[Table]:
@@ -126,10 +138,16 @@ class Report:
             MEAN: "mean",
         }
 
-    def _by_column(self, title: str, figures: Sequence[Figure], columns: dict[str, str]) -> Table:
+    def _by_column(
+        self,
+        title: str,
+        figures: Sequence[Figure],
+        columns: dict[str, str],
+        cell: Callable[[Figure], str],
+    ) -> Table:
         rows: dict[str, dict[str, str]] = {}
         for figure in figures:
-            rows.setdefault(figure.row, {})[figure.heldout] = _cell(figure)
+            rows.setdefault(figure.row, {})[figure.heldout] = cell(figure)
             if figure.paper is not None:
                 paper = rows.setdefault(f"{figure.model}, paper", {})
                 paper[figure.heldout] = f"{100 * figure.paper:.1f}"
@@ -146,7 +164,7 @@ class Report:
         for figure in self._figures:
             if figure.heldout == MEAN:
                 row = rows.setdefault((figure.row, str(figure.seeds)), {})
-                row[figure.held_out, figure.metric] = _cell(figure)
+                row[figure.held_out, figure.metric] = _mean_and_spread(figure)
         body = [[*start, *(row.get(key, "") for key in columns)] for start, row in rows.items()]
         return Table("Means over the folds", ["model", self._repeats, *columns.values()], body)
 
@@ -174,6 +192,8 @@ class Report:
         caption = self._protocol.caption(record, self._summary.columns[True])
         if self._baseline:
             caption += " The intervals of the leads resample the seeds as well as the test pairs."
+        if self._has_intervals:
+            caption += " The 95% interval of a model's own figure resamples pairs and seeds."
         return f"{caption} Data manifest: {record.data['manifest_sha256'][:12]}."
 
     def _caption_and_note(self) -> str:
@@ -250,8 +270,18 @@ class DrawsReport(Report):
 
 
 def _cell(figure: Figure) -> str:
-    if figure.low is not None and figure.high is not None:
-        return f"{100 * figure.value:+.1f} [{100 * figure.low:+.1f}, {100 * figure.high:+.1f}]"
+    if figure.low is None or figure.high is None:
+        return _mean_and_spread(figure)
+    return f"{_mean_and_spread(figure)} [{100 * figure.low:.1f}, {100 * figure.high:.1f}]"
+
+
+def _gain_cell(figure: Figure) -> str:
+    if figure.low is None or figure.high is None:
+        return _mean_and_spread(figure)
+    return f"{100 * figure.value:+.1f} [{100 * figure.low:+.1f}, {100 * figure.high:+.1f}]"
+
+
+def _mean_and_spread(figure: Figure) -> str:
     spread = "" if figure.deviation is None else f" ± {100 * figure.deviation:.1f}"
     return f"{100 * figure.value:.1f}{spread}{'' if figure.learned_source else _NOT_LEARNED}"
 

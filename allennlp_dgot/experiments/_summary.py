@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, product
 from pathlib import Path
 from statistics import fmean, stdev
@@ -43,7 +43,7 @@ class Figure:
     paper: Optional[float] = None
     low: Optional[float] = None
     high: Optional[float] = None
-    """`low` and `high` bound a gain's 95% interval."""
+    """`low` and `high` bound a 95% interval."""
     learned_source: bool = True
     """False if one of the runs behind the figure has not learned its own source."""
 
@@ -58,16 +58,20 @@ def _in_order(names: Iterable[str], usual: Sequence[str]) -> list[str]:
 
 
 class Summary:
-    def __init__(self, records: Sequence[Record], protocol: Protocol, order: Sequence[str]) -> None:
+    def __init__(
+        self, records: Sequence[Record], protocol: Protocol, order: Sequence[str], directory: Path
+    ) -> None:
         self._protocol = protocol
-        self._resampled = cache(_resampled_run)
+        self._directory, self._resampled = directory, cache(_resampled_run)
         self._follows_paper = all(map(protocol.follows_paper, records))
         # By model, column, side and cue, and then by seed.
         self._results: dict[tuple, dict[int, Result]] = defaultdict(dict)
+        self._folds: dict[tuple, str] = {}
         for record in records:
             for result in record.results:
                 cell = record.model, *protocol.cell(record, result), result.get("cue")
                 self._results[cell][record.seed] = result
+                self._folds[cell] = record.heldout
         self.models = _in_order((r.model for r in records), order or protocol.model_order)
         self.columns = {
             side: _in_order((c for _, c, s, _ in self._results if s == side), protocol.column_order)
@@ -103,66 +107,100 @@ class Summary:
                         learned_source=learned,
                     )
 
-    def gains(self, directory: Path) -> Iterator[Figure]:
+    def with_interval(self, figure: Figure) -> Figure:
+        """With an interval over the test pairs and the seeds, where the predictions are there."""
+        columns = dict(self._spans(figure.held_out))[figure.heldout]
+        where = figure.model, columns, figure.held_out, figure.cue, figure.metric
+        means = self._resampled_means(*where, np.random.default_rng(0))
+        low, high = (None, None) if means is None else _interval(means)
+        return replace(figure, low=low, high=high)
+
+    def _resampled_values(
+        self, model: str, columns: list[str], side: bool, cue: Optional[str], metric: str
+    ) -> Optional[dict[int, np.ndarray]]:
+        """`_by_seed` on each resample of the test pairs. None if a run's predictions are gone."""
+        values = {}
+        for seed in self._by_seed(model, columns, side, cue, metric):
+            runs = []
+            for cell in ((model, column, side, cue) for column in columns):
+                record = record_path(self._directory, model, self._folds[cell], seed)
+                runs.append(self._resampled(record, self._results[cell][seed]["target"], cue))
+            if not all(metric in run for run in runs):
+                return None
+            values[seed] = np.mean([run[metric] for run in runs], axis=0)
+        return values
+
+    def _resampled_means(
+        self,
+        model: str,
+        columns: list[str],
+        side: bool,
+        cue: Optional[str],
+        metric: str,
+        generator: np.random.Generator,
+    ) -> Optional[np.ndarray]:
+        """The mean over the seeds, which each resample draws as well. Shape: (resamples,)"""
+        if not (by_seed := self._resampled_values(model, columns, side, cue, metric)):
+            return None
+        # Shape: (seeds, resamples)
+        values = np.array(list(by_seed.values()))
+        drawn = generator.integers(len(values), size=values.shape)
+        return np.take_along_axis(values, drawn, axis=0).mean(axis=0)
+
+    def gains(self) -> Iterator[Figure]:
         """Each model with `_ot` in its name, minus the model of the same name without it."""
         for baseline, side in product(self.models, self._protocol.sides):
             for model in self.models if self._protocol.has_gains else ():
                 if model != baseline and re.sub("_ot(?=_|$)", "", model) == baseline:
-                    yield from self._gains_of((model, baseline), side, directory)
+                    yield from self._gains_of((model, baseline), side)
 
-    def leads(self, baseline: str, directory: Path) -> Iterator[Figure]:
+    def leads(self, baseline: str) -> Iterator[Figure]:
         """Every other model minus `baseline`."""
         for model, side in product(self.models, self._protocol.sides):
             if model != baseline:
-                yield from self._leads_of((model, baseline), side, directory)
+                yield from self._leads_of((model, baseline), side)
 
-    def _leads_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
+    def _leads_of(self, models: tuple[str, str], side: bool) -> Iterator[Figure]:
         """Each resample draws test pairs, the same for both models, and seeds for each model.
 
         The two need not have the same seeds, so one that is not random can be the baseline.
         """
-        resampled = partial(self._resampled, directory, side)
         for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
             by_seed = [self._by_seed(model, folds, side, None, metric) for model in models]
             if not all(by_seed):
                 continue
-            generator, means = np.random.default_rng(0), []
-            for model, seeds in zip(models, by_seed, strict=True):
-                runs = [[resampled(model, fold, seed) for fold in folds] for seed in seeds]
-                if all(metric in run for own in runs for run in own):
-                    # Shape: (seeds, resamples)
-                    values = np.mean([[run[metric] for run in own] for own in runs], axis=1)
-                    drawn = generator.integers(len(values), size=values.shape)
-                    means.append(np.take_along_axis(values, drawn, axis=0).mean(axis=0))
-            low, high = _interval(means[0] - means[1]) if len(means) == 2 else (None, None)
+            generator = np.random.default_rng(0)
+            first, second = (
+                self._resampled_means(model, folds, side, None, metric, generator)
+                for model in models
+            )
+            low = high = None
+            if first is not None and second is not None:
+                low, high = _interval(first - second)
             ours, theirs = (fmean(own.values()) for own in by_seed)
             label, count = " - ".join(models), len(by_seed[0])
             yield Figure(label, name, side, None, metric, ours - theirs, count, low=low, high=high)
 
-    def _gains_of(self, models: tuple[str, str], side: bool, directory: Path) -> Iterator[Figure]:
+    def _gains_of(self, models: tuple[str, str], side: bool) -> Iterator[Figure]:
         """At equal seeds, with an interval over the test pairs where the predictions are there."""
-        resampled = partial(self._resampled, directory, side)
         for (name, folds), metric in product(self._spans(side), self._protocol.metrics):
             ours, theirs = (self._by_seed(model, folds, side, None, metric) for model in models)
             if not (seeds := [seed for seed in ours if seed in theirs]):
                 continue
-            runs = [[resampled(model, *run) for model in models] for run in product(folds, seeds)]
+            first, second = (self._resampled_values(m, folds, side, None, metric) for m in models)
             low = high = None
-            if all(map(all, runs)):
-                draws = np.mean([first[metric] - second[metric] for first, second in runs], 0)
-                low, high = _interval(draws)
+            if first and second:
+                low, high = _interval(np.mean([first[seed] - second[seed] for seed in seeds], 0))
             gain = fmean(map(ours.__getitem__, seeds)) - fmean(map(theirs.__getitem__, seeds))
             label = " - ".join(models)
             yield Figure(label, name, side, None, metric, gain, len(seeds), low=low, high=high)
 
 
-def _resampled_run(
-    directory: Path, side: bool, model: str, fold: str, seed: int
-) -> dict[str, np.ndarray]:
-    """Each metric on each resample of one run's test pairs. Empty without its predictions."""
-    path = predictions_path(record_path(directory, model, fold, seed))
+def _resampled_run(record: Path, target: str, cue: Optional[str]) -> dict[str, np.ndarray]:
+    """Each metric on each resample of one result's test pairs. Empty without its predictions."""
+    path, domains = predictions_path(record), target.split("+")
     rows = read_predictions(path) if path.exists() else []
-    chosen = [row for row in rows if (row["domain"] == fold) == side]
+    chosen = [row for row in rows if row["domain"] in domains and row.get("cue") == cue]
     return resampled_metrics(chosen) if chosen else {}
 
 

@@ -14,7 +14,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference._backend import Backend
 from allennlp_dgot.inference._open import READY_MODELS, open_backend
 from allennlp_dgot.inference._progress import counted
-from allennlp_dgot.inference.runtime import EncodedTexts, batches_by_length, in_order
+from allennlp_dgot.inference.runtime import EncodedTexts, batches_by_length, in_order, unit
 from allennlp_dgot.inputs import MAX_TEXT_CHARACTERS, Pair, as_pairs
 from allennlp_dgot.text import is_foreign_sentence
 
@@ -185,6 +185,28 @@ class Scorer:
         shown = counted(batches, show_progress, "Encoding", "texts", len(texts))
         return in_order([(at, {"all": quick([texts[i] for i in at])}) for at in shown])["all"]
 
+    def embed(self, texts: Sequence[str], show_progress: bool = False) -> np.ndarray:
+        """Get each text's unit vector, so that the product of two is their cosine.
+
+        Args:
+            texts: The texts.
+            show_progress: True for a bar on standard error.
+
+        Returns:
+            A float32 matrix with a row for each text: its summary, scaled to the length 1.
+
+        Raises:
+            InputError: A text cannot be read, or the model reads only whole pairs.
+
+        Examples:
+            >>> from allennlp_dgot import load
+            >>> vectors = load("fast").embed(["How do I pay?", "How can I pay?", "It rains."])
+            >>> itself, paraphrase, other = (vectors @ vectors[0]).tolist()
+            >>> round(itself, 3), paraphrase > other
+            (1.0, True)
+        """
+        return unit(self.summaries(texts, show_progress).astype(np.float32))
+
     def score_encoded(
         self,
         texts: EncodedTexts,
@@ -223,12 +245,12 @@ class Scorer:
                 logger.warning("%s", only_english("Some texts are", self.name))
 
     def _batches(
-        self, pairs: list[Pair], show_progress: Any, title: str, unit: str
+        self, pairs: list[Pair], show_progress: Any, title: str, noun: str
     ) -> Iterator[tuple[np.ndarray, list[Pair]]]:
         self.warn_of_languages(text for pair in pairs for text in (pair.text1, pair.text2))
         lengths = [max(len(pair.text1), len(pair.text2)) for pair in pairs]
         batches = batches_by_length(lengths, _AT_A_TIME, _CHARACTERS)
-        for indices in counted(batches, show_progress, title, unit, len(pairs)):
+        for indices in counted(batches, show_progress, title, noun, len(pairs)):
             yield indices, [pairs[index] for index in indices]
 
 

@@ -5,13 +5,16 @@ from allennlp_dgot.inputs._folders import files_in, record_outputs
 from allennlp_dgot.inputs._joined import joined_cells, split_cells
 from allennlp_dgot.inputs._many import named_paths, read_as_one, share_a_path
 from allennlp_dgot.inputs._pair import (
+    DEFAULT_DOMAIN,
     DOMAIN_LETTERS,
     MAX_TEXT_CHARACTERS,
+    SPLIT_WORDS,
     SPLITS,
     Pair,
     abridged,
     as_number,
     parse_label,
+    split_named,
     write_pairs,
 )
 from allennlp_dgot.inputs._records import pair_from_record, stated_id
@@ -37,11 +40,13 @@ from allennlp_dgot.inputs._texts import (
 from allennlp_dgot.tables import BadRow
 
 __all__ = [
+    "DEFAULT_DOMAIN",
     "DOMAIN_LETTERS",
     "ENTAILMENT",
     "MAX_TEXT_CHARACTERS",
     "SIMILARITY",
     "SPLITS",
+    "SPLIT_WORDS",
     "BadRow",
     "BadRows",
     "Cells",
@@ -76,6 +81,7 @@ __all__ = [
     "share_a_path",
     "simplified",
     "split_cells",
+    "split_named",
     "stated_id",
     "usable_pairs",
     "with_cells",

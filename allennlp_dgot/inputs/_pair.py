@@ -19,6 +19,12 @@ from allennlp_dgot.text import number_readings
 
 MAX_TEXT_CHARACTERS = 20000
 SPLITS = ("train", "validation", "test")
+SPLIT_WORDS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+"""What file names call each split."""
 DOMAIN_LETTERS = {"N": "mrpc", "T": "pit2015", "Q": "qqp", "C": "parade"}
 DEFAULT_DOMAIN = "custom"
 
@@ -71,6 +77,16 @@ def write_pairs(path: PathLike, pairs: Iterable[Pair]) -> None:
                 key: getattr(pair, key) for key in ("id", "text1", "text2", "label", "domain")
             }
             file.write(json.dumps(record) + "\n")
+
+
+def split_named(file_name: str) -> Optional[str]:
+    """The split that a file's name speaks of, if it speaks of just one.
+
+    >>> split_named("faq_dev.csv"), split_named("test-00000.parquet"), split_named("contest.csv")
+    ('validation', 'test', None)
+    """
+    found = {SPLIT_WORDS.get(word) for word in re.findall("[a-z]+", file_name.lower())} - {None}
+    return found.pop() if len(found) == 1 else None
 
 
 def abridged(value: object) -> str:

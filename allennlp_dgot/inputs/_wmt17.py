@@ -65,6 +65,10 @@ def _files(package: Path) -> Iterator[tuple[str, IO[bytes]]]:
             if path.is_file():
                 with open(path, "rb") as file:
                     yield path.name, file
+        # The publisher's package holds the texts in archives of their own.
+        for path in sorted(package.glob("*/wmt17*.tgz")):
+            with open(path, "rb") as file:
+                yield from _archive_files(file, nested=True)
         return
     with open(package, "rb") as file:
         yield from _archive_files(file)

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
@@ -11,14 +12,11 @@ from allennlp_dgot.inference.runtime import (
     PACKAGED,
     SubwordTokenizer,
     from_hub,
-    hub_file,
     pretrained_tokenizer,
 )
 
 _OLDEST_TRANSFORMERS = (4, 40)
 _POOLING = "1_Pooling/config.json"
-# In a folder, and on the hub.
-_NO_SUCH_FILE = ("FileNotFoundError", "EntryNotFoundError", "RemoteEntryNotFoundError")
 
 
 def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
@@ -53,12 +51,26 @@ def load_tokenizer(name: str, max_pieces: int, whole_texts: bool = False) -> Sub
 
 def pools_by_first_subword(name: str) -> bool:
     """Whether the model's sentence-transformers settings say so. Many models have none."""
-    try:
-        settings = hub_file(name, _POOLING, lambda path: json.loads(path.read_bytes()))
-    except InputError as error:
-        if type(error.__cause__).__name__ in _NO_SUCH_FILE:
-            return False
-        raise
+
+    def read(source: str, **options: Any) -> dict[str, Any]:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+        path = Path(source, _POOLING)
+        if options:
+            # The cache remembers that a file does not exist, so this works offline as well.
+            known = try_to_load_from_cache(source, _POOLING, revision=options["revision"])
+            if known is not None and not isinstance(known, str):
+                return {}
+            try:
+                path = Path(hf_hub_download(source, _POOLING, **options))
+            except LocalEntryNotFoundError:
+                raise
+            except EntryNotFoundError:
+                return {}
+        return json.loads(path.read_bytes()) if path.exists() else {}
+
+    settings = from_hub(name, read)
     return bool(settings.get("pooling_mode_cls_token")) or settings.get("pooling_mode") == "cls"
 
 

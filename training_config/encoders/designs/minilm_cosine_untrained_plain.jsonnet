@@ -1,0 +1,1 @@
+(import '../minilm_cosine_untrained.jsonnet') + { model+: { head+: { length_exponent: 0 } } }

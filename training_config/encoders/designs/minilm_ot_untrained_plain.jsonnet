@@ -1,0 +1,1 @@
+(import '../minilm_ot_untrained.jsonnet') + { model+: { head+: { length_exponent: 0 } } }
