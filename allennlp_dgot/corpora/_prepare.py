@@ -92,7 +92,7 @@ def prepare(
     _check_names([*added, *owned])
     check_encoding(encoding)
     if (columns or encoding) and not (added or owned):
-        raise InputError("--column and --encoding apply to your own tables; give --own or --add")
+        raise InputError("--column and --encoding apply to your own tables; give --add or --own")
     if encoder is not None and not (encoder and owned):
         raise InputError("--encoder needs a model's name, and applies to the configs of --own")
     folder = Path(source) if source is not None else sample_directory() if sample else None

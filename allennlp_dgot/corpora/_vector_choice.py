@@ -8,7 +8,6 @@ from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora import _catalogue
 from allennlp_dgot.corpora._download import fetch, rejected
 from allennlp_dgot.corpora._sample import write_toy_vectors
-from allennlp_dgot.corpora.vectors import VectorTable, convert
 from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -25,6 +24,8 @@ def prepare_vectors(
     """
     if source is False:
         return None, None
+    from allennlp_dgot.corpora.vectors import VectorTable, convert
+
     if source is True and sample:
         return write_toy_vectors(destination), None
     if source is not True and (source != "glove" or Path("glove").is_file()):
@@ -46,6 +47,8 @@ def prepare_vectors(
 
 
 def _glove_from(download: _catalogue.Download, destination: Path, remedy: str) -> dict[str, Any]:
+    from allennlp_dgot.corpora.vectors import convert
+
     cached = fetch(download, remedy)
     try:
         description = convert(cached, destination, name=_catalogue.GLOVE_NAME)

@@ -66,7 +66,7 @@ def _files(package: Path) -> Iterator[tuple[str, IO[bytes]]]:
                 with open(path, "rb") as file:
                     yield path.name, file
         # The publisher's package holds the texts in archives of their own.
-        for path in sorted(package.glob("*/wmt17*.tgz")):
+        for path in sorted(package.glob("input/*.tgz")):
             with open(path, "rb") as file:
                 yield from _archive_files(file, nested=True)
         return

@@ -1,6 +1,7 @@
 """Downloads, from a server on the loopback address that stands in for the publishers."""
 
 import gzip
+import json
 import re
 import shutil
 import threading
@@ -48,9 +49,12 @@ def publisher(tmp_path, monkeypatch):
             sizes={"train": (31, 31), "validation": (6, 6), "test": (7, 7)},
         )
 
-    (served / _catalogue.GLOVE.name).write_bytes(gzip.compress(b"a 1 0\n. . 0 1\n"))
+    vectors = b"a 1 0\n. . 0 1\n"
+    (served / _catalogue.GLOVE[0].name).write_bytes(gzip.compress(vectors))
+    with zipfile.ZipFile(served / _catalogue.GLOVE[1].name, "w") as archive:
+        archive.writestr("glove.840B.300d.txt", vectors)
     monkeypatch.setattr(_catalogue, "CATALOGUE", tuple(map(scaled, _catalogue.CATALOGUE)))
-    monkeypatch.setattr(_catalogue, "GLOVE", local(_catalogue.GLOVE))
+    monkeypatch.setattr(_catalogue, "GLOVE", tuple(map(local, _catalogue.GLOVE)))
     monkeypatch.setattr(_catalogue, "GLOVE_SHAPE", (2, 2))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("urllib3.util.retry.Retry.sleep", lambda *_: None)
@@ -76,7 +80,8 @@ def test_downloads_give_the_splits_of_local_files_and_are_cached(publisher, tmp_
 
 
 def test_every_download_is_encrypted_and_pinned():
-    for download in (each for corpus in _catalogue.CATALOGUE for each in corpus.downloads):
+    of_corpora = (each for corpus in _catalogue.CATALOGUE for each in corpus.downloads)
+    for download in (*of_corpora, *_catalogue.GLOVE[1:]):
         assert download.url.startswith("https://")
         assert download.sha256 or re.search("/[0-9a-f]{40}/", download.url)
 
@@ -85,9 +90,26 @@ def test_offline(publisher, tmp_path):
     stop(publisher)
     with pytest.raises(InputError, match="msr_paraphrase_train.txt: .*offline.*--from DIR"):
         prepare(tmp_path / "data")
-    with pytest.raises(InputError, match="glove.*offline.*--vectors"):
-        prepare(tmp_path / "data", source=sample_directory())
     assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize("content", [None, b"a 1 0\n"])
+def test_glove_comes_from_the_second_source_if_the_first_fails(publisher, tmp_path, content):
+    first = publisher.folder / _catalogue.GLOVE[0].name
+    expected = prepare(tmp_path / "local", sample=True, vectors=first)["vectors"]
+    first.write_bytes(content) if content else first.unlink()
+    assert prepare(tmp_path / "data")["vectors"] == expected
+
+
+def test_the_splits_and_earlier_vectors_outlast_a_failure_of_glove(publisher, tmp_path):
+    stop(publisher)
+    toy = prepare(tmp_path / "again", sample=True)["vectors"]
+    for out, vectors in ((tmp_path / "new", None), (tmp_path / "again", toy)):
+        with pytest.raises(InputError, match="glove.*offline.*--vectors.*splits are written"):
+            prepare(out, source=sample_directory())
+        assert json.loads((out / "manifest.json").read_text())["vectors"] == vectors
+        assert (out / "vectors.npz").exists() == bool(vectors)
+        assert len(list(read_pairs(out / "qqp/train.jsonl"))) == 62
 
 
 def test_a_file_that_is_gone(publisher, tmp_path):
@@ -101,10 +123,11 @@ def test_a_file_that_is_gone(publisher, tmp_path):
     [
         ("msr_paraphrase_test.txt", b"<html>Sign in</html>", "checksum"),
         ("SemEval-PIT2015-github.zip", b"<html>Sign in</html>", "not a zip"),
-        ("glove.840B.300d.txt.gz", b"a 1 0\n", "1 rows of 2"),
+        ("glove.840B.300d.zip", b"a 1 0\n", "checksum"),
     ],
 )
 def test_a_wrong_download_is_refused_and_not_kept(publisher, tmp_path, name, content, message):
+    (publisher.folder / _catalogue.GLOVE[0].name).unlink()
     path = publisher.folder / name
     right = path.read_bytes()
     path.write_bytes(content)

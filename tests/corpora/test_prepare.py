@@ -229,3 +229,18 @@ def test_toy_vectors_put_synonyms_together_and_can_be_reused(out):
     movie, film, earthquake = toy.vectors[rows].astype(float)
     assert toy.dimensions == 32 and rows.min() >= 0
     assert movie @ film > 0.75 and movie @ earthquake < 0.5
+
+
+def test_paws_is_read_from_the_hubs_parquet_files(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    folder = shutil.copytree(sample_directory(), tmp_path / "corpora")
+    for edition in ("labeled_final", "labeled_swap"):
+        (folder / "paws_wiki" / edition).mkdir(parents=True)
+    files = {"labeled_final/validation": 8, "labeled_final/test": 5, "labeled_swap/train": 3}
+    for name, count in files.items():
+        rows = [(n, f"{name} {n}", f"other {n}", n % 2) for n in range(count)]
+        frame = pandas.DataFrame(rows, columns=["id", "sentence1", "sentence2", "label"])
+        frame.to_parquet(folder / f"paws_wiki/{name}-00000-of-00001.parquet")
+    prepare(tmp_path / "data", source=folder, sample=True, vectors=False)
+    splits = [tmp_path / f"data/gapx/paws/{split}.jsonl" for split in SPLITS]
+    assert [len(list(read_pairs(path))) for path in splits] == [6, 2, 5]

@@ -261,18 +261,19 @@ WMT_SCORES = {
 }
 
 
-@pytest.mark.parametrize("form", ["archive", "nested archive", "folder", "scores"])
+@pytest.mark.parametrize("form", ["archive", "nested archive", "folder", "nested folder", "scores"])
 def test_wmt17(tmp_path, form):
     files = {**WMT_SCORES, **WMT_TEXTS}
+    if form.startswith("nested"):
+        files = {**WMT_SCORES, "input/texts.tgz": tarred(WMT_TEXTS)}
     if form.endswith("archive"):
         path = tmp_path / "package.tgz"
-        nested = {**WMT_SCORES, "input/texts.tgz": tarred(WMT_TEXTS)}
-        path.write_bytes(tarred(files if form == "archive" else nested))
+        path.write_bytes(tarred(files))
     else:
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_bytes(content)
-        path = tmp_path if form == "folder" else tmp_path / next(iter(WMT_SCORES))
+        path = tmp_path if form.endswith("folder") else tmp_path / next(iter(WMT_SCORES))
     assert list(read_pairs(path, corpus="wmt17")) == [
         Pair("de-en_A.1+B.2_2", "reference two", "output two", 1, "wmt17", 3),
         Pair("de-en_B.2_1", "reference one", "output one", 0, "wmt17", 4),

@@ -22,8 +22,9 @@ def save(out, model, heldout, seed, right):
     scores = np.where(np.arange(100) < right, labels, 1 - labels).astype(float)
     source = "+".join(domain for domain in DOMAINS if domain != heldout)
     rows = [
-        {"source": source, "held_out": held_out, **classification_metrics(scores, labels, 0.5)}
-        for held_out in (False, True)
+        {"source": source, "target": target, "held_out": target == heldout}
+        | classification_metrics(scores, labels, 0.5)
+        for target in (source, heldout)
     ]
     record = Record("dgot", "test", model, heldout, seed, "config", DATA, 0.5, rows)
     record.save(out)
@@ -68,6 +69,23 @@ def test_the_interval_is_paired(out):
     margin = 1.96 * np.sqrt((0.17 - 0.18**2) / 100)
     assert gains["parade"] == pytest.approx([0.18 - margin, 0.18, 0.18 + margin], abs=0.012)
     assert gains["(mean)"] == pytest.approx([value / 2 for value in gains["parade"]])
+
+
+def test_a_models_own_figure_has_an_interval_over_pairs_and_seeds(out):
+    save(out, "unsteady", "parade", 0, 0)
+    save(out, "unsteady", "parade", 1, 100)
+    report = Report.load(out).with_intervals()
+    rows = csv.DictReader(io.StringIO(report.csv()))
+    bounds = {
+        (row["model"], row["held_out"]): [float(row["low"]), float(row["high"])]
+        for row in rows
+        if (row["metric"], row["heldout"]) == ("accuracy", "parade")
+    }
+    for side, pairs in (("True", 100), ("False", 300)):
+        margin = 1.96 * np.sqrt(0.8 * 0.2 / pairs)
+        assert bounds["decatt_ot", side] == pytest.approx([0.8 - margin, 0.8 + margin], abs=0.012)
+    assert bounds["unsteady", "True"] == [0, 1]
+    assert report.tables["Held-out accuracy"].rows[-1][1] == "50.0 ± 70.7 [0.0, 100.0]"
 
 
 def test_resampled_metrics_agree_with_scikit_learn():

@@ -25,7 +25,7 @@ OTHER_CONFIGS = [
     if path.stem.partition("_heldout_")[0] not in PAPER_MODELS
     and path.stem.partition("_heldout_")[2] in ("", "C")
     and path.relative_to(config_directory()).parts[0] not in ("gapx", "ready", "settings", "tasks")
-    and not path.stem.startswith(("fast", "accurate", "minilm"))
+    and not path.stem.startswith(("fast", "accurate", "minilm", "granite"))
 ]
 CONFIGS = [f"{name}_heldout_{fold}" for name in PAPER_MODELS for fold in "NTQC"] + OTHER_CONFIGS
 # Other configs hold every part of these.

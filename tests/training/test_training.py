@@ -2,9 +2,12 @@ import json
 
 import pytest
 import torch
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
-from allennlp.training import GradientDescentTrainer
+from allennlp.training import GradientDescentTrainer, Trainer
 
 from allennlp_dgot.inputs import read_pairs
 from allennlp_dgot.statistics import fit_threshold
@@ -111,3 +114,38 @@ def test_bfloat16_trains_close_to_float32(name, train, tmp_path):
         lowered = loss("bfloat16")
     assert products == {(True, torch.bfloat16), (False, torch.float32)}
     assert lowered == pytest.approx(loss("float32"), rel=0.1)
+
+
+def test_recover_under_the_cosine_scheduler(train, tmp_path):
+    scheduler = {"type": "cosine", "t_initial": 4}
+    overrides = {"trainer.num_epochs": 2, "trainer.learning_rate_scheduler": scheduler}
+    overrides["dataset_reader.max_instances"] = 12
+    train(CONFIG, tmp_path, overrides).unlink()
+    assert train(CONFIG, tmp_path, overrides, "--recover").exists()
+
+
+def test_a_gpu_is_not_taken_unasked(train, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    # AllenNLP would ask a GPU that it counts for its peak memory.
+    monkeypatch.setattr("allennlp.common.util.peak_gpu_memory", dict)
+    monkeypatch.setattr(torch.nn.Module, "cuda", None)
+    archive = train(CONFIG, tmp_path, {"trainer.num_epochs": 1, "dataset_reader.max_instances": 6})
+    assert metrics_of(archive)["epoch"] == 0
+
+
+@pytest.mark.parametrize("name", ["threshold_only", "fit_terms", "gapx"])
+def test_a_fitting_trainer_says_that_it_cannot_be_distributed(name, allennlp):
+    with pytest.raises(ConfigurationError, match="fits in one process"):
+        Trainer.from_params(Params({"type": name, "distributed": True, "world_size": 2}))
+
+
+def test_each_file_of_a_list_is_a_domain(tmp_path, allennlp):
+    names = ["faq_train.csv", "bugs/train.csv", "a/chat.csv", "b/chat.csv"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("text1,text2,label\na,b,1\n")
+    (tmp_path / "stated.csv").write_text("text1,text2,label,domain\na,b,1,legal\n")
+    reader = DatasetReader.by_name("multi_domain")(raw_text=True)
+    instances = reader.read([str(tmp_path / name) for name in [*names, "stated.csv"]])
+    domains = [instance["metadata"]["domain"] for instance in instances]
+    assert domains == ["faq", "bugs", "chat_1", "chat_2", "legal"]

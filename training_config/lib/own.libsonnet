@@ -9,6 +9,6 @@ function(file, sources)
     train_data_path: files('train'),
     validation_data_path: files('validation'),
     model+: {
-      backbone+: if 'text_field_embedder' in super.backbone then { text_field_embedder+: vectors } else {},
+      backbone+: if std.objectHas(super.backbone, 'text_field_embedder') then { text_field_embedder+: vectors } else {},
     },
   }
