@@ -36,6 +36,7 @@ nav:
       - tutorials/catalogues.md
       - tutorials/training-set.md
       - tutorials/triage.md
+      - tutorials/own-corpora.md
       - tutorials/new-head.md
   - How-to guides:
       - install.md
@@ -52,6 +53,7 @@ nav:
       - ready.md
       - lists.md
       - results.md
+      - encoders.md
       - gapx.md
       - performance.md
   - Reference:

@@ -11,13 +11,13 @@ The plugin, where models are made:
     experiments      protocols, the grid of runs, and its reports
     gapx             all of GAPX
     predictors       JSON in, JSON out, and the backends that need torch
-    training         trainers, losses and the threshold's callback
+    training         trainers, losses and callbacks
     models           DG-OT and the baselines
     modules          their backbones, heads, embedders and CPU kernels
     dataset_readers  from a pair to an AllenNLP instance
     compat           every patch of another library
     archives         the checks that an archive must pass to be opened
-    corpora          the papers' corpora, and word vectors
+    corpora          the papers' corpora and a user's own, and word vectors
     ot               Sinkhorn, and what the compiled kernels share
 
 The tools, which use a finished model and need no torch:

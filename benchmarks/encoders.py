@@ -25,7 +25,7 @@ LEARNING_RATES = (
 )
 DESIGNS = (
     *("minilm_cosine_untrained_plain", "minilm_ot_untrained_plain"),
-    *(*UNTRAINED, "minilm_ot", "minilm_ot_ranking"),
+    *(*UNTRAINED, "minilm_cosine", "minilm_ot", "minilm_ot_ranking"),
 )
 # The numbers of source domains beyond the paper's three.
 MORE_SOURCES = (8, 16)

@@ -4,6 +4,7 @@ import io
 import logging
 import re
 import shlex
+import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -48,6 +49,11 @@ def _run(command: str) -> str:
         lines = Path(name).read_text(encoding="utf-8").splitlines(keepends=True)
         start = next(number for number, line in enumerate(lines) if wanted in line)
         return "".join(lines[start : start + int(after) + 1])
+    if program == "allennlp":
+        # It takes over the logging of its process. Its progress bars are not shown.
+        command_line = [sys.executable, "-m", "allennlp", *arguments]
+        Path(file).write_bytes(subprocess.run(command_line, capture_output=True, check=True).stdout)
+        return ""
     shown, redirected = io.StringIO(), io.StringIO()
     logger, handler = logging.getLogger("allennlp_dgot"), logging.StreamHandler(shown)
     level = logger.level

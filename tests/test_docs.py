@@ -32,7 +32,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors, f"{name}#{anchor}"
 
 
-@pytest.mark.parametrize("page", [*tutorials.PAGES, ROOT / "README.md"], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page",
+    [
+        # That tutorial downloads an encoder and tunes it.
+        pytest.param(page, id=page.stem, marks=[pytest.mark.slow] * (page.stem == "own-corpora"))
+        for page in [*tutorials.PAGES, ROOT / "README.md"]
+    ],
+)
 def test_a_page_shows_what_its_commands_print(page, dgot):
     """Decimals are left out, since they move a little between processors."""
     written = page.read_text(encoding="utf-8")
