@@ -45,7 +45,7 @@ def test_a_page_shows_what_its_commands_print(page, dgot):
     written = page.read_text(encoding="utf-8")
     printed = tutorials.with_real_output(written)
     assert "$ dgot" in written
-    shown, real = (re.sub(r"[-+]?\d+\.\d+", "#", text) for text in (written, printed))
+    shown, real = (re.sub(r"[-+]?\d+\.\d+†?", "#", text) for text in (written, printed))
     assert real == shown
 
 
