@@ -60,7 +60,7 @@ def _init_without_verbose(self: Any, optimizer: Any, *args: Any, **kwargs: Any) 
 def _load_checkpoint_with_numbers(self: Checkpointer) -> Any:
     # The cosine schedulers leave numpy's floats in a checkpoint, and torch now loads only the
     # types that it is told of. These hold a number and nothing else.
-    scalar = np.float64(0).__reduce__()[0]
+    scalar: Any = np.float64(0).__reduce__()[0]
     kinds = (type(np.dtype(kind)) for kind in (np.float32, np.float64, np.int64, np.bool_))
     with torch.serialization.safe_globals([scalar, np.dtype, *kinds]):
         return _load_checkpoint(self)

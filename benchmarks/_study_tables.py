@@ -11,6 +11,7 @@ from allennlp_dgot.experiments._draws import load_draws
 from allennlp_dgot.experiments._report import DrawsReport
 from allennlp_dgot.experiments._tables import Table
 from allennlp_dgot.inputs import DOMAIN_LETTERS
+from benchmarks import _encoder_tables
 from benchmarks._studies import (
     ALIGNING_TAPS,
     ANCHORS,
@@ -208,7 +209,10 @@ def updated(text: str, out: Path) -> str:
     """A table stands between `<!-- study NAME -->` and `<!-- end -->`."""
 
     def table(found: re.Match[str]) -> str:
-        shown = _TABLES[found[1]](out / found[1]) or "**Not measured.**\n"
+        if found[1] in _encoder_tables.TABLES:
+            shown = _encoder_tables.TABLES[found[1]](out / "encoders")
+        else:
+            shown = _TABLES[found[1]](out / found[1]) or "**Not measured.**\n"
         return f"<!-- study {found[1]} -->\n{shown}<!-- end -->"
 
     return re.sub(r"(?s)<!-- study (\w+) -->\n.*?<!-- end -->", table, text)

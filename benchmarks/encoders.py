@@ -27,6 +27,9 @@ DESIGNS = (
     *("minilm_cosine_untrained_plain", "minilm_ot_untrained_plain"),
     *(*UNTRAINED, "minilm_cosine", "minilm_ot", "minilm_ot_ranking"),
 )
+# The added domains have from 1% to 96% paraphrases, which this loss cannot learn from.
+RANKING = "minilm_ot_ranking"
+CURVES = {**HEADS, RANKING: "DG-OT, ranking loss"}
 # The numbers of source domains beyond the paper's three.
 MORE_SOURCES = (8, 16)
 
@@ -44,12 +47,13 @@ def on_granite(models) -> list[str]:
 
 def domain_grids(options) -> Iterator[Benchmark]:
     """The graded pairs' domains join the sources in alphabetical order."""
+    yield grid(options, "minilm", CURVES, seeds=options.seeds)
     tables = _graded_tables(options.pool / "graded_neighbours.jsonl", options.work / "graded")
     data = options.work / "with_graded"
     prepare(data, source=options.corpora, vectors=False, own=tables)
     for count in MORE_SOURCES:
         added = sorted(tables)[: count - len(_CORPORA) + 1]
-        whole = grid(options, f"domains/{count}", HEADS, data=data, seeds=options.seeds)
+        whole = grid(options, f"domains/{count}", CURVES, data=data, seeds=options.seeds)
         yield replace(whole, heldout=_CORPORA, sources=[*_CORPORA, *added])
 
 
@@ -74,7 +78,7 @@ def auroc_by_sources(out: Path) -> dict[str, dict[int, float]]:
     points |= {count: load_records(out / f"domains/{count}") for count in MORE_SOURCES}
     return {
         model: {count: _mean_auroc(records, model) for count, records in points.items()}
-        for model in HEADS
+        for model in CURVES
     }
 
 
@@ -84,7 +88,7 @@ def plot_domains(out: Path, path: Path) -> None:
     figure = Figure((6.5, 4), 110, layout="constrained")
     panel, colours = figure.subplots(), {}
     for model, points in auroc_by_sources(out).items():
-        [line] = panel.plot(list(points), list(points.values()), "o-", label=HEADS[model])
+        [line] = panel.plot(list(points), list(points.values()), "o-", label=CURVES[model])
         colours[model] = line.get_color()
         panel.set_xticks(list(points))
     records = load_records(out / "minilm")

@@ -38,7 +38,7 @@ from benchmarks._studies import (
 from benchmarks._study_tables import updated
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = (DOCS / "results.md", DOCS / "gapx.md")
+PAGES = (DOCS / "results.md", DOCS / "gapx.md", DOCS / "encoders.md")
 
 PILOT = "{dataset_reader+: {pairs_per_file: 1000}, trainer+: {num_epochs: 1}}"
 
@@ -239,6 +239,8 @@ def tables(options) -> None:
     for page in PAGES:
         write_text(page, updated(page.read_text(encoding="utf-8"), options.out))
     _plot_curves(options.out / "curves")
+    if load_records(options.out / "encoders/minilm"):
+        encoders.plot_domains(options.out / "encoders", DOCS / "domains.png")
 
 
 def _plot_curves(out: Path) -> None:
