@@ -12,7 +12,7 @@ from allennlp_dgot.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-_REMEDY = "run it again with --vectors FILE_OR_SPACY_PIPELINE, or --no-vectors"
+_REMEDY = "give --vectors FILE_OR_SPACY_PIPELINE, or --no-vectors. The splits are written"
 
 
 def prepare_vectors(
@@ -33,28 +33,26 @@ def prepare_vectors(
         if Path(source).suffix == ".npz" and Path(source).is_file():
             return VectorTable.load(source).save(destination), None
         return convert(source, destination), None
-    *others, last = _catalogue.GLOVE
-    for download in others:
+    for download in _catalogue.GLOVE:
         try:
-            return _glove_from(download, destination, "wait for the next source"), None
+            return _glove_from(download, destination), None
         except InputError as error:
-            logger.warning("%s: %s", download.url, error.cause.partition(";")[0])
-    try:
-        return _glove_from(last, destination, f"{_REMEDY}. The splits are written"), None
-    except InputError as error:
-        destination.unlink(missing_ok=True)
-        return VectorTable.load(earlier).save(destination) if earlier.exists() else None, error
+            failure = error
+            if download is not _catalogue.GLOVE[-1]:
+                logger.warning("%s did not give GloVe; trying another source.", download.url)
+    destination.unlink(missing_ok=True)
+    return VectorTable.load(earlier).save(destination) if earlier.exists() else None, failure
 
 
-def _glove_from(download: _catalogue.Download, destination: Path, remedy: str) -> dict[str, Any]:
+def _glove_from(download: _catalogue.Download, destination: Path) -> dict[str, Any]:
     from allennlp_dgot.corpora.vectors import convert
 
-    cached = fetch(download, remedy)
+    cached = fetch(download, _REMEDY)
     try:
         description = convert(cached, destination, name=_catalogue.GLOVE_NAME)
     except InputError as error:
-        raise rejected(download, cached, error.cause, remedy) from error
+        raise rejected(download, cached, error.cause, _REMEDY) from error
     rows, dimensions = description["rows"], description["dimensions"]
     if (rows, dimensions) != _catalogue.GLOVE_SHAPE:
-        raise rejected(download, cached, f"it has {rows:,} rows of {dimensions} numbers", remedy)
+        raise rejected(download, cached, f"it has {rows:,} rows of {dimensions} numbers", _REMEDY)
     return description
