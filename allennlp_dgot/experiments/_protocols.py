@@ -83,8 +83,8 @@ class Protocol:
         vectors = f" Word vectors: {record.data['vectors']}." if record.data["vectors"] else ""
         return (
             f"Percent, on the {record.split} splits,{budget} ± one standard deviation over seeds. "
-            f"A column names the held-out domain{folds and f' ({folds})'}. A gain has a 95% paired "
-            f"bootstrap interval over {RESAMPLES} resamples of the pairs.{vectors}"
+            f"A column names the held-out domain{folds and f' ({folds})'}. Brackets hold a 95% "
+            f"paired bootstrap interval over {RESAMPLES} resamples of the pairs.{vectors}"
         )
 
 
