@@ -227,7 +227,9 @@ def test_a_users_part_takes_any_text_but_not_for_the_library(folder):
         check_config({"model": {**model, "serialization_dir": "/"}}, folder)
 
 
-def test_every_shipped_config_passes(folder):
+def test_every_shipped_config_passes(folder, monkeypatch):
+    # That would download the settings of each encoder that the package has no pin for.
+    monkeypatch.setattr("allennlp_dgot.archives._config.check_pretrained", lambda name: None)
     (folder / "discriminator.tar.gz").touch()
     # The other folds differ only in their paths.
     for file in config_directory().rglob("*[!NQT].jsonnet"):
