@@ -87,8 +87,10 @@ def plot_domains(out: Path, path: Path) -> None:
 
     figure = Figure((6.5, 4), 110, layout="constrained")
     panel, colours = figure.subplots(), {}
-    for model, points in auroc_by_sources(out).items():
-        [line] = panel.plot(list(points), list(points.values()), "o-", label=CURVES[model])
+    # Some curves lie on one another, so each has a hollow marker of its own.
+    for (model, points), marker in zip(auroc_by_sources(out).items(), "osx^", strict=True):
+        style = {"marker": marker, "markersize": 8, "fillstyle": "none", "label": CURVES[model]}
+        [line] = panel.plot(list(points), list(points.values()), **style)
         colours[model] = line.get_color()
         panel.set_xticks(list(points))
     records = load_records(out / "minilm")
