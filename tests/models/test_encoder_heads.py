@@ -2,18 +2,23 @@
 
 import json
 import shutil
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 import torch
 from allennlp.training import GradientDescentTrainer
+from huggingface_hub.errors import LocalEntryNotFoundError
 
 import allennlp_dgot
 from allennlp_dgot._configs import config_directory
+from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, load_records
 from allennlp_dgot.experiments._budget import SHARED_BUDGET
 from allennlp_dgot.experiments._model_configs import load_config
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
 from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
+from allennlp_dgot.modules._pretrained import pools_by_first_subword
 from allennlp_dgot.modules.backbones import TransformerBackbone
 from allennlp_dgot.modules.heads import CosineHead
 from benchmarks.encoders import HEADS
@@ -66,6 +71,19 @@ def test_published_pooling_follows_the_encoders_settings(tiny_models, tmp_path):
     (folder / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
     assert torch.equal(summary("published"), summary("first"))
     assert not torch.allclose(summary("first"), summary("mean"))
+
+
+@pytest.mark.parametrize("status", [404, None])
+def test_missing_pooling_settings_are_told_from_a_missing_connection(status, monkeypatch):
+    def download(*args, **options):
+        cause = OSError()
+        cause.response = SimpleNamespace(status_code=status)
+        raise LocalEntryNotFoundError("not found") from cause
+
+    monkeypatch.delenv("DGOT_ENCODERS")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    with nullcontext() if status else pytest.raises(InputError, match="cannot be fetched"):
+        assert not pools_by_first_subword("someone/encoder")
 
 
 def test_a_backbone_can_train_without_dropout_and_in_bfloat16():

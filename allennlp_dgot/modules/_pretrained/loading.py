@@ -64,9 +64,12 @@ def pools_by_first_subword(name: str) -> bool:
                 return {}
             try:
                 path = Path(hf_hub_download(source, _POOLING, **options))
-            except LocalEntryNotFoundError:
-                raise
-            except EntryNotFoundError:
+            except EntryNotFoundError as error:
+                # A mirror's plain 404 comes as the cause of an error that otherwise means offline.
+                response = getattr(error.__cause__, "response", None)
+                is_absent = getattr(response, "status_code", None) == 404
+                if isinstance(error, LocalEntryNotFoundError) and not is_absent:
+                    raise
                 return {}
         return json.loads(path.read_bytes()) if path.exists() else {}
 
