@@ -9,7 +9,7 @@ from typing import Optional
 from allennlp_dgot.corpora import GAPX_FOLDER
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import _paper
-from allennlp_dgot.experiments._budget import BUDGETS, Budget
+from allennlp_dgot.experiments._budget import BUDGETS, SHARED_BUDGET, Budget
 from allennlp_dgot.experiments._data import PreparedData, letter_of
 from allennlp_dgot.experiments._records import Record, Result
 from allennlp_dgot.experiments._shortcut import CUE_STATES, cued_data
@@ -44,9 +44,9 @@ class Protocol:
     has_means = has_gains = True
 
     def budget(self, name: Optional[str], devices: Sequence[int]) -> Budget:
-        if name:
-            raise InputError(f"only the protocol gapx has a budget, one of {', '.join(BUDGETS)}")
-        return Budget()
+        if name not in (None, "paper", "cpu"):
+            raise InputError(f"no budget {name!r}; the budgets are {', '.join(BUDGETS)}")
+        return SHARED_BUDGET if name == "cpu" else Budget()
 
     def folds(
         self, data: PreparedData, heldout: Sequence[str], sources: Sequence[str]
@@ -79,11 +79,12 @@ class Protocol:
 
     def caption(self, record: Record, columns: Sequence[str]) -> str:
         folds = ", ".join(f"{letter_of(fold)} is {fold}" for fold in columns if letter_of(fold))
+        budget = f" at the {record.data['budget']} budget," if "budget" in record.data else ""
+        vectors = f" Word vectors: {record.data['vectors']}." if record.data["vectors"] else ""
         return (
-            f"Percent, on the {record.split} splits, ± one standard deviation over seeds. A column "
-            f"names the held-out domain{folds and f' ({folds})'}. Brackets hold a 95% paired "
-            f"bootstrap interval over {RESAMPLES} resamples of the pairs. Word vectors: "
-            f"{record.data['vectors']}."
+            f"Percent, on the {record.split} splits,{budget} ± one standard deviation over seeds. "
+            f"A column names the held-out domain{folds and f' ({folds})'}. Brackets hold a 95% "
+            f"paired bootstrap interval over {RESAMPLES} resamples of the pairs.{vectors}"
         )
 
 

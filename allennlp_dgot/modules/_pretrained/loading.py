@@ -1,6 +1,8 @@
 """transformers' models and tokenizers by name, at their pinned revisions."""
 
+import json
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
@@ -14,6 +16,7 @@ from allennlp_dgot.inference.runtime import (
 )
 
 _OLDEST_TRANSFORMERS = (4, 40)
+_POOLING = "1_Pooling/config.json"
 
 
 def load_pretrained(auto_class: str, name: str, **options: Any) -> Any:
@@ -44,6 +47,34 @@ def load_tokenizer(name: str, max_pieces: int, whole_texts: bool = False) -> Sub
     if not 8 <= max_pieces <= (limit := tokenizer.model_max_length):
         raise ConfigurationError(f"max_pieces must lie in [8, {limit}], not {max_pieces}")
     return SubwordTokenizer(tokenizer.backend_tokenizer.to_str(), max_pieces, whole_texts)
+
+
+def pools_by_first_subword(name: str) -> bool:
+    """Whether the model's sentence-transformers settings say so. Many models have none."""
+
+    def read(source: str, **options: Any) -> dict[str, Any]:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+        path = Path(source, _POOLING)
+        if options:
+            # The cache remembers that a file does not exist, so this works offline as well.
+            known = try_to_load_from_cache(source, _POOLING, revision=options["revision"])
+            if known is not None and not isinstance(known, str):
+                return {}
+            try:
+                path = Path(hf_hub_download(source, _POOLING, **options))
+            except EntryNotFoundError as error:
+                # A mirror's plain 404 comes as the cause of an error that otherwise means offline.
+                response = getattr(error.__cause__, "response", None)
+                is_absent = getattr(response, "status_code", None) == 404
+                if isinstance(error, LocalEntryNotFoundError) and not is_absent:
+                    raise
+                return {}
+        return json.loads(path.read_bytes()) if path.exists() else {}
+
+    settings = from_hub(name, read)
+    return bool(settings.get("pooling_mode_cls_token")) or settings.get("pooling_mode") == "cls"
 
 
 def raw_texts(batch: Any) -> list[str]:
