@@ -15,7 +15,8 @@ def export(name: ModelLike, out: PathLike) -> None:
     """Write a model folder, which needs no download and runs without torch.
 
     Args:
-        name: A ready model, a model folder, or an archive with the transport head on a transformer.
+        name: A ready model, a model folder, or an archive with the transport or the cosine head on
+            a transformer.
         out: The folder. If it ends in .tar.gz, a ready model is written as an archive for `allennlp
             evaluate` and `allennlp predict` instead.
 

@@ -20,7 +20,7 @@ from allennlp_dgot.inference.runtime import (
 )
 from allennlp_dgot.inputs import Pair
 from allennlp_dgot.modules.backbones import JudgedBackbone, TokenStates, TransformerBackbone
-from allennlp_dgot.modules.heads import TransportHead
+from allennlp_dgot.modules.heads import CosineHead, Head, TransportHead
 
 _SAMPLE = ["Tom paid 5 euros.", "Not now"], ["It cost 6 euros, Ann said.", "Later"]
 _CHECKED = ["Is the shop open?", "a", "It is not far"], ["Has it opened", "b c", "It is far"]
@@ -33,7 +33,7 @@ _AXES = {
 
 
 class _Traceable(torch.nn.Module):
-    def __init__(self, head: TransportHead, inputs: list[str]) -> None:
+    def __init__(self, head: Head, inputs: list[str]) -> None:
         super().__init__()
         self.head, self._inputs = head, inputs
 
@@ -53,14 +53,19 @@ def export_folder(
     is_judged = isinstance(backbone, JudgedBackbone)
     encoder, judges = (backbone._backbone, backbone._judges) if is_judged else (backbone, {})
     modules = {ENCODER: encoder, **judges}
+    # A model folder's summary is always the mean state.
+    is_cosine = isinstance(getattr(model, "head", None), CosineHead)
+    if is_cosine and getattr(encoder, "pools_by_first", False):
+        raise InputError("a cosine head on the first subword cannot be exported; use the archive")
     if not (
         type(encoder) is TransformerBackbone
         and all(hasattr(module, "tokenizer") for module in modules.values())
-        and isinstance(model.head, TransportHead)
+        and isinstance(model.head, (CosineHead, TransportHead))
     ):
         raise InputError(
-            "only a transport head on a `transformer` backbone, alone or with cross_encoder and "
-            "bi_encoder judges, can be exported; give this archive to --model as it is"
+            "only a transport head or a cosine head on a `transformer` backbone, alone or with "
+            "cross_encoder and bi_encoder judges, can be exported; give this archive to --model as "
+            "it is"
         )
     parts = {}
     for name, module in modules.items():
@@ -80,7 +85,7 @@ def export_folder(
     keys = ("min_cosine", "otherwise", "nfkc", "standard_values") if is_judged else ()
     settings = {key: getattr(backbone, key) for key in keys}
     settings["split_unspaced"] = encoder.split_unspaced
-    terms = list(model.head.terms)
+    terms = [] if is_cosine else list(model.head.terms)
     Description(model.threshold, fingerprints, parts, terms, english=english, **settings).save(
         folder
     )

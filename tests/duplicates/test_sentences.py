@@ -1,14 +1,16 @@
 """Lists of sentences believe the pair model, and `search` lists candidates."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from allennlp_dgot import Index, dedupe, load, search
+from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.scoring.scores import Earlier
-from allennlp_dgot.duplicates.scoring.sentences import share_of_duplicates
+from allennlp_dgot.duplicates.scoring.sentences import odds_of_margins, share_of_duplicates
 from allennlp_dgot.tables import write_table
 
 # These and the reports are model-written.
@@ -61,7 +63,7 @@ def test_tiny_groups_bring_the_advice_of_topics(dgot, caplog, copies, is_named):
     assert ("--level topic" in caplog.text) == is_named
 
 
-def test_the_prior_is_the_share_of_duplicates_within_its_bounds():
+def test_the_prior_is_the_share_of_duplicates():
     chance = np.random.default_rng(0)
 
     def share(true):
@@ -69,8 +71,18 @@ def test_the_prior_is_the_share_of_duplicates_within_its_bounds():
         is_same = chance.random(5000) < true
         return share_of_duplicates(chance.normal(np.where(is_same, 2, -2), 2), Earlier())
 
-    assert share(0.4) == pytest.approx(0.4, abs=0.03)
-    assert 0.2 < share(0) < share(0.4) < share(1) < 0.7
+    for true in (0, 0.4, 1):
+        assert share(true) == pytest.approx(true, abs=0.03)
+
+
+def test_a_pair_that_stands_out_gains_and_one_in_a_crowd_loses():
+    # Each text has ten neighbours at a cosine of 0.7, and the first pair is nearer.
+    pairs = np.array([(n, (n + step) % 300) for n in range(300) for step in range(1, 6)])
+    alike = np.append(0.9, np.full(len(pairs) - 1, 0.7))
+    long = Candidates([""] * 300, np.empty((300, 0)), 300, np.empty(0), pairs, is_within=True)
+    odds = odds_of_margins(long, alike)
+    assert odds[0] > 0 > odds[1:].max()
+    assert not odds_of_margins(replace(long, is_within=False), alike).any()
 
 
 def test_a_pair_scores_less_where_duplicates_are_rare(fast):

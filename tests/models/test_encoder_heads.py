@@ -17,6 +17,7 @@ from allennlp_dgot.experiments import Benchmark, load_records
 from allennlp_dgot.experiments._budget import SHARED_BUDGET
 from allennlp_dgot.experiments._model_configs import load_config
 from allennlp_dgot.experiments._records import predictions_path, read_predictions
+from allennlp_dgot.inference import export
 from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
 from allennlp_dgot.modules._pretrained import pools_by_first_subword
 from allennlp_dgot.modules.backbones import TransformerBackbone
@@ -35,6 +36,15 @@ def test_a_head_trains_and_ignores_the_order_of_the_texts(name, train, sample_da
     scores = scorer.score(pairs)
     assert len(set(scores)) == len(pairs)
     assert [scorer.score([pair[::-1]])[0] for pair in pairs] == pytest.approx(scores, abs=1e-4)
+
+
+def test_the_cosine_head_is_exported(train, tmp_path):
+    archive = train("minilm_cosine_heldout_C", tmp_path / "run", {})
+    export(archive, tmp_path / "folder")
+    pairs = [TEXTS, ("a", "Is it far from here to the shop?")]
+    ours, exported = (allennlp_dgot.load(m).predict(pairs) for m in (archive, tmp_path / "folder"))
+    assert [p["score"] for p in exported] == pytest.approx([p["score"] for p in ours], abs=1e-3)
+    assert exported[0].keys() == ours[0].keys()
 
 
 def test_the_heads_share_all_but_the_model_and_its_learning_rate():

@@ -12,7 +12,10 @@ def alignment_fields(
     """`outputs` are a transport head's for one pair, and may be padded.
 
     The alignment holds the plan's largest entry for each word of either text, heaviest first.
+    A head without a plan has none of these fields.
     """
+    if "plan" not in outputs:
+        return {}
     plan = outputs["plan"][: len(words1), : len(words2)]
     links = set(enumerate(plan.argmax(axis=1).tolist()))
     links |= {(row, column) for column, row in enumerate(plan.argmax(axis=0).tolist())}

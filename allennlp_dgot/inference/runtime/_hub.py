@@ -26,6 +26,7 @@ cross-encoder/nli-deberta-v3-xsmall a150876415327c80daeff35ca6f68f5ed8cf5c24
 cross-encoder/stsb-roberta-base d576534b67143e2c70ee9966d7fdbf5835728d13
 facebook/bart-base aadd2ab0ae0c8268c7c9693540e9904811f36177
 google-bert/bert-base-uncased 86b5e0934494bd15c9632b12f734a8a67f723594
+ibm-granite/granite-embedding-small-english-r2 2ab6fa8ea2d674564defd37171ae19079b864b33
 sentence-transformers/all-MiniLM-L6-v2 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
 sentence-transformers/all-mpnet-base-v2 e8c3b32edf5434bc2275fc9bab85f82640a19130
 sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 e8f8c211226b894fcb81acc59f3b34ba3efd5f42
