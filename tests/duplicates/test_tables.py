@@ -196,3 +196,30 @@ def test_the_bank_may_have_another_header(dgot):
     flags = "--column", "text=asked", "--against", "bank.csv", "--against-column", "text=known"
     out = dgot("dedupe", "new.csv", "--level", "exact", *flags)[1]
     assert json.loads(out)["duplicate_of"] is not None
+
+
+CELLS = {
+    "name": ["Oda Brill", "brill oda", "Oda", "Ines Varga Ltd of Leith", "???", "東京"],
+    "text": ["How do I get a refund?", "How can I get a refund?", "Where is my parcel?"],
+    "number": ["1", "2", "1.5", "1e99", "many"],
+    "time": ["2026-05-04 07:10", "2026-05-04T07:10:00+02:00", "2026-05-04", "0001-01-01", "soon"],
+    "phone": ["+44 20 7946 0321", "020 7946 0321", "+999 1", "+800 1234 5678", "ask"],
+    "email": ["a@example.org", "<a@example.org", "A <>", "@"],
+    "url": ["example.org/a", "http://[bad", "http://example.org:port/", "//"],
+    "exact": ["A", "a", "B"],
+}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(60))
+def test_any_small_table_gets_scores_between_0_and_1(fast, seed):
+    chance = random.Random(seed)
+    kinds = chance.choices(list(CELLS), k=chance.randint(1, 4))
+    pools = [chance.sample([*CELLS[kind], ""], chance.randint(1, 3)) for kind in kinds]
+    pools[0].append(CELLS[kinds[0]][0])
+    rows = [dict(zip("abcd", map(chance.choice, pools), strict=False)) for _ in range(seed % 9 + 1)]
+    rows.append(rows[0] | {"a": pools[0][-1]})
+    on = [f"{header}:{kind}" for header, kind in zip("abcd", kinds, strict=False)]
+    scores = [pair["score"] for pair in dedupe(rows, fast, on=on).iter_pairs(0)]
+    matched = match(rows[-1:], rows, fast, on=on, one_to_one=True).rows
+    assert all(0 <= score <= 1 for score in scores) and matched[0]["score"] == 1
