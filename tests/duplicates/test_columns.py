@@ -55,6 +55,14 @@ def test_each_column_has_a_share_and_an_empty_cell_none():
     assert sum(abs(twins[f"share_{header}"]) for header in ON) == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.parametrize("on", [ON, ON[:-1], ["name", "street", "born"], ON[:4]])
+def test_one_couple_among_few_rows_is_clearly_apart(on):
+    scores = {
+        frozenset((p["id1"], p["id2"])): p["score"] for p in dedupe(FILE, on=on).iter_pairs(0)
+    }
+    assert max(scores[frozenset("13")], scores[frozenset("23")]) < 0.35
+
+
 def people(count):
     chance = random.Random(0)
 

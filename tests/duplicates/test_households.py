@@ -39,9 +39,11 @@ def households(form, first_family=None):
     return rows, [header for header in rows[0] if header != "entity"]
 
 
+@pytest.mark.parametrize("left_out", [None, "born"])
 @pytest.mark.parametrize("form", FORMS)
-def test_the_members_of_a_household_stay_apart(form):
+def test_the_members_of_a_household_stay_apart(form, left_out):
     rows, on = households(form)
+    on = [header for header in on if header != left_out]
     found = evaluate_groups(dedupe(rows, on=on).groups, "entity")
     # By chance two relatives here have birth dates that are one digit apart, and are grouped.
     assert found.precision >= 0.94 and found.recall >= 0.95
@@ -61,3 +63,11 @@ def test_no_relative_is_deleted(family):
     rows, on = households("two columns", family)
     copies = [row | {"street": row["street"].upper(), "phone": ""} for row in rows[2:32]]
     assert dedupe(rows + copies, on=on).kept == rows
+
+
+@pytest.mark.parametrize(("other", "size"), [("Bob", 2), ("R.", 2), ("Ines", 1)])
+def test_a_short_form_is_the_same_name_and_a_spouse_is_not(other, size):
+    home = {"last": "Doyle", "street": "221 Harbour Road", "phone": "01631 555 380"}
+    rows = [{"first": first} | home for first in ("Robert", other)]
+    rows += [{"first": "Wen", "last": "Zhao", "street": "2 Cedar Court", "phone": "01382 555 207"}]
+    assert dedupe(rows, on=list(rows[0])).groups[0]["group_size"] == size

@@ -7,7 +7,6 @@ telephone number outweigh any first name. The table itself shows where that is w
 import numpy as np
 
 from allennlp_dgot.duplicates.scoring.column_weights import (
-    CLOSE,
     EMPTY,
     EQUAL,
     USUAL_M,
@@ -28,6 +27,8 @@ _USUAL_PAIRS = 5
 # always drift, and two tables may each have their own words for a category.
 _BENEFITS_ACROSS = {"date": 1, "code": 1}
 _BENEFITS_WITHIN = {**_BENEFITS_ACROSS, "count": 3, "name": 3}
+# Errors are not quite independent, so duplicates may have a few more double ones than by chance.
+_MOST_OVER_CHANCE, _BENEFIT_OF_A_NAME = 2, 0.2
 
 
 class Relatives:
@@ -44,6 +45,7 @@ class Relatives:
         self._roles = roles
         self._differs = weights.levels < weights.bounds
         self._agrees = ~self._differs & (weights.levels < EMPTY)
+        self._is_respelled = (self._agrees & (weights.levels < EQUAL))[roles == "name"].any(axis=0)
 
     def signs(self, votes: np.ndarray) -> Features:
         """How poorly the errors of duplicates explain each pair's differences. 0 if it has none."""
@@ -58,7 +60,9 @@ class Relatives:
             np.array(list(map(self._of_rows, m))) for m in (self._differs, self._agrees)
         )
         series = np.log1p(unlike / (1 + alike), dtype=np.float32)[:, self._pairs].min(axis=2)
-        features = {"differ_together": _differing_together(self._differs, self._agrees, votes)}
+        both, expected = _double_errors(self._differs, self._agrees, votes)
+        excess = np.log1p(both / (expected + 0.5))
+        features = {"differ_together": _most_of_two(self._differs, excess)}
         for role in ROLES:
             is_own = self._roles == role
             features[f"differ_in_{role}"] = self._differs[is_own].any(axis=0)
@@ -72,15 +76,31 @@ class Relatives:
         Duplicates either agree in a column, or were written apart and so have respellings
         elsewhere. Far more pairs that differ in it and have none are a series, however alike.
         """
-        levels, is_name = self._weights.levels, self._roles == "name"
-        is_respelled = ((levels >= CLOSE) & (levels < EQUAL))[is_name].any(axis=0)
         earlier = (self._weights.earlier * (np.arange(EMPTY) >= self._weights.bounds)).sum(axis=1)
-        shown = self._agrees @ votes + earlier + self._differs @ (votes * is_respelled)
-        unshown = self._differs @ (votes * ~is_respelled)
+        shown = self._agrees @ votes + earlier + self._differs @ (votes * self._is_respelled)
+        unshown = self._differs @ (votes * ~self._is_respelled)
         benefits = _BENEFITS_WITHIN if is_within else _BENEFITS_ACROSS
         allowed = shown + [benefits.get(role, np.inf) for role in self._roles]
         shares = (allowed / unshown.clip(min=1e-9)).clip(max=1)
         return np.where(self._differs, shares[:, None], 1).min(axis=0)
+
+    def ceiling_of_households(self, votes: np.ndarray, is_naming: np.ndarray) -> np.ndarray:
+        """The same for pairs with another name, as far as the table shows no such errors.
+
+        `is_naming` marks the columns that say who a row is, as against a town or a category.
+        """
+        both, expected = _double_errors(self._differs, self._agrees, votes)
+        shares = (_MOST_OVER_CHANCE * expected + _BENEFIT_OF_A_NAME) / both.clip(min=1)
+        is_asked = np.outer(self._roles == "date", self._roles == "name")
+        with_two_dates = 1 - _most_of_two(self._differs, (1 - shares).clip(min=0) * is_asked)
+
+        # With no date or amount to vouch for it, a name is wrong about as often as another cell.
+        is_bare = ~self._agrees[np.isin(self._roles, ("date", "amount"))].any(axis=0)
+        bare, vouched = self._differs @ (votes * is_bare), self._differs @ (votes * ~is_bare)
+        elsewhere = self._agrees @ (votes * self._differs.sum(axis=0)) / max(1, len(bare) - 1)
+        shares = ((vouched + elsewhere + _BENEFIT_OF_A_NAME) / bare.clip(min=1)).clip(max=1)
+        is_asked = self._differs & is_naming[:, None] & is_bare
+        return np.minimum(with_two_dates, np.where(is_asked, shares[:, None], 1).min(axis=0))
 
     def _of_rows(self, marks: np.ndarray) -> np.ndarray:
         """For each row, how many of its duplicates and relatives are in marked pairs."""
@@ -106,13 +126,21 @@ class Relatives:
         return {"not_relatives": odds, "few_relatives": np.full(len(odds), prior)}
 
 
-def _differing_together(differs: np.ndarray, agrees: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    """The errors of duplicates are independent, so an excess of double errors is of relatives."""
+def _double_errors(
+    differs: np.ndarray, agrees: np.ndarray, votes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each two columns, how many pairs differ in both, and how many would by chance.
+
+    The errors of duplicates are independent, so an excess of double errors is of relatives.
+    """
     counted = np.flatnonzero(votes > 1e-3)
     unlike, alike = (marks[:, counted] * np.sqrt(votes[counted]) for marks in (differs, agrees))
     both, one, neither = unlike @ unlike.T, unlike @ alike.T, alike @ alike.T
-    expected = (one + 0.5) * (one.T + 0.5) / (neither + _UNSEEN_PAIRS)
-    excess = np.log1p(both / (expected + 0.5))
-    np.fill_diagonal(excess, 0)
-    by_column = [(own[:, None] * differs).max(axis=0) for own in excess.astype(np.float32)]
+    np.fill_diagonal(both, 0)
+    return both, (one + 0.5) * (one.T + 0.5) / (neither + _UNSEEN_PAIRS)
+
+
+def _most_of_two(differs: np.ndarray, by_columns: np.ndarray) -> np.ndarray:
+    """For each pair, the highest entry for two columns in which it differs, or 0."""
+    by_column = [(own[:, None] * differs).max(axis=0) for own in by_columns.astype(np.float32)]
     return (np.array(by_column) * differs).max(axis=0)

@@ -3,6 +3,7 @@
 No feature names a column, so the model carries over to tables that it has not seen.
 """
 
+import re
 from typing import Optional
 
 import numpy as np
@@ -28,10 +29,14 @@ _MOST_WORDS_ALIGNED, _BEHIND_THE_BEST, _WORTH_ALIGNING = 30, 3, -3
 # Cells that are alike but for a number, a letter, an opposite or a name get at most this.
 _CONTRAST = 0.5
 _UNRELATED = 0.2
+# Short names that differ only by an initial, an abbreviation or a slip get at least this.
+_ABRIDGED = 0.65
 # The list model was fitted on titles and sentences, and so reads columns of about their length.
 _WORDS_OF_A_TITLE = 3
 # Beyond these log-odds the list model is as sure as it can be.
 _SURE = 4
+_HEADER_OF_NAMES = re.compile(r"(?i)name|first|given|person|customer|contact")
+_MOST_WORDS_OF_A_NAME = 4
 _OF_WORDS = (
     *("less_words", "more_words", "less_share", "more_share", "less_codes", "less_numbers"),
     *("exclusive", "opposed", "contrast", "slips_to_words"),
@@ -68,8 +73,12 @@ class RowFeatures:
         self.level_counts = self.weights.counts
         self.first |= self._spelling(rows) | self._evidence()
         self._relatives = Relatives(self._roles, self.weights, self._pairs, self.first["total"])
-        self.ceiling = self._relatives.ceiling(votes, self._is_within)
-        self.first |= self._relatives.signs(votes) | {"ceiling": np.log(self.ceiling)}
+        ceiling = self._relatives.ceiling(votes, self._is_within)
+        is_naming = np.array(list(map(_is_naming, rows.schema.headers(), rows.columns)))
+        of_households = self._relatives.ceiling_of_households(votes, is_naming)
+        self.ceiling = np.minimum(ceiling, of_households)
+        """The highest probability that each pair can have."""
+        self.first |= self._relatives.signs(votes) | {"ceiling": np.log(ceiling)}
         for name in ("total", "spelling", "alike", "title"):
             self.first |= self._leads(name, self.first[name])
         self.first["is_within"] = np.full(len(self._pairs), self._is_within)
@@ -140,7 +149,9 @@ class RowFeatures:
         for values, alike, is_swapped, share in columns:
             if not _is_worded(values):
                 continue
-            asked = np.flatnonzero(is_worth & (alike < 1) & (alike > _UNRELATED) & ~is_swapped)
+            # Bob has few letters of Robert.
+            is_alike = (alike > _UNRELATED) | (total > _WORTH_ALIGNING) & (values.mean_words < 1.5)
+            asked = np.flatnonzero(is_worth & (alike < 1) & is_alike & ~is_swapped)
             places, pairs, inverse = values.unequal(self._pairs[asked])
             words = Differences(values.cells, values.vocabulary, values.frequencies)
             found = {name: own[inverse] for name, own in words.features(pairs).items()}
@@ -151,6 +162,8 @@ class RowFeatures:
             if values.mean_words < _WORDS_OF_A_TITLE:
                 # In so short a name, any word in place of another makes it another name.
                 is_contrast |= found["less_words"] > 0
+            abridged = places[(found["more_words"] == 0) & (values.mean_words < _WORDS_OF_A_TITLE)]
+            alike[abridged] = alike[abridged].clip(min=_ABRIDGED)
             alike[places[is_contrast]] = alike[places[is_contrast]].clip(max=_CONTRAST)
             alike[places[found["same_words"]]] = MOST_IF_UNEQUAL
         return features
@@ -170,6 +183,12 @@ class RowFeatures:
                 blended = ((alike + sigmoid(odds / 2)) / 2).clip(max=MOST_IF_UNEQUAL)
                 np.copyto(alike, blended, where=(alike < 1) & ~self._is_swapped[place])
         return {"title": odds, "title_by_share": odds.clip(-_SURE, _SURE) * share}
+
+
+def _is_naming(header: str, values: Values) -> bool:
+    """No count tells a first name that differs from a cuisine that does, but the header can."""
+    is_short = values.mean_words <= _MOST_WORDS_OF_A_NAME
+    return _is_worded(values) and is_short and _HEADER_OF_NAMES.search(header) is not None
 
 
 def _is_worded(values: Values) -> bool:
