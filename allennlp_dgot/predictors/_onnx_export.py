@@ -85,7 +85,7 @@ def export_folder(
     keys = ("min_cosine", "otherwise", "nfkc", "standard_values") if is_judged else ()
     settings = {key: getattr(backbone, key) for key in keys}
     settings["split_unspaced"] = encoder.split_unspaced
-    terms = [] if is_cosine else list(model.head.terms)
+    terms = list(model.head.terms) if isinstance(model.head, TransportHead) else []
     Description(model.threshold, fingerprints, parts, terms, english=english, **settings).save(
         folder
     )

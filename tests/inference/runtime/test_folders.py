@@ -42,7 +42,7 @@ def test_a_folder_holds_no_code_and_runs_without_torch_or_the_package_weights(fo
 def test_export_spares_what_is_there(folder, archive, tmp_path):
     with pytest.raises(InputError, match="a model is here already"):
         export("fast", folder)
-    with pytest.raises(InputError, match="only a transport head on a `transformer` backbone"):
+    with pytest.raises(InputError, match="or a cosine head on a `transformer` backbone"):
         export(archive, tmp_path / "decatt")
     assert not list(tmp_path.iterdir())
 
