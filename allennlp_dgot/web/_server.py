@@ -47,7 +47,8 @@ def run_app(app: FastAPI, listener: socket.socket) -> None:
         ws="none",
         proxy_headers=False,
         server_header=False,
-        limit_concurrency=MAX_CONNECTIONS,
+        # uvicorn goes on counting a connection for a moment after it has given way.
+        limit_concurrency=2 * MAX_CONNECTIONS,
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
