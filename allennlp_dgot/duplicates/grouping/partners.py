@@ -131,7 +131,9 @@ class Partners:
         is_taken = np.isin(graph.pairs[:, 0], list(ones)) | np.isin(theirs, list(others))
         stays = is_taken | (graph.scores == 1) | (graph.scores == 0)
         sizes, at_first = np.array([len(self.first.texts), len(self.second.texts)]), len(ones)
-        for _ in range(_ROUNDS):
+        for step in range(_ROUNDS):
+            if step:
+                ones, others = raised._sure_texts()
             left = np.sqrt(np.prod(sizes + _UNSEEN_ROWS - [len(ones), len(others)]))
             share = left / np.sqrt(np.prod(sizes + _UNSEEN_ROWS))
             promise = 1 + _WEIGHT_OF_GAINED * max(0, len(ones) - at_first) / left
@@ -141,7 +143,6 @@ class Partners:
             scores = np.where(stays, graph.scores, higher.clip(max=BEST_OF_OTHERS))
             scored = replace(graph, scores=scores.astype(np.float32))
             raised = replace(self, compared=replace(self.compared, graph=scored))
-            ones, others = raised._sure_texts()
         return raised
 
     def _sure_texts(self) -> tuple[set[int], set[int]]:

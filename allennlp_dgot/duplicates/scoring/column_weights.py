@@ -60,6 +60,7 @@ class ColumnWeights:
         is_exact = [[values.role in EXACT_ROLES] for values in columns]
         self.bounds = np.where(is_exact, EQUAL, CLOSE)
         """Cells differ below this level. A date that is a digit apart may be a series' next."""
+        self._is_below = np.arange(EMPTY) < self.bounds
         self.rows = len(columns[0].of_row) + _UNSEEN_ROWS
         self.counts = np.zeros_like(u)
         """The expected number of duplicate pairs at each level. Shape: (columns, levels)"""
@@ -129,13 +130,16 @@ class ColumnWeights:
         self.counts = np.array([level_counts(own[counted], votes[counted]) for own in self.levels])
         return votes
 
+    def differing_and_agreeing(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each column, the sums of its counts by level below its bound and from there."""
+        return (counts * self._is_below).sum(axis=1), (counts * ~self._is_below).sum(axis=1)
+
     @property
     def _m(self) -> np.ndarray:
         counts = self.counts + self.earlier + _USUAL_PAIRS * USUAL_M
-        is_below = np.arange(EMPTY) < self.bounds
-        differing, agreeing = (counts * is_below).sum(axis=1), (counts * ~is_below).sum(axis=1)
+        differing, agreeing = self.differing_and_agreeing(counts)
         allowed = (agreeing * (1 / _LEAST_AGREEMENT - 1) / differing).clip(max=1)
-        counts = np.where(is_below, counts * allowed[:, None], counts)
+        counts = np.where(self._is_below, counts * allowed[:, None], counts)
         return counts / counts.sum(axis=1, keepdims=True)
 
 

@@ -40,27 +40,27 @@ class Relatives:
         weights: ColumnWeights,
         pairs: np.ndarray,
         total: np.ndarray,
+        votes: np.ndarray,
     ) -> None:
         self._weights, self._pairs, self._total = weights, pairs, total
-        self._roles = roles
+        self._roles, self._votes = roles, votes
         self._differs = weights.levels < weights.bounds
         self._agrees = ~self._differs & (weights.levels < EMPTY)
         self._is_respelled = (self._agrees & (weights.levels < EQUAL))[roles == "name"].any(axis=0)
+        self._double_errors = _double_errors(self._differs, self._agrees, votes)
 
-    def signs(self, votes: np.ndarray) -> Features:
+    def signs(self) -> Features:
         """How poorly the errors of duplicates explain each pair's differences. 0 if it has none."""
         # Duplicates mostly agree in a column, so few that agree leave room for few that differ.
         counts = self._weights.counts + self._weights.earlier
-        differing = (counts * (np.arange(EMPTY) < self._weights.bounds)).sum(axis=1)
-        usual = (
-            np.log1p(differing / (counts.sum(axis=1) - differing + 0.5))[:, None] * self._differs
-        )
+        differing, agreeing = self._weights.differing_and_agreeing(counts)
+        usual = np.log1p(differing / (agreeing + 0.5))[:, None] * self._differs
         # The same holds among the relatives of one row, where a series has a new value in each.
         unlike, alike = (
             np.array(list(map(self._of_rows, m))) for m in (self._differs, self._agrees)
         )
         series = np.log1p(unlike / (1 + alike), dtype=np.float32)[:, self._pairs].min(axis=2)
-        both, expected = _double_errors(self._differs, self._agrees, votes)
+        both, expected = self._double_errors
         excess = np.log1p(both / (expected + 0.5))
         features = {"differ_together": _most_of_two(self._differs, excess)}
         for role in ROLES:
@@ -70,13 +70,14 @@ class Relatives:
             features[f"series_{role}"] = (series * self._differs)[is_own].max(axis=0, initial=0)
         return features
 
-    def ceiling(self, votes: np.ndarray, is_within: bool) -> np.ndarray:
+    def ceiling(self, is_within: bool) -> np.ndarray:
         """The highest probability that each pair can have, since a column is meant to agree.
 
         Duplicates either agree in a column, or were written apart and so have respellings
         elsewhere. Far more pairs that differ in it and have none are a series, however alike.
         """
-        earlier = (self._weights.earlier * (np.arange(EMPTY) >= self._weights.bounds)).sum(axis=1)
+        votes = self._votes
+        _, earlier = self._weights.differing_and_agreeing(self._weights.earlier)
         shown = self._agrees @ votes + earlier + self._differs @ (votes * self._is_respelled)
         unshown = self._differs @ (votes * ~self._is_respelled)
         benefits = _BENEFITS_WITHIN if is_within else _BENEFITS_ACROSS
@@ -84,17 +85,18 @@ class Relatives:
         shares = (allowed / unshown.clip(min=1e-9)).clip(max=1)
         return np.where(self._differs, shares[:, None], 1).min(axis=0)
 
-    def ceiling_of_households(self, votes: np.ndarray, is_naming: np.ndarray) -> np.ndarray:
+    def ceiling_of_households(self, is_naming: np.ndarray) -> np.ndarray:
         """The same for pairs with another name, as far as the table shows no such errors.
 
         `is_naming` marks the columns that say who a row is, as against a town or a category.
         """
-        both, expected = _double_errors(self._differs, self._agrees, votes)
+        both, expected = self._double_errors
         shares = (_MOST_OVER_CHANCE * expected + _BENEFIT_OF_A_NAME) / both.clip(min=1)
         is_asked = np.outer(self._roles == "date", self._roles == "name")
         with_two_dates = 1 - _most_of_two(self._differs, (1 - shares).clip(min=0) * is_asked)
 
         # With no date or amount to vouch for it, a name is wrong about as often as another cell.
+        votes = self._votes
         is_bare = ~self._agrees[np.isin(self._roles, ("date", "amount"))].any(axis=0)
         bare, vouched = self._differs @ (votes * is_bare), self._differs @ (votes * ~is_bare)
         elsewhere = self._agrees @ (votes * self._differs.sum(axis=0)) / max(1, len(bare) - 1)

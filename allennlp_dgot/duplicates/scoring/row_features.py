@@ -72,13 +72,15 @@ class RowFeatures:
         votes = self.weights.learn(new, self._labels)
         self.level_counts = self.weights.counts
         self.first |= self._spelling(rows) | self._evidence()
-        self._relatives = Relatives(self._roles, self.weights, self._pairs, self.first["total"])
-        ceiling = self._relatives.ceiling(votes, self._is_within)
+        self._relatives = Relatives(
+            self._roles, self.weights, self._pairs, self.first["total"], votes
+        )
+        ceiling = self._relatives.ceiling(self._is_within)
         is_naming = np.array(list(map(_is_naming, rows.schema.headers(), rows.columns)))
-        of_households = self._relatives.ceiling_of_households(votes, is_naming)
+        of_households = self._relatives.ceiling_of_households(is_naming)
         self.ceiling = np.minimum(ceiling, of_households)
         """The highest probability that each pair can have."""
-        self.first |= self._relatives.signs(votes) | {"ceiling": np.log(ceiling)}
+        self.first |= self._relatives.signs() | {"ceiling": np.log(ceiling)}
         for name in ("total", "spelling", "alike", "title"):
             self.first |= self._leads(name, self.first[name])
         self.first["is_within"] = np.full(len(self._pairs), self._is_within)
