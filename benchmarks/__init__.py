@@ -1,1 +1,1 @@
-"""Speed and memory, each figure beside its peer. Run `python -m benchmarks --help`."""
+"""Every figure of the manual. `make bench` measures speed, and results/README.md names the rest."""

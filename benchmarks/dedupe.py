@@ -1,7 +1,7 @@
 """`dedupe` and `match` beside sentence-transformers with all-MiniLM-L6-v2, on labelled lists.
 
 Both sides get 20 candidates a text. For average precision our list of pairs is cut to the length of
-the peer's. `python -m benchmarks.dedupe_speed` measures time and memory.
+the peer's.
 """
 
 import argparse

@@ -1,32 +1,26 @@
 """`dedupe` and `match` on tables of several columns, beside Splink and character TF-IDF.
 
 Each table is scored by the fits that left its family out, which `python -m recipes.list_model`
-writes. Splink must be installed for the parts `peers` and `speed`.
+writes. Splink must be installed for the part `peers`.
 """
 
 import argparse
-import csv
 import logging
 import random
-import string
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import allennlp_dgot
-from allennlp_dgot.tables import write_table
 from benchmarks._results import parse_with_parts, record
 from benchmarks._table_peers import assigned_by_tf_idf, splink
-from benchmarks.dedupe_speed import measured_process
 from recipes.list_model._tables import PUBLIC_TABLES, Table, emptied, public_table
 
 # For each table its family, and the columns that are compared.
 TABLES = {name: own[:2] for name, own in PUBLIC_TABLES.items()}
 TABLES["questions_english"] = "stack exchange", "title,body"
-PEOPLE = TABLES["people"][1]
 # The column that seems to tell most by itself, if that is not the title.
 _SINGLE_COLUMNS = {
     "people": "address_1",
@@ -35,7 +29,7 @@ _SINGLE_COLUMNS = {
     "restaurants": "name",
 }
 _CUT_OFFS = (0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9)
-_THINNED_TO, _GENERATED = 0.02, 100_000
+_THINNED_TO = 0.02
 
 Figures = Iterator[tuple[str, dict]]
 
@@ -132,24 +126,6 @@ class Tables:
         yield "titles", self._ours("abt_buy", tables, "title")
         yield "titles peer", _by_tf_idf(*map(_records, tables), "title")
 
-    def speed(self) -> Figures:
-        """Time, memory and figures of a whole process on each side, with the shipped models."""
-        peer = "import sys, benchmarks._table_peers as peers; peers.splink(*sys.argv[1:])"
-        with TemporaryDirectory() as folder:
-            long, out = Path(folder, "people.csv"), Path(folder, "out.csv")
-            write_table(long, generated_people(self._shared, _GENERATED))
-            for name, path in {
-                "people": self._shared / "lists/people.csv",
-                "generated": long,
-            }.items():
-                commands = {
-                    "ours": ["-m", "allennlp_dgot", "dedupe", path, "--on", PEOPLE, "-o", out],
-                    "splink": ["-c", peer, path, PEOPLE, out],
-                }
-                for side, command in commands.items():
-                    cost, _ = measured_process(*command)
-                    yield f"speed {name} {side}", cost | _figures(out, "entity")
-
 
 def _by_tf_idf(first: list[dict], second: list[dict], on: str) -> dict:
     texts = (
@@ -164,31 +140,6 @@ def _by_tf_idf(first: list[dict], second: list[dict], on: str) -> dict:
         "recall": right / true,
         "f1": 2 * right / (true + len(pairs)),
     }
-
-
-def generated_people(shared: Path, size: int) -> list[dict]:
-    """FEBRL's values drawn column by column. Two in five have copies, with slips and gaps."""
-    with open(shared / "lists/people.csv", encoding="utf-8", newline="") as file:
-        source = list(csv.DictReader(file))
-    chance, rows, headers = random.Random(0), [], PEOPLE.split(",")
-
-    def noisy(cell: str) -> str:
-        if not cell or (lot := chance.random()) > 0.2:
-            return cell
-        at, letters = chance.randrange(len(cell)), string.digits if cell.isdigit() else "aeinrst"
-        return "" if lot < 0.05 else cell[:at] + chance.choice(letters) + cell[at + 1 :]
-
-    while len(rows) < size:
-        person = {header: chance.choice(source)[header] for header in headers}
-        born = date(1920, 1, 1) + timedelta(chance.randrange(30_000))
-        person["date_of_birth"] = born.strftime("%Y%m%d")
-        copies = [
-            {k: noisy(v) for k, v in person.items()} for _ in range(chance.choice([0, 0, 0, 1, 2]))
-        ]
-        entity = len(rows)
-        rows += [row | {"entity": entity} for row in [person, *copies]]
-    chance.shuffle(rows)
-    return [{"id": number} | row for number, row in enumerate(rows[:size])]
 
 
 def main() -> None:
