@@ -20,7 +20,13 @@ from recipes._static import write_static
 from recipes._teacher import labelled_by
 from recipes._teaching import taught_reader
 from recipes._weighing import weighing_pairs, without_close_neighbours
-from recipes.graded import GRADED_OUTPUTS, fit_strict_link, graded_lessons, graded_weighing_pairs
+from recipes.graded import (
+    GRADED_OUTPUTS,
+    fit_strict_link,
+    fitted_doubt,
+    graded_lessons,
+    graded_weighing_pairs,
+)
 
 # The configs name this folder.
 _DATA = Path("data/ready")
@@ -105,6 +111,9 @@ def _graded(name: str, sources: Sources) -> None:
     _write_graded_parts(sources)
     fitted = _fitted(f"{name}_4")
     fit_strict_link(fitted.model, sources.pool)
+    if name == "accurate":
+        pairs = graded_weighing_pairs(sources.pool)
+        fitted.config["model"]["backbone"] |= fitted_doubt(fitted.model, pairs)
     write_ready(fitted, f"{name}@4", english=True)
 
 

@@ -82,8 +82,8 @@ def export_folder(
             config = network.config.to_dict()
             write_network(folder / name, config, tokenizer.description(), network.graph())
     _trace_head(model, folder / HEAD)
-    keys = ("min_cosine", "otherwise", "nfkc", "standard_values") if is_judged else ()
-    settings = {key: getattr(backbone, key) for key in keys}
+    keys = "min_cosine", "otherwise", "doubt", "stand_ins", "nfkc", "standard_values"
+    settings = {key: getattr(backbone, key) for key in keys} if is_judged else {}
     settings["split_unspaced"] = encoder.split_unspaced
     terms = list(model.head.terms) if isinstance(model.head, TransportHead) else []
     Description(model.threshold, fingerprints, parts, terms, english=english, **settings).save(

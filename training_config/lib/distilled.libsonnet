@@ -114,9 +114,8 @@ local unread_4 = { similarity: -1.3, entailment: -3, same_matter: -2.7, sameness
 local large_judges = {
   stsb: large_models.judges.similarity { by_sentences: true },
   nli: large_models.judges.entailment { by_sentences: true },
-  mpnet: mpnet,
 };
-local unread_by_large = { stsb: -2, nli: -3, mpnet: -1 };
+local unread_by_large = { stsb: -2, nli: -3 };
 
 // The weights here are where the fit starts. The penalty only keeps those of rare terms finite.
 local weighed(backbone, terms, pairs='weighed') = shipped(backbone {
@@ -147,9 +146,9 @@ local graded(backbone, terms) = weighed(backbone { min_cosine: 0.3 }, {
   }),
 
   accurate_3:: weighed({
-    judges: large_judges { reader: reader_3 },
+    judges: large_judges { reader: reader_3, mpnet: mpnet },
     min_cosine: 0.3,
-    otherwise: unread + unread_by_large,
+    otherwise: unread + unread_by_large { mpnet: -1 },
   }, {
     cosine+: { weight: 1 },
     mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
@@ -168,13 +167,13 @@ local graded(backbone, terms) = weighed(backbone { min_cosine: 0.3 }, {
 
   // The near pairs alone would halve the weight of similarity, which helps most on other domains.
   // So a higher penalty holds the weights near these, which were chosen on validation pairs.
+  // Once they are fitted, the recipe adds the keys that leave the large judges only doubtful pairs.
   accurate_4:: graded({
     judges: large_judges { reader: reader_4 },
     otherwise: unread_4 + unread_by_large,
   }, {
-    cosine:: null,
+    cosine+: { weight: 6.5 },
     transport+: { weight: 1.3 },
-    mpnet: { type: 'judgement', judge: 'mpnet', weight: 4 },
     similarity: judgement('stsb', 1.2, 1),
     entailment: judgement('nli', 0.26, 6),
     same_matter: judgement('same_matter', 0.9, 2),

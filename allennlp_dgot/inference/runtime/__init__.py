@@ -27,7 +27,7 @@ from allennlp_dgot.inference.runtime._hub import (
     is_pinned,
     pinned_revision,
 )
-from allennlp_dgot.inference.runtime._judges import Judging, are_close, cosines, shorter_first, unit
+from allennlp_dgot.inference.runtime._judges import Judging, cosines, shorter_first, unit
 from allennlp_dgot.inference.runtime._network import (
     OnnxNetwork,
     equal_length_batches,
@@ -41,6 +41,7 @@ from allennlp_dgot.inference.runtime._notices import NOTICES, write_notices
 from allennlp_dgot.inference.runtime._pretrained_settings import check_pretrained, load_checked
 from allennlp_dgot.inference.runtime._shared_table import share_table
 from allennlp_dgot.inference.runtime._subwords import SubwordTokenizer, Words
+from allennlp_dgot.inference.runtime._triage import Triage
 
 __all__ = [
     "DEFAULT_LIST_MODEL",
@@ -60,12 +61,12 @@ __all__ = [
     "OnnxNetwork",
     "Part",
     "SubwordTokenizer",
+    "Triage",
     "Words",
     "alignment_fields",
     "batches_by_length",
     "check_pretrained",
     "convert",
-    "are_close",
     "cosines",
     "deberta_buckets",
     "equal_length_batches",

@@ -4,7 +4,7 @@ import logging
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Optional
 
@@ -13,10 +13,16 @@ import numpy as np
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference.runtime._alignment import alignment_fields
 from allennlp_dgot.inference.runtime._checksums import DAMAGED, verify_checksums, write_checksums
-from allennlp_dgot.inference.runtime._description import ENCODER, HEAD, LIST_MODEL, Description
+from allennlp_dgot.inference.runtime._description import (
+    DESCRIPTION,
+    ENCODER,
+    HEAD,
+    LIST_MODEL,
+    Description,
+)
 from allennlp_dgot.inference.runtime._encoded import Arrays, EncodedTexts, Encoding
 from allennlp_dgot.inference.runtime._hub import READY_DIRECTORY, is_pinned
-from allennlp_dgot.inference.runtime._judges import are_close
+from allennlp_dgot.inference.runtime._judges import cosines
 from allennlp_dgot.inference.runtime._network import (
     OnnxNetwork,
     in_threads,
@@ -56,6 +62,8 @@ class FolderBackend:
         self._has_warned = False
         self.networks: dict[str, tuple[SubwordTokenizer, OnnxNetwork]] = {}
         verify_checksums(folder)
+        with _whole(folder / DESCRIPTION):
+            self._triage = self.description.triage
         for name, part in self.description.parts.items():
             with _whole(source := self._source(name)):
                 tokenizer = pretrained_tokenizer(source)
@@ -149,10 +157,9 @@ class FolderBackend:
     def compare(self, texts: EncodedTexts, pairs: np.ndarray, reread_from: float) -> np.ndarray:
         if not reread_from:
             return self._outputs(texts, pairs, self._judged(texts, pairs), ["score"])["score"]
-        scores = self._outputs(texts, pairs, self._unread(len(pairs)), ["score"])["score"]
-        if len(wanted := np.flatnonzero(scores >= reread_from)):
-            wanted = wanted[self._are_close(texts, pairs[wanted])]
-        if len(wanted):
+        alike = cosines(*texts.summaries[pairs.T])
+        scores = self._outputs(texts, pairs, self._triage.unread(alike), ["score"])["score"]
+        if len(wanted := np.flatnonzero((scores >= reread_from) & self._triage.are_close(alike))):
             scores[wanted] = self.compare(texts, pairs[wanted], 0)
         return scores
 
@@ -190,28 +197,18 @@ class FolderBackend:
         texts = EncodedTexts(list(numbers), [(np.arange(len(numbers)), encoding)], np.float32)
         return texts, indices.reshape(-1, 2), words
 
-    def _are_close(self, texts: EncodedTexts, pairs: np.ndarray) -> np.ndarray:
-        first, second = texts.summaries[pairs.T]
-        return are_close(first, second, self.description.min_cosine)
-
-    def _unread(self, size: int) -> Arrays:
-        otherwise = self.description.otherwise
-        names = [name for judge, judging in self._judges.items() for name in judging.names(judge)]
-        return {name: np.full(size, otherwise.get(name, 0), np.float32) for name in names}
-
     def _judged(
         self, texts: EncodedTexts, pairs: np.ndarray, known: Optional[Arrays] = None
     ) -> Arrays:
-        judged = self._unread(len(pairs))
-        if judged and (close := self._are_close(texts, pairs)).any():
-            plain = {i: self.prepared(texts.texts[i]) for i in np.unique(pairs[close]).tolist()}
-            read = [(plain[one], plain[other]) for one, other in pairs[close].tolist()]
-            for judge, judging in self._judges.items():
-                odds = known[judge][close] if known else judging(*self.networks[judge], read)
-                columns = odds.reshape(len(read), -1).T
-                for name, column in zip(judging.names(judge), columns, strict=True):
-                    judged[name][close] = column
-        return judged
+        prepared = cache(lambda number: self.prepared(texts.texts[number]))
+
+        def read(judge: str, places: list[int]) -> np.ndarray:
+            if known:
+                return known[judge][places]
+            chosen = [(prepared(one), prepared(other)) for one, other in pairs[places].tolist()]
+            return self._judges[judge](*self.networks[judge], chosen)
+
+        return self._triage.judgements(cosines(*texts.summaries[pairs.T]), read)
 
     def _batches(
         self, texts: EncodedTexts, pairs: np.ndarray, judged: Arrays, keys: Sequence[str]

@@ -7,6 +7,7 @@ from typing import Any, Optional
 
 from allennlp_dgot._files import read_versioned, write_json
 from allennlp_dgot.inference.runtime._judges import Judging
+from allennlp_dgot.inference.runtime._triage import Triage
 
 DESCRIPTION, HEAD, ENCODER = "model.json", "head.onnx", "encoder"
 LIST_MODEL = "list_model.json"
@@ -14,7 +15,8 @@ RECIPE = "recipe.json"
 """Beside a ready model: the config and the weights of the AllenNLP model that it came from."""
 
 # Version 2 added `standard_values`, and the `outputs` and `by_sentences` of a judge.
-_FORMAT_VERSION = 2
+# Version 3 added `doubt` and `stand_ins`.
+_FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,6 @@ class Description:
     terms: list[str]
     min_cosine: Optional[float] = None
     otherwise: dict[str, float] = field(default_factory=dict)
-    """Judges read only pairs of at least `min_cosine`. The others get these log-odds."""
     rereads: Optional[float] = None
     """Where `otherwise` is a fair estimate: how many pairs a text of a list are worth rereading."""
     nfkc: bool = False
@@ -50,6 +51,13 @@ class Description:
     english: bool = False
     """Whether to warn of texts that are unlike short English ones."""
     standard_values: bool = False
+    doubt: dict[str, float] = field(default_factory=dict)
+    stand_ins: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @property
+    def triage(self) -> Triage:
+        names = {name: own.judging.names(name) for name, own in self.parts.items() if own.judging}
+        return Triage(names, self.min_cosine, self.otherwise, self.doubt, self.stand_ins)
 
     def save(self, folder: Path) -> None:
         write_json(folder / DESCRIPTION, {"format_version": _FORMAT_VERSION, **asdict(self)})

@@ -37,11 +37,6 @@ def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first * second).sum(axis=1) / lengths.clip(min=1e-8)
 
 
-def are_close(first: np.ndarray, second: np.ndarray, min_cosine: Optional[float]) -> np.ndarray:
-    """Which pairs of summaries the judges read."""
-    return cosines(first, second) >= (-np.inf if min_cosine is None else min_cosine)
-
-
 @dataclass(frozen=True)
 class Judging:
     """How a network's outputs become log-odds. docs/models.md explains the settings."""

@@ -7,7 +7,7 @@ import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
 
-from allennlp_dgot.inference.runtime import Judging, are_close, shorter_first
+from allennlp_dgot.inference.runtime import Judging, Triage, cosines, shorter_first
 from allennlp_dgot.modules._pretrained import Network, load_tokenizer, raw_texts
 from allennlp_dgot.modules.backbones.backbone import Backbone, TokenStates
 from allennlp_dgot.text import plain_form
@@ -110,8 +110,12 @@ class JudgedBackbone(Backbone):
     """The states of `backbone`, with the log-odds of each of `judges` under its name.
 
     The judges read only pairs whose summaries have at least `min_cosine`; the others get each
-    judge's log-odds in `otherwise`. With `nfkc` all parts read full-width letters as plain ones.
-    With `standard_values` they read each number, quantity, time and date in one spelling.
+    judge's log-odds in `otherwise`. The judges that have `stand_ins` read only the pairs for which
+    `doubt` lies between -1 and 1, and the others get the stand-in. Both are linear functions, given
+    as weights of the other judgements, of `cosine` and of `constant`.
+
+    With `nfkc` all parts read full-width letters as plain ones. With `standard_values` they read
+    each number, quantity, time and date in one spelling.
     """
 
     def __init__(
@@ -122,18 +126,27 @@ class JudgedBackbone(Backbone):
         otherwise: Optional[dict[str, float]] = None,
         nfkc: bool = False,
         standard_values: bool = False,
+        doubt: Optional[dict[str, float]] = None,
+        stand_ins: Optional[dict[str, dict[str, float]]] = None,
     ) -> None:
         super().__init__()
         self._backbone = backbone
         self._judges = torch.nn.ModuleDict(judges)
         self.min_cosine, self.otherwise, self.nfkc = min_cosine, otherwise or {}, nfkc
         self.standard_values = standard_values
-        self._names_by_judge = {own: judge.names(own) for own, judge in judges.items()}
-        self._names = [name for names in self._names_by_judge.values() for name in names]
-        if len(set(self._names)) < len(self._names):
-            raise ConfigurationError(f"two judgements have the same name: {self._names}")
-        if self.otherwise.keys() != set(() if min_cosine is None else self._names):
+        self.doubt, self.stand_ins = doubt or {}, stand_ins or {}
+        names_by_judge = {own: judge.names(own) for own, judge in judges.items()}
+        names = [name for own in names_by_judge.values() for name in own]
+        if len(set(names)) < len(names):
+            raise ConfigurationError(f"two judgements have the same name: {names}")
+        if self.otherwise.keys() != set(() if min_cosine is None else names):
             raise ConfigurationError("min_cosine goes with log-odds for each judge in otherwise")
+        try:
+            self._triage = Triage(
+                names_by_judge, min_cosine, self.otherwise, self.doubt, self.stand_ins
+            )
+        except ValueError as error:
+            raise ConfigurationError(str(error)) from None
 
     def get_output_dim(self) -> int:
         return self._backbone.get_output_dim()
@@ -145,17 +158,13 @@ class JudgedBackbone(Backbone):
     def forward(self, first: Any, second: Any) -> tuple[TokenStates, TokenStates]:
         texts = [list(map(self._prepared, raw_texts(side))) for side in (first, second)]
         one, other = self._backbone(*texts)
-        rows = list(range(len(first)))
-        if self.min_cosine is not None:
-            mean1, mean2 = (side.summary.detach().cpu().numpy() for side in (one, other))
-            rows = are_close(mean1, mean2, self.min_cosine).nonzero()[0].tolist()
-        judgements = {
-            name: torch.full((len(first),), float(self.otherwise.get(name, 0))).to(one.mask.device)
-            for name in self._names
-        }
-        for own_name, judge in self._judges.items() if rows else ():
-            odds = judge(*([side[row] for row in rows] for side in texts))
-            columns = odds.view(len(rows), -1).T
-            for name, column in zip(self._names_by_judge[own_name], columns, strict=True):
-                judgements[name][rows] = column
+        alike = torch.zeros(len(first), device=one.mask.device)
+        if self.min_cosine is not None or self.doubt:
+            summaries = (side.summary.detach().float().cpu().numpy() for side in (one, other))
+            alike = torch.as_tensor(cosines(*summaries), device=alike.device)
+
+        def read(judge: str, places: list[int]) -> torch.Tensor:
+            return self._judges[judge](*([side[place] for place in places] for side in texts))
+
+        judgements = self._triage.judgements(alike, read)
         return replace(one, judgements=judgements), replace(other, judgements=judgements)
