@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="NAME=PATH",
         help="your own domains, each a table of labelled pairs or a folder with train, validation "
-        "and test files; every pair is kept",
+        "and test files; they are neither balanced nor cut to a size",
     )
     parser.add_argument(
         "--encoder",

@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Optional
@@ -22,10 +23,14 @@ _QQP_PER_CLASS = {"train": 5000, "validation": 1000, "test": 1000}
 _PAWS_PAIRS = 2000
 
 
-def prepare_gapx(
+@contextmanager
+def staged_gapx(
     out: Path, gathered: Mapping[str, Gathered], folder: Optional[Path], seed: int
-) -> None:
-    """`gathered` holds QQP and PIT-2015. PAWS-Wiki and WMT17 are used if they are in `folder`."""
+) -> Iterator[None]:
+    """Draw the splits, and move them to `out` once the block has ended without an error.
+
+    `gathered` holds QQP and PIT-2015. PAWS-Wiki and WMT17 are used if they are in `folder`.
+    """
     corpora = {"qqp": _qqp(gathered["qqp"], seed), "pit2015": _pit(gathered["pit2015"], seed)}
     for name, build in (("paws", _paws), ("wmt17", _wmt17)):
         try:
@@ -48,6 +53,7 @@ def prepare_gapx(
                 }
         manifest = {"format_version": FORMAT_VERSION, "seed": seed, "corpora": entries}
         write_json(staged / MANIFEST, {**manifest, "vectors": None})
+        yield
 
 
 def _sample(

@@ -11,6 +11,7 @@ from typing import Any
 from allennlp_dgot._files import check_writable, move_over, sha256, staged_beside
 from allennlp_dgot._trust import is_inner_path
 from allennlp_dgot.errors import InputError
+from allennlp_dgot.inputs import DOMAIN_LETTERS
 
 logger = logging.getLogger(__name__)
 
@@ -52,12 +53,12 @@ def _earlier_files(out: Path) -> dict[str, str]:
 
 @contextmanager
 def staging(
-    out: Path, files: Iterable[str], inputs: Iterable[Path], kept_domains: Iterable[str] = ()
+    out: Path, files: Iterable[str], inputs: Iterable[Path], may_remove: bool = False
 ) -> Iterator[Path]:
     """Yield a folder in which to write `files` and the manifest, then move them to `out`.
 
-    What an earlier run made and this one does not is removed, so that `out` matches its manifest.
-    If that would remove one of `kept_domains`, or change a config that was edited, nothing is done.
+    `out` must match its manifest, so a run is refused if an earlier one made files that it does
+    not: their sources may be gone. With `may_remove` they are removed, unless they were edited.
     """
     files = list(files)
     if out.exists() and not out.is_dir():
@@ -66,15 +67,15 @@ def staging(
     earlier = _earlier_files(out)
     stale = [name for name in earlier if name not in files and (out / name).is_file()]
     _check_replaceable(out, [*files, *stale, MANIFEST], {path.resolve() for path in inputs})
-    if lost := sorted(set(kept_domains) & {name.partition("/")[0] for name in stale}):
+    if stale and not may_remove:
         raise InputError(
-            f"this folder holds {', '.join(lost)}, which this run would remove; use another --out, "
-            "or give those corpora with --from",
+            f"this folder holds {_listed(stale)} from an earlier run, which this one would not "
+            "make; give the same corpora and vectors again, use another --out, or delete them",
             out,
         )
     configs = [name for name in files if name.endswith("sonnet") and (out / name).exists()]
     for name in [*stale, *configs]:
-        if name != VECTORS and sha256(out / name) != earlier.get(name):
+        if sha256(out / name) != earlier.get(name):
             raise InputError(
                 "this file has been edited since an earlier run, or is from none; "
                 "move it away, or use another --out",
@@ -92,6 +93,22 @@ def staging(
             remove_if_empty(out)
 
 
+def refuse_sample_over_corpora(out: Path) -> None:
+    """Configs and benchmarks would then run on the sample, which only their figures would show."""
+    domains = {name.partition("/")[0] for name in _earlier_files(out)}
+    has_corpora = not domains.isdisjoint(DOMAIN_LETTERS.values())
+    if has_corpora and not json.loads((out / MANIFEST).read_bytes()).get("sample"):
+        raise InputError(
+            "this folder holds the full splits of the papers' corpora, which the sample would "
+            "replace; use another --out, or delete the folder",
+            out,
+        )
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted({name.partition("/")[0] for name in names}))
+
+
 def _check_replaceable(out: Path, names: Iterable[str], inputs: set[Path]) -> None:
     for path in (out / name for name in names):
         if path.resolve() in inputs:
@@ -107,8 +124,7 @@ def _publish(staged: Path, out: Path, files: list[str], stale: list[str]) -> Non
         (out / name).unlink()
         remove_if_empty((out / name).parent)
     if stale:
-        removed = ", ".join(sorted({name.partition("/")[0] for name in stale}))
-        logger.warning("%s: removed what only an earlier run made: %s", out, removed)
+        logger.info("%s: removed what only an earlier run made: %s", out, _listed(stale))
     for name in [*files, MANIFEST]:
         (out / name).parent.mkdir(exist_ok=True)
         move_over(staged / name, out / name)

@@ -1,4 +1,4 @@
-"""A user's own corpus, of which every pair is kept."""
+"""A user's own corpus, which is neither balanced nor cut to a size."""
 
 import logging
 import re
@@ -6,11 +6,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Optional
 
+from allennlp_dgot._files import PathLike
 from allennlp_dgot.corpora._catalogue import BALANCED_SIZES
 from allennlp_dgot.corpora._draw import Splits, content_id, deal_all, shuffled_by_content
 from allennlp_dgot.corpora._sources import Gathered, from_table
 from allennlp_dgot.errors import InputError
-from allennlp_dgot.inputs import SPLITS, Choices, split_named
+from allennlp_dgot.inputs import SPLITS, Choices, Pair, split_named
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def own_splits(
                 part.origin,
             )
         splits[split] = shuffled_by_content(part.pairs, seed)
-    _warn_of_leaks(name, splits)
+    splits["train"] = _without_leaks(name, splits, parts[0].origin)
     return whole, splits
 
 
@@ -91,11 +92,19 @@ def _dealt(whole: Gathered, seed: int, disjoint: bool) -> Splits:
     return splits
 
 
-def _warn_of_leaks(name: str, splits: Splits) -> None:
-    trained = set(map(content_id, splits["train"]))
-    for split in SPLITS[1:]:
-        if leaked := sum(content_id(pair) in trained for pair in splits[split]):
-            logger.warning(
-                "%s: the train file also has %d of the %s pairs, which flatters in-domain figures.",
-                *(name, leaked, split),
-            )
+def _without_leaks(name: str, splits: Splits, origin: PathLike) -> list[Pair]:
+    """The training pairs that are not scored later. Those that are would flatter the figures."""
+    scored = {content_id(pair) for split in SPLITS[1:] for pair in splits[split]}
+    kept = [pair for pair in splits["train"] if content_id(pair) not in scored]
+    if len({pair.label for pair in kept}) < 2:
+        raise InputError(
+            "without the pairs that the validation and test files also have, it lacks one of the "
+            "labels 1 and 0; add other pairs, or give one table, which is then split for you",
+            origin,
+        )
+    if leaked := len(splits["train"]) - len(kept):
+        logger.info(
+            "%s: left out %d training pairs that the validation or test file also has.",
+            *(name, leaked),
+        )
+    return kept

@@ -42,7 +42,7 @@ def write_own_configs(
         return
     models = {**_on_encoder(encoder), **(_ON_WORD_VECTORS if has_vectors else {})}
     texts = dict(_config_texts(models, domains)) if domains else {}
-    with staging(folder, texts, ()) as staged:
+    with staging(folder, texts, (), may_remove=True) as staged:
         for name, text in texts.items():
             write_text(staged / name, text)
         checksums = {name: sha256(staged / name) for name in texts}

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -11,12 +12,13 @@ from typing import Any, Optional, Union
 from allennlp_dgot._files import PathLike, sha256, write_json
 from allennlp_dgot.corpora import _catalogue
 from allennlp_dgot.corpora._draw import Sizes, Splits, content_id, draw, draw_disjoint, sentences
-from allennlp_dgot.corpora._gapx import GAPX_FOLDER, prepare_gapx
+from allennlp_dgot.corpora._gapx import GAPX_FOLDER, staged_gapx
 from allennlp_dgot.corpora._output import (
     DOMAIN_NAME,
     FORMAT_VERSION,
     MANIFEST,
     VECTORS,
+    refuse_sample_over_corpora,
     split_file,
     staging,
 )
@@ -72,16 +74,18 @@ def prepare(
             balanced, as the paper's are.
         columns: The columns of the tables of `add` and `own`.
         encoding: Their encoding.
-        own: Domains of which every pair is kept, as a mapping from names to tables, or to folders
-            with train, validation and test files. Their configs go to the subfolder `configs`.
+        own: Domains that are kept whole, as a mapping from names to tables, or to folders with
+            train, validation and test files. A train file's copies of the other two files' pairs
+            are left out. The configs go to the subfolder `configs`.
         encoder: The pretrained encoder of those configs. The default is all-MiniLM-L6-v2.
 
     Returns:
         The manifest.
 
     Raises:
-        InputError: A corpus is missing or cannot be read, or `out` cannot be written. If only
-            GloVe's download fails, the splits are written first.
+        InputError: A corpus is missing or cannot be read, `out` cannot be written, or it holds
+            splits or vectors that this call would not make. If only GloVe's download fails, the
+            splits are written first.
 
     Examples:
         >>> sorted(prepare("data", sample=True)["corpora"])
@@ -96,6 +100,8 @@ def prepare(
     if encoder is not None and not (encoder and owned):
         raise InputError("--encoder needs a model's name, and applies to the configs of --own")
     folder = Path(source) if source is not None else sample_directory() if sample else None
+    if sample:
+        refuse_sample_over_corpora(Path(out))
     published = _published_corpora(folder, bool(added), bool(owned))
     if vectors is True and owned and not published:
         vectors = False
@@ -105,12 +111,14 @@ def prepare(
         files.append(VECTORS)
     inputs = [*added.values(), *(file for path in owned.values() for file in input_files(path))]
 
-    with staging(Path(out), files, inputs, DOMAIN_LETTERS.values()) as staged:
+    with staging(Path(out), files, inputs) as staged:
         entries, corpora = {}, {}
         # The user's own tables come first: a mistake there should not wait for a download.
         for name, path in owned.items():
             gathered, splits = own_splits(name, path, columns, encoding, seed, disjoint)
-            entries[name] = _written(name, gathered, splits, staged)
+            repeated = len(gathered.pairs) - sum(map(len, splits.values()))
+            left_out = {"repeated": repeated, "contradictory": 0}
+            entries[name] = _written(name, gathered, splits, staged, left_out)
         for name, path in added.items():
             gathered = from_table(name, path, columns, encoding)
             entries[name] = _prepare_domain(name, gathered, None, seed, disjoint, staged)
@@ -132,9 +140,10 @@ def prepare(
             "vectors": table,
         }
         write_json(staged / MANIFEST, manifest)
-        write_own_configs(Path(out), domains if owned else [], encoder, table is not None)
-        if {"qqp", "pit2015"} <= corpora.keys():
-            prepare_gapx(Path(out), corpora, folder, seed)
+        # Either subfolder may refuse the run, and then neither must have changed.
+        has_gapx = {"qqp", "pit2015"} <= corpora.keys()
+        with staged_gapx(Path(out), corpora, folder, seed) if has_gapx else nullcontext():
+            write_own_configs(Path(out), domains if owned else [], encoder, table is not None)
     if failure is not None:
         raise failure
     return manifest
@@ -226,11 +235,10 @@ def _written(
     gathered: Gathered,
     splits: Splits,
     staged: Path,
-    left_out: Optional[dict[str, int]] = None,
+    left_out: dict[str, int],
     short_by: Optional[dict[str, int]] = None,
 ) -> dict[str, Any]:
     """Write a domain's splits, and return its entry in the manifest."""
-    left_out = left_out or {"repeated": 0, "contradictory": 0}
     entries = {}
     for split in SPLITS:
         write_pairs(path := staged / split_file(name, split), splits[split])

@@ -1,6 +1,7 @@
 """`dgot prepare --own`, and the configs that it writes."""
 
 import json
+import shutil
 from collections import Counter
 
 import pytest
@@ -60,14 +61,18 @@ def test_the_splits_do_not_depend_on_the_order_of_rows(tmp_path):
     assert written("faq", "one") == written("faq", "other")
 
 
-def test_a_folder_keeps_its_own_splits(tmp_path, caplog):
+def test_a_folder_keeps_its_own_splits_but_trains_on_no_test_pair(tmp_path):
     rows = {"train": numbered(20), "validation": numbered(8, 20), "test": numbered(9, 18)}
     for name, split in {"faq_train": "train", "Dev": "validation", "test": "test"}.items():
         table(tmp_path / f"faq/{name}.csv", rows[split])
     (tmp_path / "faq/train.py").write_text("print()")
-    prepare(own={"faq": "faq"})
+    manifest = prepare(own={"faq": "faq"})
+    rows["train"] = numbered(18)
     assert {s: set(own) for s, own in written("faq").items()} == {s: set(rows[s]) for s in rows}
-    assert "the train file also has 2 of the test pairs" in caplog.text
+    assert manifest["corpora"]["faq"]["skipped"]["repeated"] == 2
+    table(tmp_path / "faq/test.csv", numbered(20))
+    with pytest.raises(InputError, match="faq_train.csv: without the pairs that the validation"):
+        prepare(own={"faq": "faq"})
 
 
 @pytest.mark.parametrize(
@@ -93,13 +98,17 @@ def test_too_few_pairs_and_reserved_names_are_refused(tmp_path):
         prepare(own={"configs": "bank.tsv"})
 
 
-def test_the_papers_corpora_are_not_removed_for_want_of_an_option(tmp_path, corpora):
+def test_no_corpus_is_removed_for_want_of_an_option(tmp_path, corpora):
     before = prepare(sample=True)
     with pytest.raises(InputError, match="holds mrpc, parade, pit2015, qqp.*another --out"):
         prepare(own=corpora)
     assert json.loads((tmp_path / "data/manifest.json").read_text()) == before
     assert len(prepare(own=corpora, sample=True)["corpora"]) == 7
     assert (tmp_path / "data/configs/decatt_ot_heldout_mrpc.jsonnet").exists()
+    with pytest.raises(InputError, match="holds bank, software, travel"):
+        prepare(sample=True)
+    for name in corpora:
+        shutil.rmtree(tmp_path / "data" / name)
     prepare(sample=True)
     assert not (tmp_path / "data/configs").exists()
 
@@ -114,6 +123,7 @@ def test_an_added_table_needs_none_of_the_papers_corpora(tmp_path):
 def test_configs_follow_the_domains_and_an_edited_one_is_spared(tmp_path, corpora):
     prepare(own=corpora)
     del corpora["travel"]
+    shutil.rmtree(tmp_path / "data/travel")
     prepare(own=corpora)
     folder = tmp_path / "data/configs"
     assert {path.stem for path in folder.glob("*.jsonnet")} == {

@@ -194,13 +194,39 @@ def test_a_failure_leaves_the_earlier_data_whole(out, tmp_path):
     assert contents(out) == before
 
 
-def test_what_only_an_earlier_run_made_is_removed_and_named(out, tmp_path, caplog):
+def test_what_only_an_earlier_run_made_stays_until_its_user_deletes_it(out, tmp_path):
     prepare(out, sample=True, add={"old": table(tmp_path / "a.csv", lone_pairs(40))})
     (out / "notes.txt").write_text("mine")
+    before = contents(out)
+    with pytest.raises(InputError, match="holds old, vectors.npz from an earlier run"):
+        small(out)
+    assert contents(out) == before
+    shutil.rmtree(out / "old")
+    (out / "vectors.npz").unlink()
     assert small(out)["vectors"] is None
     kept = {"manifest.json", "notes.txt", "gapx", *DOMAIN_LETTERS.values()}
     assert {path.name for path in out.iterdir()} == kept
-    assert "only an earlier run made: old, vectors.npz" in caplog.text
+
+
+def test_the_sample_does_not_replace_the_full_splits(out):
+    (out / "manifest.json").write_text(json.dumps({**small(out), "sample": False}))
+    before = contents(out)
+    with pytest.raises(InputError, match="which the sample would replace"):
+        small(out, seed=1)
+    assert contents(out) == before
+
+
+def test_the_splits_of_paws_outlive_its_files(out, raw, tmp_path):
+    (raw / "paws_wiki").mkdir()
+    rows = "".join(f"{n}\t{a}\t{b}\t{label}\n" for n, (a, b, label) in enumerate(lone_pairs(40)))
+    for name in ("dev", "test"):
+        (raw / f"paws_wiki/{name}.tsv").write_text("id\tsentence1\tsentence2\tlabel\n" + rows)
+    own = {"faq": table(tmp_path / "a.csv", lone_pairs(40))}
+    small(out, source=raw, own=own)
+    before = contents(out)
+    with pytest.raises(InputError, match="holds paws from an earlier run"):
+        small(out, own=own, encoder="owner/other")
+    assert contents(out) == before
 
 
 def test_a_users_files_are_never_destroyed(out, tmp_path):
@@ -208,7 +234,7 @@ def test_a_users_files_are_never_destroyed(out, tmp_path):
     with pytest.raises(InputError, match="input would be overwritten"):
         small(out, add={"new": out / "old/train.jsonl"})
     edit(out / "old/test.jsonl", lambda lines: lines[1:])
-    with pytest.raises(InputError, match="has been edited"):
+    with pytest.raises(InputError, match="holds old from an earlier run"):
         small(out)
     for manifest, message in [
         ('{"name": "app"}', "not a manifest"),
