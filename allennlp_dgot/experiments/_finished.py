@@ -33,6 +33,11 @@ def finished_name(choice: str) -> str:
     return f"{path.parent.name if stem == 'model' else stem}_archive"
 
 
+def has_seen(choice: str, domain: str) -> bool:
+    """Whether `choice` is an archive that was trained on `domain`. A model folder does not say."""
+    return is_finished(choice) and Path(choice).is_file() and domain in _trained_on(Path(choice))
+
+
 def finished_config(choice: str, heldout: str, sources: Sequence[str]) -> Config:
     """It says that only a threshold is fitted, and changes when the model's files do."""
     path = Path(choice).resolve()

@@ -12,6 +12,7 @@ from allennlp_dgot._files import PathLike, write_text
 from allennlp_dgot.corpora import own_models
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments._data import PreparedData
+from allennlp_dgot.experiments._finished import has_seen
 from allennlp_dgot.experiments._model_configs import load_config, model_name
 from allennlp_dgot.experiments._protocols import protocol_named
 from allennlp_dgot.experiments._records import Record, load_records, predictions_path, write_results
@@ -118,6 +119,9 @@ class Benchmark:
         setting = Setting(protocol, self.split, data, out, work, self.include_package, budget)
         folds, runs = protocol.folds(data, self.heldout, self.sources), []
         for (name, choice), fold in product(choices.items(), folds):
+            if fold.heldout == [fold.name] and has_seen(choice, fold.name):
+                logger.info("%s was trained on %s, so it skips that fold.", choice, fold.name)
+                continue
             config = None
             if name not in UNTRAINED:
                 config = budget.limited(
@@ -126,6 +130,8 @@ class Benchmark:
             is_random = config and type_of(config.get("trainer")) not in WITHOUT_GRADIENTS
             seeds = range(self.seeds if is_random else 1)
             runs += [Run(setting, name, fold, seed, config) for seed in seeds]
+        if folds and not runs:
+            raise InputError("the archives were trained on every held-out domain; hold out another")
         # A grid that is stopped early then has every model at the first seed.
         return sorted(runs, key=lambda run: run.seed)
 
