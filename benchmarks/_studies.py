@@ -1,6 +1,4 @@
-"""The models of each study in docs/results.md and docs/gapx.md."""
-
-from pathlib import Path
+"""The models of each study that results/README.md lists."""
 
 from allennlp_dgot.inputs import DOMAIN_LETTERS
 
@@ -27,16 +25,8 @@ ANCHORS = (
     *("bimpm_ot_static", "bimpm_ot_static_untrained"),
     *("bimpm_ot_plus", "bimpm_ot_plus_untrained"),
 )
-# For each task: its rows in the pool, its metrics, and its configs.
+# For each task: its rows in the pool, and its configs.
 TASKS = {
-    "stsb": ("stsb_train.jsonl", ("spearman", "accuracy"), ("stsb", "stsb_ot")),
-    "snli": (
-        "nli_snli_train.jsonl",
-        ("auroc", "accuracy"),
-        ("snli", "snli_ot", "snli_ot_balanced"),
-    ),
+    "stsb": ("stsb_train.jsonl", ("stsb", "stsb_ot")),
+    "snli": ("nli_snli_train.jsonl", ("snli", "snli_ot", "snli_ot_balanced")),
 }
-
-
-def plans_path(out, record) -> Path:
-    return Path(out, "plans", f"{record.model}-{record.heldout}-seed{record.seed}.json")

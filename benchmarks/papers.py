@@ -1,6 +1,6 @@
 """The longer studies of both papers. Each keeps its finished runs, so a command resumes.
 
-`tables` puts each study's table into the manual, for as much of its grid as is whole.
+`tables` writes the manual's summaries of the studies, and their plots, from the records.
 """
 
 import argparse
@@ -33,7 +33,6 @@ from benchmarks._studies import (
     RIVALS,
     TAPS,
     TASKS,
-    plans_path,
 )
 from benchmarks._study_tables import updated
 
@@ -179,7 +178,7 @@ def _diagnose(options, grid: Benchmark) -> None:
     from benchmarks.plans import diagnose_file
 
     for record in load_records(grid.out):
-        path = plans_path(grid.out, record)
+        path = Path(grid.out, "plans", f"{record.model}-{record.heldout}-seed{record.seed}.json")
         if not path.exists():
             scorer = allennlp_dgot.load(options.work / "training" / record.training["folder"])
             scorer.knows_standard_domains = False  # Its warning is for users of their own texts.
@@ -197,7 +196,7 @@ def tasks(options) -> None:
     if options.pool is None:
         sys.exit("tasks needs --pool, a folder with " + " and ".join(t[0] for t in TASKS.values()))
     for seed in range(options.seeds):
-        for task, (file, _, models) in TASKS.items():
+        for task, (file, models) in TASKS.items():
             splits = _split(task, options.pool / file, options.work / "tasks" / task)
             for model in models:
                 config = with_seed(load_config(model, "", []), seed)

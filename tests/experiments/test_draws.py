@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,13 @@ import pytest
 import torch
 from scipy.stats import ttest_1samp
 
-from allennlp_dgot._files import write_json
 from allennlp_dgot.commands import main
 from allennlp_dgot.corpora import prepare
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.experiments import Benchmark, Record, Report, load_records, on_draw
 from benchmarks import papers, plans
+from benchmarks._studies import DRAWN
+from benchmarks._study_tables import whole_draws
 from benchmarks.precision import EmulatedBfloat16
 
 FOLDS = ("mrpc", "pit2015", "qqp", "parade")
@@ -73,28 +75,10 @@ def test_each_draw_has_its_own_folder_and_seeds(sample_data, tmp_path, capsys):
     assert len((tmp_path / "report/results.jsonl").read_text().splitlines()) == 2 * 4 * 2
 
 
-def test_the_docs_show_only_whole_grids(out):
-    page = "<!-- study draws -->\n<!-- end -->\n<!-- study rivals -->\nold\n<!-- end -->"
-    assert "3 of 5" in papers.updated(page, out.parent)
+def test_the_docs_count_only_whole_draws(out):
+    assert list(whole_draws(out, DRAWN)) == [0, 1, 2]
     (out / "2/runs/decatt/qqp-seed0.json").unlink()
-    shown = papers.updated(page, out.parent)
-    assert "2 of 5" in shown and "draw 2" not in shown
-    assert shown.endswith("<!-- study rivals -->\n**Not measured.**\n<!-- end -->")
-
-
-def test_the_table_of_precisions_has_the_seeds_that_ran_in_both(tmp_path):
-    runs = [("float32", 0, 0.75), ("bfloat16", 0, 0.55), ("float32", 1, 0.7)]
-    for precision, seed, accuracy in runs:
-        record = {
-            "precision": precision,
-            "seed": seed,
-            "training": {"validation_accuracy": accuracy},
-            "validation_auroc": 0.8,
-            "learned_source": accuracy > 0.6,
-        }
-        write_json(tmp_path / f"precision/{precision}-{seed}.json", record)
-    shown = papers.updated("<!-- study precision -->\n<!-- end -->", tmp_path)
-    assert "| float32 | 75.0 / 80.0 |\n| bfloat16 | 55.0 / 80.0† |" in shown
+    assert list(whole_draws(out, DRAWN)) == [0, 1]
 
 
 def test_emulated_bfloat16_gives_the_gradients_of_the_real_one():
@@ -117,7 +101,19 @@ def test_emulated_bfloat16_gives_the_gradients_of_the_real_one():
 def test_the_studies_tables_are_current(path):
     page = path.read_text(encoding="utf-8")
     results = Path(__file__).parents[2] / "results"
+    assert "<!-- study" in page
     assert papers.updated(page, results) == page, "run: python -m benchmarks.papers tables"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", papers.PAGES, ids=lambda path: path.name)
+def test_the_reports_that_a_page_names_are_printed(path, monkeypatch, capsys):
+    monkeypatch.chdir(path.parents[1])
+    commands = re.findall(r"dgot (report results/[^`\n]+)", path.read_text(encoding="utf-8"))
+    assert commands
+    for command in commands:
+        assert main(command.split()) == 0, command
+        assert "| model |" in capsys.readouterr().out
 
 
 def test_the_plans_study_trains_the_last_seed_only(sample_data, tmp_path):

@@ -55,9 +55,9 @@ def test_only_unbalanced_transport_prefers_the_longer_text_as_the_premise(traine
 
 
 @pytest.mark.slow
-def test_the_studies_run_resume_and_fill_their_tables(sample_data, tmp_path):
+def test_the_studies_run_and_resume(sample_data, tmp_path):
     pairs = list(read_pairs(sample_data / "qqp/train.jsonl"))
-    for file, _, _ in papers.TASKS.values():
+    for file, _ in papers.TASKS.values():
         rows = [
             {"text1": f"{p.text1} {copy}", "text2": p.text2, "grade": 4 * p.label + copy / 2}
             | {"relation": ["neutral", "entailment"][p.label]}
@@ -71,6 +71,6 @@ def test_the_studies_run_resume_and_fill_their_tables(sample_data, tmp_path):
     shutil.rmtree(tmp_path / "training")
     papers.main(arguments)
     assert not (tmp_path / "training").exists()
-    page = "<!-- study tasks -->\n<!-- end -->\n<!-- study pilot -->\n<!-- end -->"
-    shown = papers.updated(page, tmp_path)
-    assert "| snli_ot_balanced | 1 |" in shown and "| bimpm_ot_split | N |" in shown
+    record = json.loads((tmp_path / "tasks/snli_ot_balanced-seed0.json").read_text())
+    assert 0 < record["test"]["positives"] < record["test"]["pairs"]
+    assert (tmp_path / "pilot/plans/bimpm_ot_split-mrpc-seed0.json").exists()

@@ -127,7 +127,6 @@ def test_the_fit_in_a_gapx_archive_of_format_1():
 
 @pytest.mark.slow
 def test_the_committed_records_give_the_tables_in_the_docs():
-    for name, row in {"results.md": "| decatt |", "gapx.md": "| roberta |"}.items():
-        page = (HERE.parents[1] / "docs" / name).read_text(encoding="utf-8")
-        assert with_reports(page) == page
-        assert row in page and with_reports(page.replace(row, "| edited |", 1)) == page
+    page, row = (HERE.parents[1] / "docs/results.md").read_text(encoding="utf-8"), "| decatt |"
+    assert with_reports(page) == page
+    assert row in page and with_reports(page.replace(row, "| edited |", 1)) == page
