@@ -1,16 +1,20 @@
 """Writing files and folders whole or not at all, and checksums."""
 
+import errno
 import hashlib
 import json
 import os
+import re
 import shutil
+import sys
+import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any, Optional, TypeVar, Union
+from typing import IO, Any, Optional, TypeVar, Union
 
 from allennlp_dgot.errors import InputError
 
@@ -18,6 +22,9 @@ PathLike = Union[str, os.PathLike]
 Built = TypeVar("Built")
 
 _MAX_DESCRIPTION_BYTES = 10_000_000
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# While `.1a2b3c4d.NAME` is written, its writer holds `.1a2b3c4d-dgot.lock` beside it.
+_LOCK_NAME = re.compile(r"(\.[0-9a-f]{8})-dgot\.lock")
 _waiting_files: ContextVar[Optional[list[Path]]] = ContextVar("waiting_files", default=None)
 
 
@@ -25,11 +32,11 @@ _waiting_files: ContextVar[Optional[list[Path]]] = ContextVar("waiting_files", d
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield the name for a file or folder that becomes `path` only if the block succeeds."""
     if _is_stream(path):
-        with _errors_naming(path, Path(path)):
+        with errors_naming(path):
             yield Path(path)
         return
     target = Path(path).resolve()
-    with staged_beside(target) as temporary, _errors_naming(path, temporary):
+    with staged_beside(target, path) as temporary:
         if target.is_file():
             # What replaces a private file is private while it is written, too.
             temporary.touch(0o600)
@@ -38,17 +45,74 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 
 @contextmanager
-def staged_beside(target: Path) -> Iterator[Path]:
-    """Yield an unused hidden name in the folder of `target`. What is left there in the end goes."""
+def staged_beside(target: Path, shown: Optional[PathLike] = None) -> Iterator[Path]:
+    """Yield an unused hidden name beside `target`. Errors name `shown`, or else the folder."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = _hidden_name(target)
-    try:
+    stem = _unused_stem(target.parent)
+    # The name keeps its ending because some writers choose their format by it.
+    with errors_naming(shown or target.parent, stem), _held(stem, target.name[-50:]) as temporary:
         yield temporary
-    finally:
-        if temporary.is_dir():
-            shutil.rmtree(temporary)
-        else:
-            temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """A private folder for the block. If the process is killed, a later run removes it."""
+    with ExitStack() as stack:
+        with blaming_temporary_folder():
+            stem = _unused_stem(Path(tempfile.gettempdir()))
+            (folder := stack.enter_context(_held(stem, "dgot"))).mkdir(0o700)
+        yield folder
+
+
+def _unused_stem(folder: Path) -> str:
+    return os.path.join(folder, f".{uuid.uuid4().hex[:8]}")
+
+
+@contextmanager
+def _held(stem: str, name: str) -> Iterator[Path]:
+    """Yield a path that no other run clears during the block. What is there in the end goes."""
+    lock, path = Path(f"{stem}-dgot.lock"), Path(f"{stem}.{name}")
+    _clear_abandoned(path.parent)
+    with ExitStack() as stack:
+        stack.callback(lock.unlink, missing_ok=True)
+        file = stack.enter_context(open(lock, "xb"))
+        # On a disk that has no locks, no other run can take this one either.
+        with suppress(OSError):
+            _lock(file, waits=True)
+        stack.callback(_remove, path)
+        yield path
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """Remove what killed runs were writing. The system has released their locks."""
+    try:
+        # A writer takes its lock first, so the lock of whatever is listed here has been taken.
+        hidden = [name for name in os.listdir(folder) if name.startswith(".")]
+    except OSError:
+        return
+    for found in filter(None, map(_LOCK_NAME.fullmatch, hidden)):
+        with suppress(OSError):
+            with open(folder / found[0], "r+b") as file:
+                _lock(file, waits=False)
+            (folder / found[0]).unlink()
+            for name in hidden:
+                if name.startswith(f"{found[1]}."):
+                    _remove(folder / name)
+
+
+def _lock(file: IO[bytes], waits: bool) -> None:
+    """Windows needs no lock, since there a file that is open cannot be deleted."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | (0 if waits else fcntl.LOCK_NB))
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def move_over(new: Path, target: Path) -> None:
@@ -69,19 +133,42 @@ def move_over(new: Path, target: Path) -> None:
 
 
 @contextmanager
-def _errors_naming(path: PathLike, temporary: Path) -> Iterator[None]:
-    """A full disk names no file, and the temporary name means nothing to the user."""
+def errors_naming(shown: PathLike, hidden: Optional[str] = None) -> Iterator[None]:
+    """Name `shown` in an error that names no file, or one whose path starts with `hidden`.
+
+    A full disk names no file, and a hidden name means nothing to the user.
+    """
     try:
         yield
     except OSError as error:
-        if error.errno and Path(str(error.filename or temporary)).is_relative_to(temporary):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
-        raise
+        # A copy or a rename names its destination second.
+        written = error.filename2 or error.filename
+        is_elsewhere = written and not (hidden and str(written).startswith(hidden))
+        if not error.errno or is_elsewhere or isinstance(error, ConnectionError):
+            raise
+        raise _at(shown, error, "make room there, or write to another disk") from error
 
 
-def _hidden_name(target: Path) -> Path:
-    # The name keeps its ending because some writers choose their format by it.
-    return target.parent / f".{uuid.uuid4().hex[:8]}.{target.name[-50:]}"
+@contextmanager
+def blaming_temporary_folder() -> Iterator[None]:
+    """For a block that writes only there, which is often another disk than the output's."""
+    try:
+        yield
+    except OSError as error:
+        raise in_temporary_folder(error) from error
+
+
+def in_temporary_folder(error: OSError) -> OSError:
+    # `tempdir` is None if Python has found no folder that it can write in.
+    place = tempfile.tempdir or "the temporary folder"
+    return _at(place, error, "make room in this temporary folder, or name another in TMPDIR")
+
+
+def _at(place: PathLike, error: OSError, remedy_if_full: str) -> OSError:
+    cause = error.strerror
+    if error.errno in _NO_ROOM:
+        cause = f"{os.strerror(error.errno)}; {remedy_if_full}"
+    return OSError(error.errno, cause, os.fspath(place))
 
 
 def _is_stream(path: PathLike) -> bool:
@@ -175,10 +262,9 @@ def check_writable(folder: PathLike, output: Optional[PathLike] = None) -> None:
     place = Path(folder).absolute()
     nearest = next(filter(os.path.exists, (place, *place.parents)), place)
     # Permission bits say nothing of read-only disks or access lists, so only trying tells.
-    probe = _hidden_name(nearest / "probe")
     try:
-        probe.touch()
-        probe.unlink()
+        with _held(_unused_stem(nearest), "probe") as probe:
+            probe.touch()
     except OSError as error:
         cause = f"nothing can be written in {nearest} ({error.strerror}); choose another folder"
         raise InputError(cause, output or folder) from None

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from typing import Optional
 
 from allennlp_dgot import __version__
-from allennlp_dgot._files import deleting_at_the_end
+from allennlp_dgot._files import deleting_at_the_end, errors_naming
 from allennlp_dgot.errors import InputError, needing_full_install
 
 
@@ -72,20 +72,30 @@ def _fail(message: object) -> int:
     return 1
 
 
+def _drop_standard_output() -> None:
+    """Python would try again at its exit to write what is left, and print the same error."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(argv: Optional[Sequence[str]] = None) -> int:
     """Run one subcommand and return its exit status."""
     arguments = _build_parser().parse_args(argv)
     try:
         with needing_full_install(), deleting_at_the_end():
             _import_packages(arguments.include_package)
-            return arguments._run(arguments) or 0
+            status = arguments._run(arguments) or 0
+            with errors_naming("standard output"):
+                sys.stdout.flush()
+            return status
     except InputError as error:
         return _fail(error)
     except BrokenPipeError:
-        # The reader has left, as `head` does; Python would complain again when it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has left, as `head` does.
+        _drop_standard_output()
         return 141
     except OSError as error:
+        if error.filename == "standard output":
+            _drop_standard_output()
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
     except KeyboardInterrupt:
         _fail("interrupted")

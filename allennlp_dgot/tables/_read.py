@@ -1,6 +1,5 @@
 """Recognising a file's format by its content; its name plays no part."""
 
-import tempfile
 from collections.abc import Iterator
 from itertools import chain
 from typing import Optional
@@ -11,7 +10,7 @@ from allennlp_dgot.tables._delimited import read_delimited
 from allennlp_dgot.tables._json import has_json_line, read_json, read_json_lines
 from allennlp_dgot.tables._parquet import read_parquet
 from allennlp_dgot.tables._rows import FindHeader, Header, NoHeaderError, Row, RowOrBad, bad_line
-from allennlp_dgot.tables._source import open_blocks, shown_name
+from allennlp_dgot.tables._source import open_blocks, shown_name, temporary_copy
 from allennlp_dgot.tables._text import check_encoding, decode, looks_binary, split_lines
 from allennlp_dgot.tables._xlsx import read_xlsx
 
@@ -96,8 +95,7 @@ def _table_rows(
         blocks = chain([first], blocks)
         if first.startswith((_ZIP_START, *_PARQUET_START)):
             # Both are read from their end, which a pipe does not allow.
-            with tempfile.TemporaryFile() as copy:
-                copy.writelines(blocks)
+            with temporary_copy(blocks) as file, open(file, "rb") as copy:
                 is_zip = first.startswith(_ZIP_START)
                 yield from (
                     read_xlsx(copy, find_header, name) if is_zip else read_parquet(copy, name)

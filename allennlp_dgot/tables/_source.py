@@ -4,13 +4,13 @@ import gzip
 import io
 import os
 import sys
-import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import IO, Any
 
-from allennlp_dgot._files import PathLike
+from allennlp_dgot._files import PathLike, blaming_temporary_folder, temporary_folder
 from allennlp_dgot.errors import InputError
 
 _BLOCK_BYTES = 1 << 17
@@ -44,12 +44,18 @@ def rereadable(path: PathLike) -> Iterator[PathLike]:
     if os.fspath(path) != "-" and os.path.isfile(path):
         yield path
         return
-    with tempfile.TemporaryDirectory() as folder:
-        copy = _Copy(os.path.join(folder, "input"))
+    with open_blocks(path) as blocks, temporary_copy(blocks) as file:
+        copy = _Copy(file)
         copy.original = path
-        with open_blocks(path) as blocks, open(copy, "wb") as file:
-            file.writelines(blocks)
         yield copy
+
+
+@contextmanager
+def temporary_copy(blocks: Iterable[bytes]) -> Iterator[Path]:
+    with temporary_folder() as folder:
+        with blaming_temporary_folder(), open(folder / "input", "wb") as file:
+            file.writelines(blocks)
+        yield folder / "input"
 
 
 @contextmanager

@@ -3,8 +3,11 @@
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import TypeVar
+
+from allennlp_dgot._files import blaming_temporary_folder, in_temporary_folder
 
 _BYTES_IN_MEMORY = 1 << 22
 
@@ -21,7 +24,11 @@ def look_ahead(
 
     def recorded() -> Iterator[Item]:
         for item in rest:
-            pickle.dump(item, spool)
+            # A context manager for each item would be slow.
+            try:
+                pickle.dump(item, spool)
+            except OSError as error:
+                raise in_temporary_folder(error) from error
             yield item
 
     def replayed(end: int) -> Iterator[Item]:
@@ -30,5 +37,13 @@ def look_ahead(
             while spool.tell() < end:
                 yield pickle.load(spool)
 
-    finding = inspect(recorded())
+    try:
+        finding = inspect(recorded())
+        with blaming_temporary_folder():
+            spool.flush()
+    except BaseException:
+        # Closing tries once more to write what did not fit.
+        with suppress(OSError):
+            spool.close()
+        raise
     return finding, chain(replayed(spool.tell()), rest)

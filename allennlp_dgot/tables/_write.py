@@ -9,14 +9,22 @@ import numbers
 import os
 import re
 import sys
+import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, Optional
 
-from allennlp_dgot._files import PathLike, json_text, replacing
+from allennlp_dgot._files import (
+    PathLike,
+    blaming_temporary_folder,
+    errors_naming,
+    json_text,
+    replacing,
+    temporary_folder,
+)
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables._formulas import FORMULA_START, escapes
 from allennlp_dgot.tables._parquet import import_pyarrow, write_parquet
@@ -29,7 +37,7 @@ _BINARY_FORMATS = ("xlsx", "parquet")
 
 # What XML cannot hold, and the underscore of a text that already looks like an escape.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_XLSX_ROWS = 1_048_576
+_XLSX_ROWS, _XLSX_COLUMNS = 1_048_576, 16_384
 _XLSX_CELL_CHARACTERS = 32_767
 
 Record = Mapping[str, Any]
@@ -134,6 +142,7 @@ def _text_output(path: Optional[PathLike]) -> Iterator[Any]:
     with ExitStack() as stack:
         file: Any
         if path is None or os.fspath(path) == "-":
+            stack.enter_context(errors_naming("standard output"))
             sys.stdout.flush()
             stack.callback(sys.stdout.flush)
             file = getattr(sys.stdout, "buffer", None)
@@ -185,6 +194,7 @@ def xlsx_text(value: Any, name: PathLike, line: int) -> str:
 def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.writer.excel import ExcelWriter
 
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
@@ -205,11 +215,35 @@ def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> 
         text.data_type, text.quotePrefix = "s", bool(FORMULA_START.match(escaped))
         return text if escaped else None
 
-    try:
-        for line, row in enumerate(table, 1):
-            if line > _XLSX_ROWS:
-                raise InputError(f"xlsx holds {_XLSX_ROWS:,} rows; write CSV instead", name)
-            sheet.append([cell(value, line) for value in row])
-    finally:
-        # Saving also removes openpyxl's own temporary file.
-        workbook.save(temporary)
+    with temporary_folder() as folder:
+        with blaming_temporary_folder(), _rows_kept_in(folder / "sheet.xml", sheet):
+            for line, row in enumerate(table, 1):
+                if line > _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
+                    size = f"{_XLSX_ROWS:,} rows of {_XLSX_COLUMNS:,} columns"
+                    raise InputError(f"xlsx holds {size}; write CSV instead", name)
+                sheet.append([cell(value, line) for value in row])
+        # `workbook.save` would leave the archive open after an error.
+        with zipfile.ZipFile(temporary, "w", zipfile.ZIP_DEFLATED) as archive:
+            ExcelWriter(workbook, archive).write_data()
+
+
+@contextmanager
+def _rows_kept_in(path: Path, sheet: Any) -> Iterator[None]:
+    """Let a write-only sheet keep its rows at `path` until its workbook is saved.
+
+    The file that openpyxl would choose outlives a killed run, and stays open after an error.
+    """
+    from openpyxl.worksheet._writer import WorksheetWriter
+
+    with open(path, "wb") as file:
+        writer = sheet._writer = WorksheetWriter(sheet, file)
+        writer.out, writer.cleanup = path, path.unlink
+        try:
+            writer.write_top()
+            yield
+            sheet.close()
+        finally:
+            # A generator that is left open would print a second error when Python collects it.
+            for generator in filter(None, (sheet._rows, writer.xf)):
+                with suppress(Exception):
+                    generator.close()

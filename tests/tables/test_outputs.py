@@ -89,6 +89,6 @@ def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
 
     write("first")
     write("second")
-    with pytest.raises(OSError, match="device: '.*/model'"):
+    with pytest.raises(OSError, match="another disk: '.*/model'"):
         write("third", fails=True)
     assert [path.name for path in tmp_path.rglob("*")] == ["model", "second"]
