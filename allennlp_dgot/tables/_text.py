@@ -69,6 +69,8 @@ def decode(blocks: Iterator[bytes], name: PathLike, encoding: Optional[str]) -> 
     found = chardet.detect(
         sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]
+    if found == "cp1252" and _is_mostly_utf8(sample):
+        found = "utf-8"
     if not encoding and found == "cp1252":
         logger.warning(_NOT_UTF8, name)
     if not encoding or found in _WITH_BYTE_ORDER_MARK:
@@ -80,6 +82,12 @@ def decode(blocks: Iterator[bytes], name: PathLike, encoding: Optional[str]) -> 
     except UnicodeError as error:
         raise InputError(f"not {encoding} ({error}); give another --encoding", name) from None
     yield line_ends.decode("", True)
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """chardet rules UTF-8 out for one damaged byte, which would garble every accent of the file."""
+    text = sample.decode(errors="replace")
+    return 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore"))
 
 
 def looks_binary(head: str) -> bool:

@@ -286,6 +286,13 @@ def test_a_byte_that_does_not_fit_the_encoding_costs_one_row(tmp_path):
     assert summary(rows) == [["1", "déjà"], 3, ["3", "ok"]]
 
 
+@pytest.mark.parametrize("damage", [b"\xff", b"caf\xc3", b"\xe2\x82", b"don\x92t"])
+@pytest.mark.parametrize("text", ["é", "déjà vu", "Где посылка?", "荷物"])
+def test_a_damaged_byte_in_utf8_garbles_no_other_row(read, caplog, damage, text):
+    rows = read(b"id,a\n1," + damage + f"\n2,{text}\n3,ok\n".encode())
+    assert summary(rows) == [2, ["2", text], ["3", "ok"]] and "Windows-1252" not in caplog.text
+
+
 def test_an_accent_after_the_part_that_chardet_sees_is_utf8(read):
     rows = read(b"id,a\n" + (b"1," + b"x y" * 400 + b"\n") * 1000 + b"2,\xc3\xa9\n3,\xe9\n")
     assert summary(rows[-2:]) == [["2", "é"], 1003]
