@@ -133,6 +133,39 @@ def test_copies_rewordings_and_other_spellings_of_values_go(gone, fast):
     assert in_every_way(gone([row], [other], on=list(row)), ["0"])
 
 
+@pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.parametrize(
+    "one, other, is_copy",
+    [
+        ("QZXKV", "qzxkv", False),
+        ("qzx-kvb", "QZX-KVB", False),
+        ("MB", "Mb", False),
+        ("Co", "CO", False),
+        ("US", "us", False),
+        ("m", "M", False),
+        ("OSLO", "Oslo", True),
+        ("Oslo", "oslo", True),
+        ("URGENT", "urgent", True),
+        ("No", "no", True),
+        ("IDA@EXAMPLE.ORG", "ida@example.org", True),
+    ],
+)
+def test_the_case_of_a_code_counts_in_a_cell_of_its_own(gone, is_named, one, other, is_copy):
+    old, new = ({"text": ASKED, "tag": tag} for tag in (one, other))
+    found = gone([old], [new], level="exact", on=list(old) if is_named else None)
+    assert in_every_way(found, ["0"] * is_copy)
+
+
+def test_a_list_of_codes_keeps_both_cases(gone, how, sure_of_everything):
+    assert in_every_way(gone(["QZXKV"], ["qzxkv", "QZXKV"], **how), ["1"])
+
+
+def test_a_whole_row_in_capitals_is_a_copy(gone):
+    row = {"first": "ivo", "last": "brandvik", "street": "4 kiln lane", "state": "wa"}
+    loud = {header: cell.upper() for header, cell in row.items()}
+    assert in_every_way(gone([row], [loud], level="exact", on=list(row)), ["0"])
+
+
 def test_what_two_texts_share_does_not_make_them_the_same(gone, how):
     long = "We will refund the whole order to the card that you paid with last week"
     old = [PROMPT + "Great phone.", PROMPT + long]
