@@ -135,6 +135,8 @@ def as_id(value: Any, column: str) -> str:
 
 
 def checked_text(value: Any, name: str, longest: int = MAX_TEXT_CHARACTERS) -> str:
+    if _is_error(value) and value.startswith("="):
+        raise InputError(f"{name} is a formula without a result; save the file in a spreadsheet")
     if _is_error(value):
         raise InputError(f"{name} is the error {abridged(value)}; mend its formula")
     text = as_text(chat_text(value) if is_chat(value) else value, name)

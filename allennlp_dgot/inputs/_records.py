@@ -14,7 +14,6 @@ from allennlp_dgot.inputs._pair import (
     Pair,
     Skippable,
     as_id,
-    as_text,
     checked_text,
     is_empty,
     parse_label,
@@ -71,7 +70,8 @@ class Schema:
 
     def _cell(self, row: Row, key: str) -> str:
         column = self.columns.get(key)
-        return "" if column is None else as_text(row.cells[column], column)
+        # As with an id, an error of a workbook states no label and no domain.
+        return "" if column is None else as_id(row.cells[column], column)
 
     def _text(self, row: Row, key: str) -> str:
         return self.layout.text(checked_text(row.cells[self.columns[key]], key))

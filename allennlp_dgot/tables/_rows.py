@@ -16,7 +16,8 @@ HEADER_SEARCH_ROWS = 50
 class Cell(str):
     """A workbook's cell that is not text: its text, with the `value` that a workbook gets back.
 
-    The value of an error cell, such as #N/A, is None.
+    The value of an error cell, such as #N/A, is None. So is that of a formula that was saved
+    without its result, whose text is the formula.
     """
 
     value: Any = None

@@ -200,7 +200,7 @@ def _write_xlsx(table: Iterable[list[Any]], temporary: Path, name: PathLike) -> 
     sheet = workbook.create_sheet()
 
     def cell(given: Any, line: int) -> Any:
-        if isinstance(given, Cell) and given.value is None:
+        if isinstance(given, Cell) and given.value is None and given.startswith("#"):
             error = WriteOnlyCell(sheet, str(given))
             error.data_type = "e"
             return error

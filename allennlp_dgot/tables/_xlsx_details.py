@@ -11,7 +11,8 @@ from allennlp_dgot.errors import InputError
 # calamine allocates the whole rectangle around a sheet's cells, and aborts if it cannot.
 _MAX_SHEET_CELLS = 25_000_000
 
-# By line and column: the number format, and the stored text of an error or a long number.
+# By line and column: the number format, and the stored text of an error, a long number or a
+# formula without a result.
 Details = dict[tuple[int, int], tuple[str, Optional[str]]]
 
 
@@ -58,6 +59,9 @@ class WorkbookDetails:
             kind, text = cell.get("t", "n"), cell.findtext("{*}v", "")
             number_format = self._formats.get(cell.get("s", "0"), "General")
             stored = text if kind == "e" or (kind == "n" and len(text) > 15) else None
+            # Programs save formulas without results. Such a cell is unknown, and not empty.
+            if not text and kind == "n" and (formula := cell.findtext("{*}f")):
+                stored = f"={formula}"
             if stored or (kind in ("n", "d") and number_format != "General"):
                 details[line, column] = number_format, stored
         return details

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 from xml.parsers.expat import ExpatError
@@ -16,6 +16,7 @@ from allennlp_dgot.tables._xlsx_package import (
     descendants,
     drop_attributes,
     links_of,
+    made,
     numbered_rows,
     remove,
     set_text,
@@ -93,7 +94,10 @@ def _remove_rows(package: Package, shift: Shift) -> None:
 
     for part in filter(_WITH_FORMULAS.fullmatch, package.parts):
         _shift_formulas(package, shift, package.root(part), part == member)
+    gone = [row for line, row in numbered_rows(sheet).items() if shift.count(line, line)]
     _move_rows(sheet, shift)
+    _erase_strings(package, gone)
+    _erase_links(package, member)
     for root in (*tables, *package.related(member, "comments", "threadedComment")):
         _shift_areas(package.changed(root), shift)
     for drawing in package.related(member, "drawing"):
@@ -105,6 +109,36 @@ def _remove_rows(package: Package, shift: Shift) -> None:
         for entry in (*children(package.root(_CONTENT_TYPES)), *_workbook_links(package)):
             if "calcChain" in entry.getAttribute("PartName") + entry.getAttribute("Target"):
                 remove(package.changed(entry))
+
+
+def _erase_strings(package: Package, gone: Sequence[Any]) -> None:
+    """A workbook keeps all its texts in one list, where those of removed rows could be read."""
+
+    def places(rows: Iterable[Any]) -> set[int]:
+        cells = (cell for row in rows for cell in children(row) if cell.getAttribute("t") == "s")
+        return {int(text_of(v)) for cell in cells for v in children(cell, "v") if text_of(v)}
+
+    unused = places(gone)
+    for sheet in package.related(WORKBOOK, "worksheet") if unused else ():
+        unused -= places(numbered_rows(sheet).values())
+    for listing in package.related(WORKBOOK, "sharedStrings") if unused else ():
+        # Cells name their texts by their places in the list, so each entry stays.
+        for place, entry in enumerate(children(package.changed(listing), "si")):
+            if place in unused:
+                entry.childNodes[:] = []
+                entry.appendChild(made(entry, "t"))
+
+
+def _erase_links(package: Package, member: str) -> None:
+    """The addresses of a sheet's links stand in another part, and would outlive their rows."""
+    if links_of(member) not in package.parts:
+        return
+    sheet = package.root(member)
+    links = (link for each in children(sheet, "hyperlinks") for link in children(each))
+    used = {key for link in links for name, key in link.attributes.items() if name.endswith(":id")}
+    for link in children(package.root(links_of(member))):
+        if link.getAttribute("Type").endswith("/hyperlink") and link.getAttribute("Id") not in used:
+            remove(package.changed(link))
 
 
 def _refuse_lost_cells(package: Package, sheet: Any, shift: Shift) -> None:

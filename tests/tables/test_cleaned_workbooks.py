@@ -1,5 +1,6 @@
 """A cleaned workbook is the user's workbook, less some rows."""
 
+import json
 import shutil
 import subprocess
 import zipfile
@@ -171,3 +172,29 @@ def test_a_workbook_that_has_changed_loses_no_row(book, tmp_path):
     book.save(path := tmp_path / "stock.xlsx")
     with pytest.raises(InputError, match="changed since it was read"):
         write_without_rows(path, tmp_path / "clean.xlsx", {5: ["5", "Pine table"]}, [5])
+
+
+def test_nothing_of_a_removed_row_stays_in_the_file(book, cleaned):
+    sheet = book[TITLE]
+    sheet["E5"], sheet["E8"], book["Cover"]["A2"] = "private remark", "also here", "also here"
+    clean = cleaned(book)
+    with zipfile.ZipFile("clean.xlsx") as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    for trace in (b"private remark", b"shop.example/5", b"about 5"):
+        assert trace not in content
+    assert clean["Cover"]["A2"].value == "also here"
+    assert [cell.value for cell in clean[TITLE]["B"][3:]] == LEFT
+    assert clean[TITLE]["B5"].hyperlink.target == "https://shop.example/6"
+
+
+def test_a_formula_without_a_result_is_no_empty_cell(dgot):
+    book = openpyxl.Workbook()
+    for row in [["text", "total"], ["Oak table", "=2*40"], ["Oak table", "=3*40"], ["=A2", 1]]:
+        book.active.append(row)
+    book.save("stock.xlsx")
+    _, out, _ = dgot("dedupe", "stock.xlsx", "--level", "exact", "--keep", "one")
+    assert [json.loads(row)["total"] for row in out.splitlines()] == ["=2*40", "=3*40", "1"]
+    dgot("dedupe", "stock.xlsx", "--level", "exact", "-o", "groups.xlsx")
+    cells = [cell for row in openpyxl.load_workbook("groups.xlsx").active for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == "=2*40"} == {"s"}
+    assert any("a formula without a result" in str(cell.value) for cell in cells)
