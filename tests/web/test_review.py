@@ -11,7 +11,7 @@ from allennlp_dgot.duplicates.grouping.clustering import components
 from allennlp_dgot.duplicates.grouping.regroup import regroup
 from allennlp_dgot.duplicates.revising import Corrections, Revision
 from allennlp_dgot.tables import write_table
-from allennlp_dgot.web import _page, _review
+from allennlp_dgot.web import _page, _saved
 from tests.web.session import Session
 
 COLUMNS = ["id1", "id2", "text1", "text2", "label", "score", "weight"]
@@ -260,7 +260,7 @@ def test_an_answer_that_is_not_saved_is_not_counted(few, fast, monkeypatch):
         raise OSError(28, "No space left on device")
 
     session = Session(few, fast)
-    monkeypatch.setattr(_review, "write_labels", full)
+    monkeypatch.setattr(_saved, "write_labels", full)
     response = session.client.post("/review/answer", json={"one": 0, "other": 1, "label": 1})
     assert response.status_code == 507 and session.get("state")["yes"] == 0
 
