@@ -21,6 +21,7 @@ from allennlp_dgot.errors import InputError
 PathLike = Union[str, os.PathLike]
 Built = TypeVar("Built")
 
+STANDARD_OUTPUT = "standard output"
 _MAX_DESCRIPTION_BYTES = 10_000_000
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # While `.1a2b3c4d.NAME` is written, its writer holds `.1a2b3c4d-dgot.lock` beside it.

@@ -8,6 +8,7 @@ they need inside `run`, so that `dgot --help` answers at once.
 import argparse
 import gc
 import importlib
+import io
 import logging
 import os
 import pkgutil
@@ -17,7 +18,7 @@ from collections.abc import Sequence
 from typing import Optional
 
 from allennlp_dgot import __version__
-from allennlp_dgot._files import deleting_at_the_end, errors_naming
+from allennlp_dgot._files import STANDARD_OUTPUT, deleting_at_the_end, errors_naming
 from allennlp_dgot.errors import InputError, needing_full_install
 
 
@@ -72,6 +73,18 @@ def _fail(message: object) -> int:
     return 1
 
 
+class _StandardOutput(io.TextIOWrapper):
+    """It names itself in its errors, as when the shell has sent it to a disk that is full."""
+
+    def write(self, text: str) -> int:
+        with errors_naming(STANDARD_OUTPUT):
+            return super().write(text)
+
+    def flush(self) -> None:
+        with errors_naming(STANDARD_OUTPUT):
+            super().flush()
+
+
 def _drop_standard_output() -> None:
     """Python would try again at its exit to write what is left, and print the same error."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -84,8 +97,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         with needing_full_install(), deleting_at_the_end():
             _import_packages(arguments.include_package)
             status = arguments._run(arguments) or 0
-            with errors_naming("standard output"):
-                sys.stdout.flush()
+            sys.stdout.flush()
             return status
     except InputError as error:
         return _fail(error)
@@ -94,7 +106,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
         _drop_standard_output()
         return 141
     except OSError as error:
-        if error.filename == "standard output":
+        if error.filename == STANDARD_OUTPUT:
             _drop_standard_output()
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
     except KeyboardInterrupt:
@@ -105,6 +117,7 @@ def main(argv: Optional[Sequence[str]] = None) -> int:
 def _console() -> int:
     """The installed command: `main`, with the settings that belong to a whole process."""
     _show_messages()
+    sys.stdout = _StandardOutput(sys.stdout.buffer, line_buffering=True)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Unwinding on SIGTERM lets half-written outputs be removed.

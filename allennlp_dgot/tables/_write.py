@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, Optional
 
 from allennlp_dgot._files import (
+    STANDARD_OUTPUT,
     PathLike,
     blaming_temporary_folder,
     errors_naming,
@@ -142,7 +143,7 @@ def _text_output(path: Optional[PathLike]) -> Iterator[Any]:
     with ExitStack() as stack:
         file: Any
         if path is None or os.fspath(path) == "-":
-            stack.enter_context(errors_naming("standard output"))
+            stack.enter_context(errors_naming(STANDARD_OUTPUT))
             sys.stdout.flush()
             stack.callback(sys.stdout.flush)
             file = getattr(sys.stdout, "buffer", None)

@@ -106,10 +106,12 @@ def test_a_copy_that_does_not_fit_names_the_output_and_not_its_source(tmp_path):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="only Linux has this device")
-@pytest.mark.parametrize("rows", [2, 300])
-def test_a_full_standard_output_gives_one_line(tmp_path, rows):
-    write_table(tmp_path / "a.csv", ROWS[:rows])
-    command = [sys.executable, "-m", "allennlp_dgot", "dedupe", tmp_path / "a.csv", "--level=exact"]
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("words", ["dedupe --level=exact --lines", "explain --model=tiny"])
+def test_a_full_standard_output_gives_one_line(tmp_path, monkeypatch, words, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
+    (tmp_path / "a.csv").write_text("text1,text2\nIt rains.,Rain falls.\n")
+    command = [sys.executable, "-m", "allennlp_dgot", *words.split(), tmp_path / "a.csv"]
     with open("/dev/full", "wb") as full:
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1 and "Error" not in done.stderr
