@@ -1,6 +1,7 @@
 """A cleaned workbook is the user's workbook, less some rows."""
 
 import json
+import re
 import shutil
 import subprocess
 import zipfile
@@ -14,6 +15,7 @@ from openpyxl.formatting.rule import FormulaRule
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.table import Table
+from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
 
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.tables import write_without_rows
@@ -174,10 +176,34 @@ def test_a_workbook_that_has_changed_loses_no_row(book, tmp_path):
         write_without_rows(path, tmp_path / "clean.xlsx", {5: ["5", "Pine table"]}, [5])
 
 
+def save_with_shared_strings(book, path):
+    """As a spreadsheet does, with each text once in a list to which the cells point."""
+    book.save(path)
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    places = {}
+
+    def shared(found):
+        return f't="s"><v>{places.setdefault(found[1], len(places))}</v>'
+
+    parts = {n: re.sub('t="inlineStr"><is>(.*?)</is>', shared, part) for n, part in parts.items()}
+    assert places
+    entries = "".join(f"<si>{text}</si>" for text in places)
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{entries}</sst>'
+    kind = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
+    link = f'<Relationship Id="s" Type="{REL_NS}/sharedStrings" Target="sharedStrings.xml"/>'
+    for name, entry in (("[Content_Types].xml", kind), ("xl/_rels/workbook.xml.rels", link)):
+        parts[name] = parts[name].replace("</", f"{entry}</")
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+
+
 def test_nothing_of_a_removed_row_stays_in_the_file(book, cleaned):
     sheet = book[TITLE]
     sheet["E5"], sheet["E8"], book["Cover"]["A2"] = "private remark", "also here", "also here"
-    clean = cleaned(book)
+    save_with_shared_strings(book, "stock.xlsx")
+    clean = cleaned(None)
     with zipfile.ZipFile("clean.xlsx") as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     for trace in (b"private remark", b"shop.example/5", b"about 5"):
