@@ -3,19 +3,19 @@
 import codecs
 import csv
 import datetime
-import gzip
 import math
 import numbers
 import os
 import re
 import sys
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Optional
+from typing import IO, Any, Optional
 
 from allennlp_dgot._files import (
     STANDARD_OUTPUT,
@@ -137,6 +137,19 @@ def _as_text(value: Any) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
+class _Gzipped:
+    """In Python 3.13, `GzipFile` prints a second error after its disk was full."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._compressor = file, zlib.compressobj(9, wbits=16 + zlib.MAX_WBITS)
+
+    def write(self, content: bytes) -> None:
+        self._file.write(self._compressor.compress(content))
+
+    def close(self) -> None:
+        self._file.write(self._compressor.flush())
+
+
 @contextmanager
 def _text_output(path: Optional[PathLike]) -> Iterator[Any]:
     """UTF-8 is written as bytes, since on Windows a text stream would double CSV's returns."""
@@ -150,7 +163,7 @@ def _text_output(path: Optional[PathLike]) -> Iterator[Any]:
         else:
             file = stack.enter_context(open(stack.enter_context(replacing(path)), "wb"))
             if os.fspath(path).lower().endswith(".gz"):
-                file = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+                file = stack.enter_context(closing(_Gzipped(file)))
         yield sys.stdout if file is None else codecs.getwriter("utf-8")(file)
 
 
