@@ -233,7 +233,8 @@ def _shift_areas(root: Any, shift: Shift) -> None:
                 element.setAttribute(name, left := shift.areas(element.getAttribute(name)))
                 if not left:
                     remove(element)
-    for listing in (each for name in _LISTS for each in descendants(root, name)):
+    # Backwards, so that a list is emptied before the one that holds it.
+    for listing in [each for each in reversed(descendants(root, "*")) if each.localName in _LISTS]:
         if listing.hasAttribute("count"):
             listing.setAttribute("count", str(len(children(listing))))
         if not children(listing):
