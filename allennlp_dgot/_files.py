@@ -156,13 +156,10 @@ def blaming_temporary_folder() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise in_temporary_folder(error) from error
-
-
-def in_temporary_folder(error: OSError) -> OSError:
-    # `tempdir` is None if Python has found no folder that it can write in.
-    place = tempfile.tempdir or "the temporary folder"
-    return _at(place, error, "make room in this temporary folder, or name another in TMPDIR")
+        # `tempdir` is None if Python has found no folder that it can write in.
+        place = tempfile.tempdir or "the temporary folder"
+        remedy = "make room in this temporary folder, or name another in TMPDIR"
+        raise _at(place, error, remedy) from error
 
 
 def _at(place: PathLike, error: OSError, remedy_if_full: str) -> OSError:

@@ -19,7 +19,7 @@ from allennlp.common.meta import META_NAME, Meta
 from allennlp.models.archival import CONFIG_NAME, _load_dataset_readers, get_weights_path
 from allennlp.nn import util
 
-from allennlp_dgot._files import PathLike
+from allennlp_dgot._files import PathLike, errors_naming
 from allennlp_dgot._trust import (
     check_links,
     check_torch,
@@ -51,7 +51,8 @@ def extracted_archive(archive: PathLike, cleanup: bool = True) -> Iterator[str]:
         removal.callback(shutil.rmtree, folder, ignore_errors=True)
         record_unpacking(archive, folder)
         try:
-            _unpack(archive, Path(folder))
+            with errors_naming(tempfile.gettempdir(), folder):
+                _unpack(archive, Path(folder))
         except (tarfile.TarError, EOFError, zlib.error, KeyError) as error:
             raise InputError(_NOT_WHOLE, archive) from error
         if not is_trusted(archive):

@@ -116,7 +116,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _summarise(found: "Duplicates", arguments: argparse.Namespace) -> None:
     sizes, known, count = Counter[int](), 0, 0
     for row in found.iter_groups():
-        sizes.update([row["group"]] if "group" in row else [])
+        if "group" in row:
+            sizes[row["group"]] += 1
         known += row.get("duplicate_of") is not None
         count += 1
     if arguments.keep == "one":

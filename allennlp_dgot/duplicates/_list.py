@@ -55,6 +55,8 @@ class WrittenRow(NamedTuple):
     """The cells of `text` as the user wrote them, before any value was standardised."""
     cells: Mapping[str, Any]
     """Its other columns."""
+    settled: frozenset[str] = frozenset()
+    """The columns of its table that show how to read a cell such as 03/04/2021."""
 
 
 class TextList:
@@ -94,7 +96,7 @@ class TextList:
                     Text(str(key), _checked(text, place, longest))
                     for place, (key, text) in enumerate(items, 1)
                 ]
-        self._as_read, self._joined = self.rows, joined
+        self._as_read, self._joined, self._settled = self.rows, joined, frozenset[str]()
         self._text_choice = (columns or {}).get("text")
         self._number_texts()
         self._is_keyed = self.frame is not None or isinstance(texts, Mapping)
@@ -106,7 +108,7 @@ class TextList:
 
     def _number_texts(self) -> None:
         tidied = [_tidied(row.text) if isinstance(row, Text) else "" for row in self.rows]
-        self.texts = sorted(set(tidied) - {""}, key=lambda text: (len(text), text))
+        self.texts = sorted(sorted(set(tidied) - {""}), key=len)
         self.numbers = {text: number for number, text in enumerate(self.texts)}
         self.of_row = np.array([self.numbers.get(text, -1) for text in tidied], np.int64)
         """The number of each row's text, and -1 for a bad row."""
@@ -123,7 +125,7 @@ class TextList:
         """The row at a place, which must have a text."""
         row, as_read = cast(Text, self.rows[place]), cast(Text, self._as_read[place]).text
         cells = split_cells(as_read, len(self._joined)) if self._joined else [as_read]
-        return WrittenRow(row.id, row.text, cells, row.cells)
+        return WrittenRow(row.id, row.text, cells, row.cells, self._settled)
 
     @cached_property
     def other_columns(self) -> list[str]:
@@ -159,7 +161,8 @@ class TextList:
 
     def standardise(self, schema: Schema) -> None:
         """Write the joined cells of each row as `schema` reads them."""
-        texts = iter(schema.standardised([row.text for row in self.good], self.name))
+        standard, self._settled = schema.standardised([row.text for row in self.good], self.name)
+        texts = iter(standard)
         self.rows = [
             replace(row, text=next(texts)) if isinstance(row, Text) else row for row in self.rows
         ]

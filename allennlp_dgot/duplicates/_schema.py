@@ -103,19 +103,27 @@ class Schema:
             tuple(replace(own, kind=own.kind or _kind(own.header, cells)) for own, cells in columns)
         )
 
-    def standardised(self, texts: Sequence[str], table: Optional[PathLike]) -> list[str]:
-        """One table's joined rows, with numbers and dates in one spelling and no placeholders."""
-        columns = []
+    def standardised(
+        self, texts: Sequence[str], table: Optional[PathLike]
+    ) -> tuple[list[str], frozenset[str]]:
+        """One table's joined rows, with numbers and dates in one spelling and no placeholders.
+
+        With them come the headers of the columns that settle how each of their values is read.
+        """
+        columns, settled = [], set()
         for column, cells in zip(self.columns, self.cells(texts), strict=True):
             values = {cell: "" if _is_missing(cell, column) else tidy(cell) for cell in set(cells)}
             if column.kind in _READERS:
                 name = f"{table}: {abridged(column.header)}" if table else abridged(column.header)
-                standard = _standard_values(sorted(set(values.values()) - {""}), column.kind, name)
+                filled = sorted(set(values.values()) - {""})
+                standard, is_settled = _standard_values(filled, column.kind, name)
+                settled |= {column.header} if is_settled else set()
                 values = {cell: standard.get(value, value) for cell, value in values.items()}
             columns.append([values[cell] for cell in cells])
         compared = len(self.places_of(*KINDS))
         rows = zip(*columns, strict=True)
-        return [joined_cells(row) if any(row[:compared]) else "N/A" for row in rows]
+        joined = [joined_cells(row) if any(row[:compared]) else "N/A" for row in rows]
+        return joined, frozenset(settled)
 
     def __str__(self) -> str:
         return ", ".join(f"{column.header}:{column.kind}" for column in self.columns)
@@ -161,8 +169,11 @@ def _kind(header: str, cells: Sequence[str]) -> str:
     return "exact" if max(map(len, filled)) == 1 else "name"
 
 
-def _standard_values(cells: Sequence[str], kind: str, name: str) -> dict[str, str]:
-    """The standard spelling of each cell that can be read. The clear cells decide the others."""
+def _standard_values(cells: Sequence[str], kind: str, name: str) -> tuple[dict[str, str], bool]:
+    """The standard spelling of each cell that can be read, and whether the clear cells agree.
+
+    Those decide how the others are read.
+    """
     readings = {cell: _READERS[kind](cell) for cell in cells}
     votes = Counter(next(iter(own)) for own in readings.values() if len(own) == 1)
     unclear = [cell for cell, own in readings.items() if len(set(own.values())) > 1]
@@ -184,8 +195,9 @@ def _standard_values(cells: Sequence[str], kind: str, name: str) -> dict[str, st
             "%s: values that are no %s (%d, such as %s) are compared by their spelling.",
             *(name, kind, len(unread), abridged(unread[0])),
         )
-    return {
+    standard = {
         cell: own.get(convention) or next(iter(own.values()))
         for cell, own in readings.items()
         if own
     }
+    return standard, len(votes) == 1

@@ -20,5 +20,6 @@ def joined_cells(cells: Iterable[str]) -> str:
 
 def split_cells(text: str, count: int) -> list[str]:
     """The `count` cells of a text that `joined_cells` gave."""
-    cells = [cell.strip().replace(r"\|", "|") for cell in _SEPARATOR.split(text, count - 1)]
+    parts = _SEPARATOR.split(text, count - 1) if "\\" in text else text.split("|", count - 1)
+    cells = [cell.strip().replace(r"\|", "|") for cell in parts]
     return cells + [""] * (count - len(cells))

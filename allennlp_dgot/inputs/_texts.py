@@ -52,7 +52,7 @@ _LAST_ROW_OF_UNSURE_HEADER = 4
 _NO_CELLS: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Text:
     """One row of a list: its id, its text and its line."""
 

@@ -5,7 +5,6 @@ import json
 import pickle
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Optional
 
 import numpy as np
@@ -18,7 +17,13 @@ from allennlp.models import Model, load_archive
 from allennlp.models.archival import CONFIG_NAME, archive_model
 from allennlp.nn.util import move_to_device
 
-from allennlp_dgot._files import PathLike, replacing, write_json
+from allennlp_dgot._files import (
+    PathLike,
+    blaming_temporary_folder,
+    replacing,
+    temporary_folder,
+    write_json,
+)
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference.runtime import (
     DESCRIPTION,
@@ -84,12 +89,13 @@ class ArchiveBackend:
         return backend
 
     def write_archive(self, out: PathLike) -> None:
-        with TemporaryDirectory() as folder, replacing(out) as temporary:
-            write_json(Path(folder, CONFIG_NAME), self.config)
-            Meta.new().to_file(Path(folder, META_NAME))
-            torch.save(self.model.state_dict(), Path(folder, "best.th"))
-            self.model.vocab.save_to_files(str(Path(folder, "vocabulary")))
-            write_notices(Path(folder))
+        with temporary_folder() as folder, replacing(out) as temporary:
+            with blaming_temporary_folder():
+                write_json(folder / CONFIG_NAME, self.config)
+                Meta.new().to_file(folder / META_NAME)
+                torch.save(self.model.state_dict(), folder / "best.th")
+                self.model.vocab.save_to_files(str(folder / "vocabulary"))
+                write_notices(folder)
             archive_model(folder, archive_path=str(temporary), include_in_archive=list(NOTICES))
 
     def export(self, folder: Path, with_networks: bool = True) -> None:

@@ -115,7 +115,9 @@ def _write_delimited(file: Any, kind: str, names: list[str], rows: Iterator[Reco
     writer, guards = csv.writer(file, delimiter="," if kind == "csv" else "\t"), escapes(names)
 
     def write(cells: Iterable[Any]) -> None:
-        writer.writerow([guard(_as_text(cell)) for guard, cell in zip(guards, cells, strict=True)])
+        texts = zip(guards, map(_as_text, cells), strict=True)
+        # Most cells start with a letter or a digit, which no guard changes.
+        writer.writerow([text if text[:1].isalnum() else guard(text) for guard, text in texts])
 
     if names:
         write(_as_written(names))
@@ -131,6 +133,8 @@ def _as_written(names: Iterable[str]) -> list[str]:
 
 
 def _as_text(value: Any) -> str:
+    if type(value) is str and value.isascii():
+        return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     text = json_text(value) if isinstance(value, (list, tuple, dict)) else str(value)

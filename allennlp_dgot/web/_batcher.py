@@ -5,12 +5,11 @@ at a time, so that others have their turn in between, and so that it ends when i
 """
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Optional
+from typing import Any
 
 from more_itertools import constrained_batches
 
@@ -19,7 +18,6 @@ from allennlp_dgot.inputs import Pair
 
 MAX_WAITING_REQUESTS = 256
 MAX_WAITING_ITEMS = 4000
-_LINGER_SECONDS = 0.025
 
 Work = Callable[[list[Any]], Sequence[Any]]
 
@@ -32,7 +30,7 @@ class Overloaded(Exception):
 class _Job:
     work: Work
     parts: list[tuple[Sequence[Any], int]]
-    """The slices of its items that are still to be done, each with its number of characters."""
+    """The slices of its items that are still to be done, each with its cost."""
     is_large: bool
     """Whether it is more than a batch should hold."""
     answer: asyncio.Future
@@ -40,14 +38,15 @@ class _Job:
 
 
 class Batcher:
-    """Runs one batch of about `characters` at a time, off the event loop."""
+    """Runs batches off the event loop, `lanes` at a time. A batch costs about `most_cost`.
 
-    def __init__(self, characters: int) -> None:
-        self._characters = characters
+    An item costs its characters and `cost_of_an_item`, since even the shortest takes time.
+    """
+
+    def __init__(self, most_cost: int, cost_of_an_item: int = 0, lanes: int = 1) -> None:
+        self._most_cost, self._cost_of_an_item = most_cost, cost_of_an_item
         self._waiting: list[_Job] = []
-        self._worker: Optional[asyncio.Task] = None
-        self._clients, self._linger = 1, 0.0
-        self._all_here: Optional[asyncio.Event] = None
+        self._most_lanes, self._lanes = lanes, list[asyncio.Task]()
 
     async def run(self, work: Work, items: Sequence[Any], whole: bool = False) -> Sequence[Any]:
         """`work` gives a result for each item. If it raises `InputError` it has changed nothing.
@@ -57,14 +56,13 @@ class Batcher:
         waiting = sum(len(part) for job in self._waiting for part, _ in job.parts)
         if len(self._waiting) >= MAX_WAITING_REQUESTS or waiting + len(items) > MAX_WAITING_ITEMS:
             raise Overloaded
-        parts = [(items, characters_of(items))] if whole else self._sliced(items)
-        is_large = sum(characters for _, characters in parts) > self._characters
+        parts = [(items, self.cost(items))] if whole else self._sliced(items)
+        is_large = sum(cost for _, cost in parts) > self._most_cost
         job = _Job(work, parts, is_large, asyncio.get_running_loop().create_future())
         self._waiting.append(job)
-        if self._all_here and len(self._waiting) >= self._clients:
-            self._all_here.set()
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._drain())
+        self._lanes = [lane for lane in self._lanes if not lane.done()]
+        if len(self._lanes) < self._most_lanes:
+            self._lanes.append(asyncio.create_task(self._drain()))
         try:
             return await job.answer
         finally:
@@ -72,23 +70,21 @@ class Batcher:
             with suppress(ValueError):
                 self._waiting.remove(job)
 
+    def cost(self, items: Sequence[Any]) -> int:
+        return _characters(items) + self._cost_of_an_item * len(items)
+
     def _sliced(self, items: Sequence[Any]) -> list[tuple[Sequence[Any], int]]:
-        parts = constrained_batches(items, self._characters, get_len=characters_of, strict=False)
-        return [(part, characters_of(part)) for part in parts]
+        parts = constrained_batches(
+            items, self._most_cost, get_len=lambda item: self.cost([item]), strict=False
+        )
+        return [(part, self.cost(part)) for part in parts]
 
     async def _drain(self) -> None:
         was_large = True
         while self._waiting:
-            # Those just answered are likely to ask again at once. A lone client never waits.
-            if len(self._waiting) < self._clients:
-                self._all_here = asyncio.Event()
-                with suppress(asyncio.TimeoutError):
-                    await asyncio.wait_for(self._all_here.wait(), self._linger)
-            batch, start = self._next_batch(was_large), time.perf_counter()
+            batch = self._next_batch(was_large)
             was_large = any(job.is_large for job in batch)
             await self._answer(batch)
-            self._linger = min((time.perf_counter() - start) / 4, _LINGER_SECONDS)
-            self._clients = len(batch) + len(self._waiting)
             self._waiting += [job for job in batch if not job.answer.done()]
 
     def _next_batch(self, was_large: bool) -> list[_Job]:
@@ -96,16 +92,14 @@ class Batcher:
         ordered = sorted(self._waiting, key=lambda job: job.is_large == was_large)
         batch, size = list[_Job](), 0
         for job in ordered:
-            _, characters = job.parts[0]
-            if not batch or (job.work == batch[0].work and size + characters <= self._characters):
+            _, cost = job.parts[0]
+            if not batch or (job.work == batch[0].work and size + cost <= self._most_cost):
                 batch.append(job)
-                size += characters
+                size += cost
                 self._waiting.remove(job)
         return batch
 
     async def _answer(self, batch: list[_Job]) -> None:
-        if not batch:
-            return
         try:
             items = [item for job in batch for item in job.parts[0][0]]
             results = iter(await asyncio.to_thread(batch[0].work, items))
@@ -124,12 +118,12 @@ class Batcher:
                 job.answer.set_result(job.results)
 
 
-def characters_of(item: Any) -> int:
-    """The size of a pair, a text, a row or several of those, which stands for its cost."""
+def _characters(item: Any) -> int:
+    """Those of a pair, a text, a row or several of those."""
     if isinstance(item, Pair):
         return len(item.text1) + len(item.text2)
     if isinstance(item, (list, tuple, dict)):
-        return sum(map(characters_of, item.values() if isinstance(item, dict) else item))
+        return sum(map(_characters, item.values() if isinstance(item, dict) else item))
     return len(str(item))
 
 

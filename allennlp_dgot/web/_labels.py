@@ -1,5 +1,6 @@
 """The table of answers and edits, on disk."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -169,4 +170,6 @@ def _make_fillable(path: Path) -> None:
     choice.prompt, choice.showInputMessage = "Do they mean the same? Leave empty if unsure.", True
     choice.add(f"E2:E{sheet.max_row}")
     sheet.add_data_validation(choice)
-    workbook.save(path)
+    # A zip file that meets a full disk complains a second time when it is collected.
+    workbook.save(saved := io.BytesIO())
+    path.write_bytes(saved.getvalue())

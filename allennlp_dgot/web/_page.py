@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, Optional
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Response
 from fastapi.staticfiles import StaticFiles
 
-from allennlp_dgot._files import json_text
+from allennlp_dgot._files import json_text, temporary_folder
 from allennlp_dgot.duplicates import Edit
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Scorer
@@ -238,7 +237,7 @@ def _add_reading_routes(routes: APIRouter, page: _Page) -> None:
 
     @routes.get("/download")
     def download(output: Search, cut: Cut = None, format: Format = "csv") -> Response:
-        with page.alone() as review, TemporaryDirectory() as folder:
+        with page.alone() as review, temporary_folder() as folder:
             note = review.write(output, file := Path(folder, f"download.{format}"), cut)
             headers = {"content-disposition": "attachment", "x-note": quote(note)}
             return Response(file.read_bytes(), 200, headers, "application/octet-stream")

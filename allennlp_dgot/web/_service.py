@@ -16,7 +16,7 @@ from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import Explanation, Scorer
 from allennlp_dgot.inputs import Pair, as_pair
 from allennlp_dgot.web import _schemas as schemas
-from allennlp_dgot.web._batcher import Batcher, Overloaded, Work, characters_of
+from allennlp_dgot.web._batcher import Batcher, Overloaded, Work
 from allennlp_dgot.web._guard import Access, Guard, refusal
 
 _REFUSALS = {
@@ -31,7 +31,9 @@ _REFUSALS = {
 }
 # In characters. With `fast` on two cores, each of these batches takes about half a second.
 _BATCH_OF_PAIRS, _BATCH_OF_AN_INDEX = 16_000, 2000
-_LONGEST_SHORT_REQUEST = 2000
+# The shortest pair, or the shortest query, takes as long as so many characters do.
+_COST_OF_A_PAIR, _COST_OF_A_QUERY = 50, 100
+_MOST_FOR_A_SHORT_REQUEST = 2000
 
 
 def create_app(
@@ -72,14 +74,16 @@ def create_app(
     )
     app.add_middleware(Guard, access=access)
     # One long pair takes seconds, so short requests run beside the others where the model allows.
-    short = long = small_searches = of_index = Batcher(_BATCH_OF_PAIRS)
+    short = long = small_searches = of_index = Batcher(_BATCH_OF_PAIRS, _COST_OF_A_PAIR)
     if getattr(scorer.backend, "is_thread_safe", False):
-        long = Batcher(_BATCH_OF_PAIRS)
-        small_searches, of_index = Batcher(_BATCH_OF_AN_INDEX), Batcher(_BATCH_OF_AN_INDEX)
+        # While one batch is tokenized or answered, which takes one core, a second keeps all busy.
+        short = Batcher(_BATCH_OF_PAIRS, _COST_OF_A_PAIR, lanes=2)
+        small_searches = Batcher(_BATCH_OF_AN_INDEX, _COST_OF_A_QUERY)
+        of_index = Batcher(_BATCH_OF_AN_INDEX, _COST_OF_A_QUERY)
 
     async def of_pairs(request: Request, work: Work, given: Sequence[Any]) -> Sequence[Any]:
         pairs = _pairs(map(vars, given))
-        batcher = short if characters_of(pairs) <= _LONGEST_SHORT_REQUEST else long
+        batcher = short if short.cost(pairs) <= _MOST_FOR_A_SHORT_REQUEST else long
         return await _while_connected(request, batcher.run(work, pairs))
 
     def explained(pairs: list[Pair]) -> list[Explanation]:
@@ -131,7 +135,7 @@ def _add_index_routes(
     ) -> Any:
         work = searching(method, body.model_dump_json(exclude={"texts"}))
         items = _items(index, body.texts)
-        is_small = characters_of(items) * getattr(body, "k", 1) <= _LONGEST_SHORT_REQUEST
+        is_small = batcher.cost(items) * getattr(body, "k", 1) <= _MOST_FOR_A_SHORT_REQUEST
         results = (small_searches if is_small else batcher).run(work, items)
         return {"results": await _while_connected(request, results)}
 

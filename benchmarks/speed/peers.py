@@ -103,13 +103,18 @@ def search(stored: str, queries: str, reranked: str, one_at_a_time: str = "") ->
         yield lambda: best(texts_of(queries))
 
 
-def semhash(path: str) -> Work:
+def semhash(path: str, threshold: str = "0.9") -> Work:
     from model2vec import StaticModel
     from semhash import SemHash
 
-    table = StaticModel.from_pretrained(str(FOLDER / "model2vec"))
-    index = SemHash.from_records(texts_of(path), model=table)
-    yield lambda: write(_OUT, ["text"], zip(index.self_deduplicate().selected))
+    def group() -> None:
+        removed = index.self_deduplicate(threshold=float(threshold)).filtered
+        kept = {each.record: each.duplicate_of for each in removed}
+        write(_OUT, ["text", "group"], ((text, kept.get(text, text)) for text in texts))
+
+    texts, table = texts_of(path), StaticModel.from_pretrained(str(FOLDER / "model2vec"))
+    index = SemHash.from_records(texts, model=table)
+    yield group
 
 
 def minhash(path: str) -> Work:

@@ -8,10 +8,11 @@ import torch
 from more_itertools import chunked
 
 from allennlp_dgot.inputs import Pair
+from recipes.graded._lessons import GRADED_OUTPUTS
 
-# The reader's other outputs added nothing to these on validation pairs.
-_QUICK = "entailment", "cosine", "constant"
-_SLOW = "stsb", "nli"
+_QUICK = *GRADED_OUTPUTS, "cosine", "constant"
+# The slow judgements. Past these log-odds their terms hardly change, so the fit need not follow.
+_SLOW = {"stsb": 3, "nli": 8}
 # The large networks read a pair whose estimated log-odds lie in this range. On validation pairs it
 # changed at most one decision in 400, and a narrower one began to cost AUROC.
 _LOWEST_ODDS, _HIGHEST_ODDS = -2.5, 2.0
@@ -39,5 +40,5 @@ def fitted_doubt(model: Any, pairs: Sequence[Pair]) -> dict[str, Any]:
     middle, reach = (_HIGHEST_ODDS + _LOWEST_ODDS) / 2, (_HIGHEST_ODDS - _LOWEST_ODDS) / 2
     return {
         "doubt": linear((known["odds"] - middle) / reach),
-        "stand_ins": {name: linear(known[name]) for name in _SLOW},
+        "stand_ins": {name: linear(known[name].clip(max=top)) for name, top in _SLOW.items()},
     }

@@ -47,11 +47,10 @@ class Fit:
     def models(self) -> dict[Fold, ListModel]:
         for each in self._lists:
             places, chances = _drawn(each, np.arange(len(each.labels)))
-            cheap = {name: values[places] for name, values in each.features.cheap.items()}
-            each.samples["screen"] = each.sample(places, cheap, chances)
+            each.samples["screen"] = each.sample(places, each.features.cheap(places), chances)
         screens = self._trees("screen", _SCREEN)
 
-        odds = [screens[fold].odds(each.features.cheap) for each, fold in self._with_folds()]
+        odds = [each.features.screen_odds(screens[fold]) for each, fold in self._with_folds()]
         passed = [
             screened(own, each.candidates.new) for each, own in zip(self._lists, odds, strict=True)
         ]
@@ -137,7 +136,7 @@ def _calibrated_stages(
 def _drawn(examples: Examples, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Some of `places`, with the chance that each had. Look-alikes are drawn most often."""
     places = places[~examples.is_copy[places]]
-    labels, cheap = examples.labels[places], examples.features.cheap
+    labels, cheap = examples.labels[places], examples.features.of_pairs
     hardness = sigmoid(8 * (cheap["cosine"][places] + cheap["spelling"][places] - 1.5))
     chances = np.where(
         labels,

@@ -133,6 +133,21 @@ def test_copies_rewordings_and_other_spellings_of_values_go(gone, fast):
     assert in_every_way(gone([row], [other], on=list(row)), ["0"])
 
 
+@pytest.mark.parametrize(
+    "unclear, guess, clear",
+    [("03/04/2021", "2021-04-03", "31/01/2021"), ("$1,250", "$1250", "$12.50")],
+)
+def test_a_value_with_two_readings_goes_only_if_its_column_settles_them(unclear, guess, clear):
+    def kept(*values):
+        payees = ["Quay Lettings of North Street"] * 2 + ["Hill Farm Dairy"]
+        rows = [{"payee": payee, "at": at} for payee, at in zip(payees, values, strict=False)]
+        return len(dedupe(rows, on="payee,at").kept)
+
+    assert kept(unclear, guess) == 2
+    assert kept(unclear, unclear) == 1
+    assert kept(unclear, guess, clear) == 2
+
+
 @pytest.mark.parametrize("is_named", [False, True])
 @pytest.mark.parametrize(
     "one, other, is_copy",

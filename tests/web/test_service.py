@@ -223,6 +223,32 @@ def test_a_large_request_gives_way_between_its_slices():
     assert batches.index("c") <= 1
 
 
+def test_many_tiny_queries_hold_up_no_other_search(fast, serving, monkeypatch):
+    index, entered, release = (
+        Index.build(["How do I pay?"], fast),
+        threading.Event(),
+        threading.Event(),
+    )
+    sizes = []
+
+    def held(texts, **_):
+        sizes.append(len(texts))
+        if len(texts) > 1:
+            entered.set()
+            assert release.wait(60)
+        return [None] * len(texts)
+
+    monkeypatch.setattr(index, "lookup", held)
+    address = serving(create_app(fast, index))
+    with ThreadPoolExecutor(1) as client:
+        many = client.submit(post, address, "/lookup", {"texts": ["abc"] * 660})
+        assert entered.wait(60)
+        assert post(address, "/lookup", {"texts": ["How can I pay?"]})[0] == 200
+        release.set()
+        assert many.result()[0] == 200
+    assert sizes[1] == 1 and max(sizes) < 25
+
+
 def test_a_long_request_holds_up_no_short_one_and_ends_with_its_client(fast, serving, monkeypatch):
     entered, release, long_batches = threading.Event(), threading.Event(), []
 

@@ -1,5 +1,5 @@
 // The four models at the paper's settings. Shen and Lam (2021) took allennlp-models' DecAtt and
-// BiMPM, so these follow that library's configs wherever the paper is silent. docs/results.md lists
+// BiMPM, so these follow that library's configs wherever the paper is silent. docs/models.md lists
 // what still departs from them.
 local bimpm = import 'bimpm.libsonnet';
 local decatt = import 'decatt.libsonnet';

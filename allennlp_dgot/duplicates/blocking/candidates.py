@@ -56,6 +56,8 @@ class Candidates:
 
     def with_context(self) -> np.ndarray:
         """`pairs` and the near pairs among the old texts, which show how crowded those are."""
+        if self.new == len(self.texts):
+            return self.pairs
         context = near_pairs(self.vectors[self.new :], _CONTEXT_NEIGHBOURS) + self.new
         return distinct_pairs(len(self.texts), self.pairs, context)
 
@@ -98,7 +100,7 @@ def sharing_a_rare_word(vocabulary: Vocabulary, frequencies: Frequencies) -> np.
     is_long = np.diff(vocabulary.gram_starts) >= _FEWEST_GRAMS
     places = np.flatnonzero((is_rare & is_long)[vocabulary.words])
     places = places[np.argsort(vocabulary.words[places], kind="stable")]
-    words, texts = vocabulary.words[places], vocabulary.owners[places]
+    words, texts = vocabulary.words[places], np.searchsorted(vocabulary.starts, places, "right") - 1
     parts = []
     for step in range(1, _MOST_SHARING_A_WORD):
         is_same_word = words[:-step] == words[step:]

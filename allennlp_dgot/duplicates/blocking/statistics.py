@@ -1,6 +1,7 @@
 """What a whole list says about its texts."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Optional
 
 from allennlp_dgot.duplicates.blocking.boilerplate import Boilerplate
@@ -23,7 +24,7 @@ class ListStatistics:
 
     def including(self, texts: Sequence[str]) -> "ListStatistics":
         """Those of the list with more texts. These stay as they are."""
-        longer = ListStatistics()
+        longer = copy(self)
         longer.frequencies, longer.boilerplate = self.frequencies.copy(), self.boilerplate.copy()
         longer.update(texts)
         return longer

@@ -62,11 +62,6 @@ class Vocabulary:
         return grams, np.arange(len(texts)).repeat(lengths).repeat(sizes)
 
     @cached_property
-    def owners(self) -> np.ndarray:
-        """The text of each entry of `words`."""
-        return np.arange(len(self)).repeat(np.diff(self.starts))
-
-    @cached_property
     def fillers(self) -> np.ndarray:
         """For each entry of `words`, how many texts are that text with any one word in its place.
 
@@ -75,11 +70,17 @@ class Vocabulary:
         """
         keys = np.random.default_rng(0).integers(1 << 63, size=len(self.spellings), dtype=np.uint64)
         own_keys = keys[self.words]
-        text_keys = np.add.reduceat(own_keys, self.starts[:-1])
-        templates = text_keys[self.owners] - own_keys
-        _, inverse, counts = np.unique(templates, return_inverse=True, return_counts=True)
-        # A text of one word leaves no template.
-        return np.where(templates == 0, 1, counts[inverse])
+        templates = np.add.reduceat(own_keys, self.starts[:-1]).repeat(np.diff(self.starts))
+        templates -= own_keys
+        del own_keys
+        # Few templates stand twice, so only those are counted. A text of one word leaves none.
+        ordered = np.sort(templates)
+        repeats = ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)]
+        del ordered
+        counts = np.ones(len(templates), np.int32)
+        counts += np.searchsorted(repeats, templates, "right")
+        counts -= np.searchsorted(repeats, templates, "left")
+        return counts
 
 
 class Frequencies:

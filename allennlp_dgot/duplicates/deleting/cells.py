@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Optional
 
 from allennlp_dgot.duplicates._list import WrittenRow
@@ -28,6 +29,10 @@ class Cell(NamedTuple):
     """Whether the rows were grouped by it."""
     is_prose: bool = False
     """Whether it may be reworded."""
+    readings: Optional[Mapping[str, str]] = None
+    """What a number or a date may stand for, under each convention."""
+    is_guessed: bool = False
+    """Whether its value is one of two readings, between which its column does not decide."""
 
     @property
     def is_empty(self) -> bool:
@@ -39,6 +44,8 @@ class Cell(NamedTuple):
         return self.value or self.wording.key
 
     def says_the_same(self, other: "Cell") -> bool:
+        if (self.is_guessed or other.is_guessed) and self.readings != other.readings:
+            return False
         if self.value or other.value:
             return self.value == other.value
         return self.wording.says_the_same(other.wording)
@@ -57,7 +64,8 @@ class ComparedColumns:
             cells = [Cell("text", text, wording_of(text), is_scored=True, is_prose=True)]
         else:
             readings = split_cells(row.text, len(self.schema.columns))
-            cells = list(map(_of_column, self.schema.columns, row.written, readings))
+            of_column = partial(_of_column, row.settled)
+            cells = list(map(of_column, self.schema.columns, row.written, readings))
         by_header = _by_simple_header(row.cells) if self.others else {}
         for header in self.others:
             # Two headers of one table may be alike but for their signs, as price $ and price € are.
@@ -72,14 +80,21 @@ class ComparedColumns:
         return ComparedColumns(self.schema, shared)
 
 
-def _of_column(column: Column, text: str, reading: str) -> Cell:
-    """`reading` is the cell's standard spelling, which the rest of its column has settled."""
+def _of_column(settled: frozenset[str], column: Column, text: str, reading: str) -> Cell:
+    """`reading` is the cell's standard spelling, which is sure if its column is `settled`."""
     value: Optional[Hashable] = None
-    if column.kind == "number" and reading in number_readings(text).values():
-        value = reading, beside_the_number(text, reading)
-    elif column.kind in ("date", "time") and reading[:10] in date_readings(text).values():
-        value = reading[:10], time_of_day(text)
-    return Cell(column.header, text, wording_of(text), value, True, column.kind == "text")
+    readings = {}
+    if column.kind == "number":
+        readings = number_readings(text)
+        if reading in readings.values():
+            value = reading, beside_the_number(text, reading)
+    elif column.kind in ("date", "time"):
+        readings = date_readings(text)
+        if reading[:10] in readings.values():
+            value = reading[:10], time_of_day(text)
+    is_guessed = len(set(readings.values())) > 1 and column.header not in settled
+    is_prose = column.kind == "text"
+    return Cell(column.header, text, wording_of(text), value, True, is_prose, readings, is_guessed)
 
 
 def written_row(

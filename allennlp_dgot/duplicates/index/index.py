@@ -1,47 +1,32 @@
 """Texts and their groups, kept for searching and for checking new texts against them."""
 
-import dataclasses
-import logging
 import os
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count, filterfalse, islice
 from pathlib import Path
 from typing import Any, Optional
 
-import numpy as np
-
 from allennlp_dgot._files import PathLike, check_writable
-from allennlp_dgot.duplicates._job import Job, Old
 from allennlp_dgot.duplicates._list import TextList, Texts, read_lists
 from allennlp_dgot.duplicates._options import Options
-from allennlp_dgot.duplicates._pipeline import compare
 from allennlp_dgot.duplicates._schema import ColumnNames, Schema
 from allennlp_dgot.duplicates._work import Work, encoder_name
 from allennlp_dgot.duplicates.deleting.cells import ComparedColumns, written_row
 from allennlp_dgot.duplicates.deleting.hits import first_hits
 from allennlp_dgot.duplicates.deleting.judges import ACCEPTED, Judge, by_meaning
 from allennlp_dgot.duplicates.editing.corrections import Corrections
-from allennlp_dgot.duplicates.index.addition import Addition, Placing
+from allennlp_dgot.duplicates.index.adding import add_rows
+from allennlp_dgot.duplicates.index.addition import Addition
 from allennlp_dgot.duplicates.index.metadata import (
     Metadata,
     Where,
     current_row,
     read_metadata,
-    stored_metadata,
 )
-from allennlp_dgot.duplicates.index.names import (
-    names_of_lines,
-    outdated_ids,
-    own_names,
-    rows_to_replace,
-    storable,
-)
-from allennlp_dgot.duplicates.index.search import Search
-from allennlp_dgot.duplicates.index.store import Mirror, NewRow, Row, Store, holds_index
-from allennlp_dgot.duplicates.scoring.scores import Earlier
+from allennlp_dgot.duplicates.index.search import Search, as_old
+from allennlp_dgot.duplicates.index.store import Mirror, Store, holds_index
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.inference import (
     READY_MODELS,
@@ -51,14 +36,9 @@ from allennlp_dgot.inference import (
     list_traits,
     load,
 )
-from allennlp_dgot.inputs import Text
 from allennlp_dgot.text import tidy
 
-logger = logging.getLogger(__name__)
-
 _SEARCH_CANDIDATES = 20
-# Topics and the weights of columns need a sample of the old texts beside the nearest ones.
-_OLD_TEXTS_FOR_TOPICS, _OLD_ROWS_FOR_WEIGHTS = 3000, 300
 
 
 @dataclass(frozen=True)
@@ -318,7 +298,7 @@ class Index:
         rereads = count if list_traits(self.scorer).is_static else None
         options = Options("same", settings["scores"], count, rereads, min_score, self._schema)
         with self._store.reading() as mirror:
-            search = Search(self._work, options, mirror, _as_old(mirror, options, settings), where)
+            search = Search(self._work, options, mirror, as_old(mirror, options, settings), where)
             found = [
                 [
                     Match(row.id, row.text, score, row.group, read_metadata(row.metadata))
@@ -387,82 +367,12 @@ class Index:
         options: Optional[Options] = None,
         work: Optional[Work] = None,
         corrections: Optional[Corrections] = None,
-        ids: str = "own",
-        metadata: Optional[Iterable[Metadata]] = None,
-        replace: bool = False,
+        **how: Any,
     ) -> Addition:
-        if replace and (ids == "fresh" or not (new.has_ids or new.shares_ids)):
-            raise InputError("replace finds a row by its id, and these have none", new.name)
-        corrections, cells = corrections or Corrections(), _with_metadata(new, metadata)
-        has_metadata = metadata is not None or any(cells)
         work = work or self._work
         work.encode_with(_recorded_encoder(self.scorer, self._store))
-        with self._store.writing() as mirror:
-            stale = rows_to_replace(new.good, mirror) if replace else []
-            with self._store.leaving_out(stale):
-                settings = self._store.settings
-                names, changed = self._names(new, mirror, ids)
-                options = _as_built(options or Options(), settings)
-                placing = partial(Placing, new, mirror, corrections, options)
-                old = _old_for_adding(mirror, _as_old(mirror, options, settings), new, corrections)
-                compared, candidates = compare(
-                    work,
-                    options,
-                    Job(new.texts, old),
-                    lambda so_far: placing(so_far).links(),
-                    corrections.answers,
-                )
-                placed, applied = placing(compared), settings.get("corrections", [])
-                groups = placed.groups_of_rows(names, settings["groups"], applied)
-                numbers = new.of_row[new.of_row >= 0].tolist()
-                texts = (storable(row.text) for row in new.good)
-                own_vectors = (candidates.vectors[number] for number in numbers)
-                rows = zip(names, texts, groups, own_vectors, cells, strict=True)
-                stored, moved, updated = _changes(rows, mirror, has_metadata)
-                changed["groups"] = max(settings["groups"], *groups)
-                if keys := placed.keys_of_corrections():
-                    changed["corrections"] = sorted({*applied, *keys})
-                if compared.evidence is not None and len(stored) > len(moved):
-                    earlier = np.array(settings.get("level_counts", 0))
-                    counts = earlier + compared.evidence.level_counts
-                    changed["level_counts"] = counts.round(2).tolist()
-                self._store.insert(stored, [*stale, *moved], updated, **changed)
-            if updated:
-                logger.info("%d rows of the index have new values in other columns.", len(updated))
-            return placed.addition(names)
-
-    def _names(self, new: TextList, mirror: Mirror, ids: str) -> tuple[list[str], dict[str, Any]]:
-        """The id in the index of each good row, and the settings that must change with those."""
-        settings, changed = self._store.settings, dict[str, Any]()
-        outdated = set(settings.get("outdated", ()))
-        if ids == "fresh":
-            unused = map(str, count(self._store.last_number))
-            names = list(islice(filterfalse(mirror.by_id.get, unused), len(new.good)))
-        elif ids == "own" and not (new.has_ids or new.shares_ids):
-            names, changed = names_of_lines(new.good, mirror, settings)
-        else:
-            names = own_names(new.good, mirror, is_strict=ids == "strict")
-            outdated |= outdated_ids(new.good, mirror, outdated)
-        changed["outdated"] = sorted(name for name in outdated - set(names) if name in mirror.by_id)
-        return names, changed
-
-
-def _changes(
-    rows: Iterable[NewRow], mirror: Mirror, has_metadata: bool
-) -> tuple[list[NewRow], list[Row], dict[str, Optional[str]]]:
-    """The rows to store, the known ones that those replace, and the new metadata of the others."""
-    stored, moved, updated = list[NewRow](), [], {}
-    for name, text, group, vector, metadata in rows:
-        held = mirror.by_id.get(name)
-        if held and not has_metadata:
-            metadata = held.metadata
-        if held is None or held.group != group:
-            # A row that the corrections move is stored anew, so that other processes notice it.
-            stored.append((name, text, group, vector, metadata))
-            moved += [held] if held else []
-        elif held.metadata != metadata:
-            updated[name] = metadata
-    return stored, moved, updated
+        corrections = corrections or Corrections()
+        return add_rows(self._store, work, options or Options(), new, corrections, **how)
 
 
 def _recorded_encoder(scorer: Scorer, store: Store) -> Optional[str]:
@@ -497,59 +407,6 @@ def version_for_index(model: ModelLike, stored: str) -> ModelLike:
     if model.origin and model.origin[0] == family and not is_calibrated:
         return load(stored, device=model.origin[1])
     return model
-
-
-def _as_built(options: Options, settings: Mapping[str, Any]) -> Options:
-    """An index keeps its level, its kind of scores and the first `min_score` that it was given."""
-    if options.min_score is None and settings["is_chosen"]:
-        options = dataclasses.replace(options, min_score=settings["min_score"])
-    schema = options.schema or Schema.from_stored(settings.get("columns"))
-    return dataclasses.replace(
-        options, level=settings["level"], scores=settings["scores"], schema=schema
-    )
-
-
-def _as_old(mirror: Mirror, options: Options, settings: Mapping[str, Any]) -> Old:
-    size, counts = len(mirror.texts), settings.get("level_counts")
-    sample: Sequence[int] = ()
-    if options.level == "topic" or options.compares_columns:
-        most = _OLD_ROWS_FOR_WEIGHTS if options.compares_columns else _OLD_TEXTS_FOR_TOPICS
-        sample = range(0, size, max(1, -(-size // most)))
-    return Old(
-        texts=mirror.texts,
-        numbers=mirror.places,
-        vectors=mirror.vectors[:size],
-        statistics=mirror.statistics,
-        earlier=Earlier(level_counts=counts and np.array(counts)),
-        skipped=mirror.emptied,
-        wanted=sample,
-    )
-
-
-def _old_for_adding(mirror: Mirror, old: Old, new: TextList, corrections: Corrections) -> Old:
-    """A text that the list has too stands in the graph once, among the new ones."""
-    repeated = {mirror.places[text] for text in new.texts if text in mirror.places}
-    named = {text for each in corrections.answers for text in (each.text1, each.text2)}
-    wanted = {*old.wanted, *(mirror.places[text] for text in named if text in mirror.places)}
-    texts = len(mirror.texts) - len(mirror.emptied)
-    earlier = dataclasses.replace(old.earlier, texts=texts, grouped=mirror.grouped)
-    return dataclasses.replace(
-        old, earlier=earlier, skipped=repeated | mirror.emptied, wanted=wanted
-    )
-
-
-def _with_metadata(new: TextList, given: Optional[Iterable[Metadata]]) -> list[Optional[str]]:
-    """What is stored beside each good row: its other columns, and then what is `given`."""
-    more = [{}] * len(new.rows) if given is None else list(given)
-    if isinstance(given, Mapping) or len(more) != len(new.rows):
-        raise InputError(
-            f"give metadata as a list with a mapping for each of the {len(new.rows)} texts"
-        )
-    return [
-        stored_metadata({**row.cells, **own} if isinstance(own, Mapping) else own)
-        for row, own in zip(new.rows, more, strict=True)
-        if isinstance(row, Text)
-    ]
 
 
 def _restored(scorer: Scorer, settings: dict[str, Any], rows: list[Any]) -> Index:

@@ -1,8 +1,10 @@
 """Searching an index. Each text is a job of its own, so no other query changes its scores."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,10 @@ from allennlp_dgot.duplicates._work import Work
 from allennlp_dgot.duplicates.grouping.ranking import ranked_candidates
 from allennlp_dgot.duplicates.index.metadata import Where, passing
 from allennlp_dgot.duplicates.index.store import Mirror, Row
+from allennlp_dgot.duplicates.scoring.scores import Earlier
+
+# Topics and the weights of columns need a sample of the old texts beside the nearest ones.
+_OLD_TEXTS_FOR_TOPICS, _OLD_ROWS_FOR_WEIGHTS = 3000, 300
 
 
 class Search:
@@ -43,3 +49,21 @@ class Search:
             for row in self._rows_at(place)
         )
         return list(islice(found, k))
+
+
+def as_old(mirror: Mirror, options: Options, settings: Mapping[str, Any]) -> Old:
+    """The index's texts as the old side of a job."""
+    size, counts = len(mirror.texts), settings.get("level_counts")
+    sample: Sequence[int] = ()
+    if options.level == "topic" or options.compares_columns:
+        most = _OLD_ROWS_FOR_WEIGHTS if options.compares_columns else _OLD_TEXTS_FOR_TOPICS
+        sample = range(0, size, max(1, -(-size // most)))
+    return Old(
+        texts=mirror.texts,
+        numbers=mirror.places,
+        vectors=mirror.vectors[:size],
+        statistics=mirror.statistics,
+        earlier=Earlier(level_counts=counts and np.array(counts)),
+        skipped=mirror.emptied,
+        wanted=sample,
+    )

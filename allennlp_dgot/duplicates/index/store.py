@@ -16,6 +16,7 @@ import numpy as np
 from fasteners import ReaderWriterLock
 from filelock import FileLock
 
+from allennlp_dgot._files import errors_naming
 from allennlp_dgot.duplicates.blocking.statistics import ListStatistics
 from allennlp_dgot.errors import InputError
 from allennlp_dgot.text import tidy
@@ -142,15 +143,18 @@ class Store:
             self.settings = self._stored_settings()
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _guarded(self, folder: Optional[Path] = None) -> Iterator[None]:
+        """An error names `folder`, or else the store's own."""
+        folder = folder or self.folder
         try:
             with self._lock:
                 yield
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             if "disk is full" in str(error):
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder)) from None
+                with errors_naming(str(folder)):
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
             cause = f"the index cannot be used ({error}); check the disk, or restore a copy"
-            raise InputError(cause, self.folder) from None
+            raise InputError(cause, folder) from None
 
     def _stored_settings(self) -> dict[str, Any]:
         [stored] = self._database.execute("SELECT max(json) FROM settings").fetchone()
@@ -265,7 +269,7 @@ class Store:
 
     def move_to(self, folder: Path, replace: bool) -> None:
         """In one transaction, so that a kill leaves what was there."""
-        with self._writer, locked(folder), self._guarded():
+        with self._writer, locked(folder), self._guarded(folder):
             if holds_index(folder) and not replace:
                 cause = "an index is here already; choose another folder, or give replace=True"
                 raise InputError(cause, folder)

@@ -1,12 +1,10 @@
 """Features that are cheap enough for every candidate pair: shared spelling, and neighbours."""
 
-from functools import partial
 
 import numpy as np
 
 from allennlp_dgot.duplicates.blocking.neighbours import cosines
 from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary, spans
-from allennlp_dgot.inference.runtime import in_threads
 from allennlp_dgot.text import Kind
 
 Features = dict[str, np.ndarray]
@@ -41,27 +39,39 @@ def spelling_features(
     }
 
 
-def neighbour_features(size: int, pairs: np.ndarray, features: Features) -> Features:
+class Neighbours:
     """How each pair stands among the other pairs of its two texts.
 
     In a crowd of look-alikes a high similarity says little, and far from all others a low one
-    says much. `pairs` are numbers of `size` texts.
+    says much. `pairs` are numbers of `size` texts, and `features` are their `pair_features`.
     """
-    found = {}
-    nearness = (features["cosine"] + features["spelling"]) / 2
-    measures = {"cosine": features["cosine"], "spelling": features["spelling"], "both": nearness}
-    ranked = in_threads(partial(_best_values, size, pairs), measures.values())
-    for (name, values), best in zip(measures.items(), ranked, strict=True):
-        leads = _leads(pairs, values, best)
-        found[f"{name}_lead"] = leads.min(axis=1)
-        found[f"{name}_best_lead"] = leads.max(axis=1)
-        found[f"{name}_over_tenth"] = values - best[:, -1][pairs].mean(axis=1)
-    found["first_text_lead"] = leads[:, 0]
-    # A short text that many others hold, such as the name of a town, is the same as none of them.
-    holders = np.bincount(pairs[features["contained"] > _CONTAINED].ravel(), minlength=size)
-    found["holders"] = holders[pairs].max(axis=1)
-    found["over_third"] = nearness - best[:, 2][pairs].mean(axis=1)
-    return found
+
+    def __init__(self, size: int, pairs: np.ndarray, features: Features) -> None:
+        measures = _measures(features).items()
+        self._best = {name: _best_values(size, pairs, values) for name, values in measures}
+        # A short text that many others hold, such as the name of a town, is the same as none.
+        contained = pairs[features["contained"] > _CONTAINED]
+        self._holders = np.bincount(contained.ravel(), minlength=size)
+
+    def features(self, pairs: np.ndarray, features: Features) -> Features:
+        """For some of the pairs, with their own `pair_features`."""
+        found = {}
+        for name, values in _measures(features).items():
+            best = self._best[name]
+            leads = _leads(pairs, values, best)
+            found[f"{name}_lead"] = leads.min(axis=1)
+            found[f"{name}_best_lead"] = leads.max(axis=1)
+            found[f"{name}_over_tenth"] = values - best[pairs, -1].mean(axis=1)
+        # These two are of the last measure, which holds both the others.
+        found["first_text_lead"] = leads[:, 0]
+        found["over_third"] = values - best[pairs, 2].mean(axis=1)
+        found["holders"] = self._holders[pairs].max(axis=1)
+        return found
+
+
+def _measures(features: Features) -> Features:
+    cosine, spelling = features["cosine"], features["spelling"]
+    return {"cosine": cosine, "spelling": spelling, "both": (cosine + spelling) / 2}
 
 
 def leads_over_rivals(size: int, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -79,20 +89,23 @@ def margins(size: int, pairs: np.ndarray, values: np.ndarray, rank: int) -> np.n
 
 
 def _leads(pairs: np.ndarray, values: np.ndarray, best: np.ndarray) -> np.ndarray:
-    first, second = best[:, 0][pairs], best[:, 1][pairs]
+    first, second = best[pairs, 0], best[pairs, 1]
     return values[:, None] - np.where(first <= values[:, None], second, first)
 
 
 def _best_values(size: int, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Each text's highest values in falling order, padded with 0. Shape: (size, neighbours)"""
-    by_value = np.argsort(-values, kind="stable")
-    owners = pairs[by_value].ravel()
-    by_owner = np.argsort(owners, kind="stable")
-    counts = np.bincount(owners, minlength=size)[:, None]
-    starts = counts.cumsum()[:, None] - counts
-    places = (starts + np.arange(_NEIGHBOURS)).clip(max=len(owners) - 1)
-    best = values[by_value[by_owner[places] // 2]]
-    return np.where(np.arange(_NEIGHBOURS) < counts, best, 0)
+    by_value = np.argsort(-values)
+    # One plain sort orders the pairs' ends by their text, and each text's by the rank of its value.
+    keys = pairs[by_value].astype(np.int64) * len(pairs)
+    keys += np.arange(len(pairs))[:, None]
+    (keys := keys.ravel()).sort()
+    counts = np.bincount(pairs.ravel(), minlength=size)
+    starts, best = counts.cumsum() - counts, np.zeros((size, _NEIGHBOURS), values.dtype)
+    for rank in range(_NEIGHBOURS):
+        texts = np.flatnonzero(counts > rank)
+        best[texts, rank] = values[by_value[keys[starts[texts] + rank] % len(pairs)]]
+    return best
 
 
 def _transport(pairs: np.ndarray, vocabulary: Vocabulary, frequencies: Frequencies) -> np.ndarray:

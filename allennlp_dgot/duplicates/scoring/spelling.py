@@ -7,11 +7,11 @@ from allennlp_dgot.duplicates.blocking.candidates import Candidates
 from allennlp_dgot.duplicates.blocking.neighbours import in_parts, places_of
 from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary
 from allennlp_dgot.duplicates.scoring.differences import Differences
-from allennlp_dgot.duplicates.scoring.list_model import PLAIN_CASES, ListModel, logit
+from allennlp_dgot.duplicates.scoring.list_model import PLAIN_CASES, ListModel, Trees, logit
 from allennlp_dgot.duplicates.scoring.overlap import (
     Features,
+    Neighbours,
     leads_over_rivals,
-    neighbour_features,
     pair_features,
 )
 from allennlp_dgot.duplicates.scoring.scores import MOST_IF_IN_CONFLICT, Earlier, PairScores
@@ -26,7 +26,7 @@ _SCREEN_ODDS, _LOWEST_ODDS, _FREE_ALIGNMENTS_A_TEXT, _FREE_ALIGNMENTS = -4.5, -7
 _MOST_ALIGNMENTS_A_TEXT, _ALWAYS_ALLOWED_ALIGNMENTS = 4, 200_000
 # A static model is chosen for its speed, and aligning would take most of its time.
 _ALIGNMENTS_A_TEXT_IF_STATIC = 0.5
-_PAIRS_AT_A_TIME = 1 << 18
+_PAIRS_AT_A_TIME, _FEATURES_AT_A_TIME = 1 << 18, 1 << 16
 # A text counts as a duplicate, for the list's share of them, from these log-odds.
 _SURE_ODDS = 1.0
 # The fit has too few duplicates from lists with a lower share to tell how little that leaves.
@@ -82,7 +82,7 @@ class Estimates:
         is_static: bool = False,
     ) -> None:
         found = ListFeatures(candidates, vocabulary, frequencies)
-        self.odds = model.screen.odds(found.cheap)
+        self.odds = found.screen_odds(model.screen)
         self.cases = {name: np.zeros(len(self.odds), bool) for name in PLAIN_CASES}
         self.conflicts = np.full(len(self.odds), is_static)
         """The pairs that cannot both be true, as of two sizes or two editions.
@@ -91,7 +91,7 @@ class Estimates:
         counts, and so does a pair that was not aligned.
         """
         conflicts = ("contrast", "negated", "less_numbers") if is_static else ("opposed",)
-        for places in in_parts(screened(self.odds, candidates.new, is_static), _PAIRS_AT_A_TIME):
+        for places in in_parts(screened(self.odds, candidates.new, is_static), _FEATURES_AT_A_TIME):
             features = found.aligned(places)
             self.odds[places] = model.align.trees.odds(features)
             for name, values in self.cases.items():
@@ -105,34 +105,43 @@ class ListFeatures:
     def __init__(
         self, candidates: Candidates, vocabulary: Vocabulary, frequencies: Frequencies
     ) -> None:
-        self._pairs = candidates.pairs
+        self._pairs, self._is_within = candidates.pairs, candidates.is_within
+        self._list_size = min(frequencies.texts, LONG_ENOUGH)
         self._differences = Differences(candidates.texts, vocabulary, frequencies)
         size, context = len(candidates.texts), candidates.with_context()
         parts = in_threads(
             lambda some: pair_features(some, candidates.vectors, vocabulary, frequencies),
             in_parts(context, _PAIRS_AT_A_TIME),
         )
-        features = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        features |= neighbour_features(size, context, features)
+        # Each feature's parts are let go as it is joined, since a long list has little room.
+        features = {
+            name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]
+        }
+        self._neighbours = Neighbours(size, context, features)
         if len(context) > len(self._pairs):
             own = places_of(self._pairs, context, size)
             features = {name: values[own] for name, values in features.items()}
-        if candidates.is_within:
+        self.of_pairs: Features = features
+        """Those that depend on no other pair."""
+
+    def cheap(self, places: np.ndarray) -> Features:
+        """What the screen reads of the pairs at these places."""
+        features = {name: values[places] for name, values in self.of_pairs.items()}
+        features |= self._neighbours.features(self._pairs[places], features)
+        if self._is_within:
             # Only where one table is looked up in another does a pair have a first text.
             features["first_text_lead"] = features["both_lead"]
+        features["is_within"] = np.full(len(places), self._is_within, np.float32)
+        features["list_size"] = np.full(len(places), self._list_size, np.float32)
+        return features
 
-        def for_all(value: float) -> np.ndarray:
-            return np.broadcast_to(np.float32(value), len(self._pairs))
-
-        self.cheap: Features = features | {
-            "is_within": for_all(candidates.is_within),
-            "list_size": for_all(min(frequencies.texts, LONG_ENOUGH)),
-        }
+    def screen_odds(self, screen: Trees) -> np.ndarray:
+        parts = in_parts(np.arange(len(self._pairs)), _FEATURES_AT_A_TIME)
+        return np.concatenate([screen.odds(self.cheap(places)) for places in parts])
 
     def aligned(self, places: np.ndarray) -> Features:
         """The cheap features of the pairs at these places, and those of their word alignment."""
-        cheap = {name: values[places] for name, values in self.cheap.items()}
-        return cheap | self._differences.features(self._pairs[places])
+        return self.cheap(places) | self._differences.features(self._pairs[places])
 
 
 def screened(odds: np.ndarray, new: int, is_static: bool = False) -> np.ndarray:
