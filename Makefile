@@ -70,6 +70,12 @@ tables: $(INSTALLED)
 	$(BIN)/python -m benchmarks.update_docs
 	$(BIN)/python -m benchmarks.papers tables
 
-# make bench PARTS="near tiny" DATA=folder SEMHASH=python; see docs/performance.md.
-bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks $(PARTS) $(if $(DATA),--data "$(DATA)") $(if $(SEMHASH),--semhash "$(SEMHASH)")
+# These peers need newer libraries than AllenNLP allows.
+.venv-peers/.installed:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install datasketch "model2vec[distill]" pandas semhash splink
+	touch $@
+
+# make bench DATA=folder ROWS="score HTTP" measures the table of docs/performance.md, or some rows.
+bench: $(INSTALLED) data/manifest.json .venv-peers/.installed
+	$(BIN)/python -m benchmarks.speed "$(DATA)" $(ROWS)

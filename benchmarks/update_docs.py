@@ -18,13 +18,13 @@ from allennlp_dgot.experiments._report import DrawsReport
 from allennlp_dgot.experiments._tables import Table
 from benchmarks._studies import PAPER_BIMPM, PAPER_DECATT
 from benchmarks._study_tables import whole_draws, whole_seeds
+from benchmarks.speed import table as speed
 from benchmarks.tutorials import with_real_output
 
 _ROOT = Path(__file__).parents[1]
 _REPORT = re.compile(r"(<!-- ([\w/-]+) \| (.+?) \| (.+?) -->\n)(?:\|.*\n)*")
 _FIGURES = re.compile(r"(<!-- figures (\w+) -->\n)(?:\|.*\n)*")
 _OURS, _PEERS = ["fast", "accurate"], ["stsb-roberta-base", "all-MiniLM-L6-v2"]
-_NUMBERED = ["fast@3", "accurate@3", "fast@2", "accurate@2"]
 
 
 @cache
@@ -35,9 +35,7 @@ def _report(folder: str, models: str) -> Report:
 def with_reports(text: str) -> str:
     def table(found: re.Match[str]) -> str:
         comment, folder, title, models = found.groups()
-        rows = _report(folder, models).tables[title].markdown()
-        # In a benchmark these two names stand for the recipes of the first ready models.
-        return comment + re.sub(r"(?m)^\| (fast|accurate) \|", r"| \1@1 |", rows)
+        return comment + _report(folder, models).tables[title].markdown()
 
     return _REPORT.sub(table, text)
 
@@ -76,7 +74,7 @@ def _overview() -> Table:
         "PAWS-Wiki: AUROC": ("paws", "auroc"),
         "PARAPHRASUS: error": ("paraphrasus", "error"),
     }
-    return _by_model(_OURS + _NUMBERED + _PEERS, columns)
+    return _by_model(_OURS + _PEERS, columns)
 
 
 def _domains() -> Table:
@@ -88,11 +86,8 @@ def _domains() -> Table:
         ]
         for name in records["fast"]["sets"]
     ]
-    intervals = [
-        "{:+.1f} [{:+.1f}, {:+.1f}] over {}".format(*(100 * x for x in lead["auroc"]), lead["over"])
-        for lead in (records[model]["lead"] for model in _OURS)
-    ]
-    rows.append(["mean lead", *intervals, "", ""])
+    lead = (100 * value for value in records["accurate"]["lead"]["auroc"])
+    rows.append(["mean lead over `fast`", "", "{:+.1f} [{:+.1f}, {:+.1f}]".format(*lead), "", ""])
     return Table("", ["AUROC on", *models], rows)
 
 
@@ -101,7 +96,7 @@ def _details() -> Table:
         f"{title}: same / different accepted": ("details", f"{key}_same", f"{key}_different")
         for key, title in {"written": "our pairs", "strict": "other pairs", "long": "long"}.items()
     }
-    return _by_model(_OURS + _NUMBERED, columns)
+    return _by_model(_OURS, columns)
 
 
 def _near_pairs() -> Table:
@@ -111,7 +106,7 @@ def _near_pairs() -> Table:
         "AUROC for grade 3": ("near_pairs", "strict_auroc"),
         "accepted of grade 0 / 1 / 2 / 3": ("near_pairs", *accepted),
     }
-    return _by_model([*_OURS, "fast@3", "accurate@3"], columns)
+    return _by_model(_OURS, columns)
 
 
 def _sentences() -> Table:
@@ -151,6 +146,60 @@ def _tables() -> Table:
     return Table("", ["table", *columns], rows)
 
 
+def _percent(*values: float) -> list[str]:
+    return [f"{100 * value:.1f}" for value in values]
+
+
+def _adapt() -> Table:
+    record = _records("adapt")["fast"]
+    keys = "auroc_before", "auroc_after", "accuracy_before", "accuracy_after"
+    rows = [
+        [name.replace("_", " "), *_percent(*map(own.get, keys))]
+        for name, own in (record["sets"] | {"mean": record}).items()
+    ]
+    return Table("", ["set", "AUROC of `fast`", "adapted", "its accuracy", "adapted"], rows)
+
+
+def _no_labels() -> Table:
+    domains, corpora = (_records("no_labels")[f"fast on {each}"] for each in ("domains", "corpora"))
+    by_gain = sorted(
+        domains["sets"].items(), key=lambda s: s[1]["auroc_after"] - s[1]["auroc_before"]
+    )
+    shown = {
+        f"{by_gain[-1][0]}, which gain most": by_gain[-1][1],
+        f"{by_gain[0][0]}, which lose most": by_gain[0][1],
+        "mean of the ten domains": domains,
+        "mean of the four corpora": corpora,
+    }
+    keys = "auroc_before", "auroc_after", "accuracy_before", "accuracy_after"
+    rows = [
+        [name, *_percent(*map(own.get, keys), own["accuracy_with_prevalence"])]
+        for name, own in shown.items()
+    ]
+    headers = ["AUROC of `fast`", "adapted", "its accuracy", "adapted", "with `--prevalence`"]
+    return Table("", ["set", *headers], rows)
+
+
+def _calibration() -> Table:
+    corpora = {"mrpc": "MRPC", "pit2015": "PIT-2015", "qqp": "QQP", "parade": "PARADE"}
+    rows = []
+    for labels in ("0", "10", "100", "best"):
+        values = [_records("calibration")[f"fast {corpus}"][labels] for corpus in corpora]
+        rows.append([labels, *_percent(*values, fmean(values))])
+    return Table("", ["labels", *corpora.values(), "mean"], rows)
+
+
+def _long_lists() -> Table:
+    lists = {"shop": "Shopee titles", "qqp": "QQP", "banking": "Banking77"}
+    records = _records("long_lists")
+
+    def cell(figures: dict) -> str:
+        return " / ".join(_percent(figures["precision"], figures["recall"], figures["f1"]))
+
+    rows = [[way, *(cell(records[name][way]) for name in lists)] for way in records["shop"]]
+    return Table("", ["precision / recall / F1", *lists.values()], rows)
+
+
 def _papers() -> Table:
     tuned = "decatt,decatt_ot,bimpm,bimpm_ot,decatt_ot_plus,bimpm_ot_plus,overlap"
     decatt, bimpm = _ROOT / "results/paper_decatt", _ROOT / "results/paper_bimpm"
@@ -175,6 +224,11 @@ _TABLES = {
     "sentences": _sentences,
     "tables": _tables,
     "papers": _papers,
+    "adapt": _adapt,
+    "no_labels": _no_labels,
+    "calibration": _calibration,
+    "long_lists": _long_lists,
+    "speed": lambda: Table("", speed.HEADERS, speed.lines()),
 }
 
 

@@ -49,9 +49,9 @@ def test_a_page_shows_what_its_commands_print(page, dgot):
     assert real == shown
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/ready.md"])
-def test_the_tables_of_the_ready_models_are_those_of_the_records(name):
-    text = (ROOT / name).read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["../README", "ready", "lists", "adapt", "using", "performance"])
+def test_the_tables_of_figures_are_those_of_the_records(name):
+    text = (ROOT / f"docs/{name}.md").read_text(encoding="utf-8")
     assert "<!-- figures" in text and update_docs.with_figures(text) == text, "run: make tables"
 
 

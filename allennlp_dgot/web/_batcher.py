@@ -5,11 +5,12 @@ at a time, so that others have their turn in between, and so that it ends when i
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, Optional
 
 from more_itertools import constrained_batches
 
@@ -18,6 +19,7 @@ from allennlp_dgot.inputs import Pair
 
 MAX_WAITING_REQUESTS = 256
 MAX_WAITING_ITEMS = 4000
+_LINGER_SECONDS = 0.025
 
 Work = Callable[[list[Any]], Sequence[Any]]
 
@@ -38,15 +40,17 @@ class _Job:
 
 
 class Batcher:
-    """Runs batches off the event loop, `lanes` at a time. A batch costs about `most_cost`.
+    """Runs one batch at a time, off the event loop. A batch costs about `most_cost`.
 
     An item costs its characters and `cost_of_an_item`, since even the shortest takes time.
     """
 
-    def __init__(self, most_cost: int, cost_of_an_item: int = 0, lanes: int = 1) -> None:
+    def __init__(self, most_cost: int, cost_of_an_item: int = 0) -> None:
         self._most_cost, self._cost_of_an_item = most_cost, cost_of_an_item
         self._waiting: list[_Job] = []
-        self._most_lanes, self._lanes = lanes, list[asyncio.Task]()
+        self._worker: Optional[asyncio.Task] = None
+        self._clients, self._linger = 1, 0.0
+        self._all_here: Optional[asyncio.Event] = None
 
     async def run(self, work: Work, items: Sequence[Any], whole: bool = False) -> Sequence[Any]:
         """`work` gives a result for each item. If it raises `InputError` it has changed nothing.
@@ -60,9 +64,10 @@ class Batcher:
         is_large = sum(cost for _, cost in parts) > self._most_cost
         job = _Job(work, parts, is_large, asyncio.get_running_loop().create_future())
         self._waiting.append(job)
-        self._lanes = [lane for lane in self._lanes if not lane.done()]
-        if len(self._lanes) < self._most_lanes:
-            self._lanes.append(asyncio.create_task(self._drain()))
+        if self._all_here and len(self._waiting) >= self._clients:
+            self._all_here.set()
+        if self._worker is None or self._worker.done():
+            self._worker = asyncio.create_task(self._drain())
         try:
             return await job.answer
         finally:
@@ -82,9 +87,16 @@ class Batcher:
     async def _drain(self) -> None:
         was_large = True
         while self._waiting:
-            batch = self._next_batch(was_large)
+            # Those just answered are likely to ask again at once. A lone client never waits.
+            if len(self._waiting) < self._clients:
+                self._all_here = asyncio.Event()
+                with suppress(asyncio.TimeoutError):
+                    await asyncio.wait_for(self._all_here.wait(), self._linger)
+            batch, start = self._next_batch(was_large), time.perf_counter()
             was_large = any(job.is_large for job in batch)
             await self._answer(batch)
+            self._linger = min((time.perf_counter() - start) / 4, _LINGER_SECONDS)
+            self._clients = len(batch) + len(self._waiting)
             self._waiting += [job for job in batch if not job.answer.done()]
 
     def _next_batch(self, was_large: bool) -> list[_Job]:
@@ -100,6 +112,8 @@ class Batcher:
         return batch
 
     async def _answer(self, batch: list[_Job]) -> None:
+        if not batch:
+            return
         try:
             items = [item for job in batch for item in job.parts[0][0]]
             results = iter(await asyncio.to_thread(batch[0].work, items))

@@ -76,8 +76,7 @@ def create_app(
     # One long pair takes seconds, so short requests run beside the others where the model allows.
     short = long = small_searches = of_index = Batcher(_BATCH_OF_PAIRS, _COST_OF_A_PAIR)
     if getattr(scorer.backend, "is_thread_safe", False):
-        # While one batch is tokenized or answered, which takes one core, a second keeps all busy.
-        short = Batcher(_BATCH_OF_PAIRS, _COST_OF_A_PAIR, lanes=2)
+        long = Batcher(_BATCH_OF_PAIRS, _COST_OF_A_PAIR)
         small_searches = Batcher(_BATCH_OF_AN_INDEX, _COST_OF_A_QUERY)
         of_index = Batcher(_BATCH_OF_AN_INDEX, _COST_OF_A_QUERY)
 

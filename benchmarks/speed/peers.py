@@ -9,8 +9,8 @@ from benchmarks.speed.files import CALLS, columns, pairs_of, requests_of, texts_
 from benchmarks.speed.sides import FOLDER
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-# The smallest of the usual cross-encoders, which has half the layers of our reader.
-_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+# Our reader reads 3.4 pairs for one of the benchmark's queries, on average.
+_RERANKED = 3
 _OUT = FOLDER / "peer.csv"
 
 Work = Iterator[Callable[[], Any]]
@@ -85,17 +85,23 @@ def mining(path: str) -> Work:
     yield lambda: paraphrase_mining(encoder, texts, top_k=20)
 
 
-def search(stored: str, queries: str, reranked: str, one_at_a_time: str = "") -> Work:
-    """Each query's nearest texts, of which a cross-encoder then reads the `reranked` first."""
+def communities(path: str) -> Work:
+    from sentence_transformers.util import community_detection
+
+    yield lambda: community_detection(_encoder().encode(texts_of(path), convert_to_tensor=True))
+
+
+def search(name: str, stored: str, queries: str, one_at_a_time: str = "") -> Work:
+    """Each query's nearest texts, of which a cross-encoder then reads the first few."""
     from sentence_transformers.util import semantic_search
 
     def best(asked: list[str]) -> Any:
         hits = semantic_search(encoder.encode(asked, convert_to_tensor=True), vectors)
         found = zip(asked, hits, strict=True)
-        read = [(q, texts[hit["corpus_id"]]) for q, own in found for hit in own[: int(reranked)]]
+        read = [(q, texts[hit["corpus_id"]]) for q, own in found for hit in own[:_RERANKED]]
         return reranker.predict(read)
 
-    encoder, reranker, texts = _encoder(), _cross_encoder(_RERANKER), texts_of(stored)
+    encoder, reranker, texts = _encoder(), _cross_encoder(name), texts_of(stored)
     vectors, unasked = encoder.encode(texts, convert_to_tensor=True), iter(texts_of(queries))
     if one_at_a_time:
         yield lambda: [best([query]) for query in islice(unasked, CALLS)]

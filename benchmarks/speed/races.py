@@ -15,8 +15,8 @@ _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _ROBERTA = "cross-encoder/stsb-roberta-base"
 _OUT = FOLDER / "ours.csv"
-# How many pairs our reader reads for one of the benchmark's queries, on average and rounded down.
-_RERANKED = 1
+# The smallest of the usual cross-encoders, which has half the layers of our reader.
+_SMALL_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 _dgot = partial(program, "allennlp_dgot")
 _peers_script = partial(script, python=PEERS_PYTHON)
@@ -97,6 +97,8 @@ def _labels() -> Iterator[Race]:
         yield Race("calibrate", "command", text, ours, peer)
         peer = script("peers:regression", path).named("MiniLM and scikit-learn")
         yield Race("adapt", "command", text, _dgot("adapt", path, "-o", FOLDER / "adapted"), peer)
+        ours = _dgot("adapt", path, "--no-labels", "-o", FOLDER / "adapted")
+        yield Race("adapt `--no-labels`", "command", f"{size:,} pairs", ours)
 
 
 def _lists() -> Iterator[Race]:
@@ -109,6 +111,11 @@ def _lists() -> Iterator[Race]:
     yield Race("dedupe", "Python", "1,000 texts", call("ours:dedupe", path), peer)
     for size in (1000, 100_000):
         yield dedupe("dedupe", size, script("peers:mining", _file("texts", size)).named(mining))
+    for size in (1000, 10_000):
+        peer = script("peers:mining", _file("texts", size)).named(mining)
+        yield dedupe("dedupe `--keep one`", size, peer, "--keep", "one")
+        peer = script("peers:communities", _file("texts", size)).named("`community_detection`")
+        yield dedupe("dedupe `--level topic`", size, peer, "--level", "topic")
     for flags, function, name in (
         ("--model tiny", "peers:semhash", "semhash"),
         ("--level near", "peers:minhash", "datasketch"),
@@ -136,15 +143,18 @@ def _searching() -> Iterator[Race]:
     for asked, size in ((10, 1700), (1000, 20_000)):
         new, stored = _file("queries", asked), _file("stored", size)
         ours = _dgot("search", new, "--against", stored, "-o", _OUT)
-        peer = script("peers:search", stored, new, _RERANKED).named(name)
+        peer = script("peers:search", _SMALL_RERANKER, stored, new).named(name)
         yield Race("search", "command", f"{asked:,} texts in {size:,}", ours, peer)
     for method in ("search", "lookup", "add"):
         for size in (1700, 20_000):
             folder, text = FOLDER / f"index{size}", f"1 text in {size:,}"
-            stored = _file("stored", size)
-            peer = _each("peers:search", stored, queries, _RERANKED, "singly").named(name)
+            rest = _file("stored", size), queries, "singly"
             ours = _each("ours:index", method, folder, queries)
+            peer = _each("peers:search", _SMALL_RERANKER, *rest).named(name)
             yield Race(f"index: {method}", "Python", text, ours, peer)
+            if method != "add" and size == 1700:
+                equal = _each("peers:search", _ROBERTA, *rest).named("MiniLM and RoBERTa")
+                yield Race(f"index: {method}", "Python", text, ours, equal)
             if method == "search":
                 ours = _each("ours:served_index", "/search", folder, queries)
                 yield Race("index: search", "HTTP", text, ours, peer)
@@ -181,6 +191,10 @@ def _research() -> Iterator[Race]:
         )
         peer = peer.named("the stock model")
         yield Race(f"{command} `decatt_ot`", "`allennlp`", "1,200 pairs", ours, peer)
+    ours = train("training_config/minilm_ot_heldout_C.jsonnet", "minilm", short)
+    yield Race("train `minilm_ot`", "`allennlp`", "1,500 pairs, 1 epoch", ours)
+    ours = _dgot("report", "results/table3", "--out", FOLDER / "report")
+    yield Race("report", "command", "`results/table3`", ours)
     for size in (24, 128):
         ours, peer = (call("training:sinkhorn", side, size) for side in ("ours", "pot"))
         yield Race("`sinkhorn`", "Python", f"64 of {size} x {size}", ours, peer.named("POT"))

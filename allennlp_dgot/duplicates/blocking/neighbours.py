@@ -60,7 +60,8 @@ def exact_nearest(queries: np.ndarray, among: np.ndarray, count: int) -> tuple[n
     """For each query, the cosines and the numbers of its `count` nearest, best first."""
     count, found = min(count, len(among)), []
     for some in in_parts(queries, max(1, _COSINES_AT_A_TIME // len(among))):
-        alike = some @ among.T
+        # After a product BLAS's threads spin for a while, on the cores that the model needs next.
+        alike = np.einsum("ij,kj->ik", some, among) if len(queries) == 1 else some @ among.T
         best = np.argpartition(alike, -count, axis=1)[:, -count:]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(alike, best, 1)), 1)
         found.append((np.take_along_axis(alike, best, 1), best))

@@ -1,6 +1,5 @@
 """Features that are cheap enough for every candidate pair: shared spelling, and neighbours."""
 
-
 import numpy as np
 
 from allennlp_dgot.duplicates.blocking.neighbours import cosines

@@ -23,7 +23,7 @@ from allennlp_dgot.inference.runtime._session import open_session
 from allennlp_dgot.inference.runtime._shared_table import graph_with_table, shares_table
 
 # Enough for full-speed matrix products, and few enough to stay in the processor's cache.
-_SUBWORDS_AT_A_TIME = 256
+_SUBWORDS_AT_A_TIME = 512
 _GRAPH, _GRAPH_VERSION = "network.onnx", 1
 
 Result = TypeVar("Result")
