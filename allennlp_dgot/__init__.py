@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from allennlp_dgot.evaluation import evaluate, evaluate_groups
     from allennlp_dgot.inference import Backend, Scorer, explain, load, score_file
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Backend",
     "Index",

@@ -87,7 +87,7 @@ def _domains() -> Table:
         for name in records["fast"]["sets"]
     ]
     lead = (100 * value for value in records["accurate"]["lead"]["auroc"])
-    rows.append(["mean lead over `fast`", "", "{:+.1f} [{:+.1f}, {:+.1f}]".format(*lead), "", ""])
+    rows.append(["mean lead over fast", "", "{:+.1f} [{:+.1f}, {:+.1f}]".format(*lead), "", ""])
     return Table("", ["AUROC on", *models], rows)
 
 
@@ -157,7 +157,7 @@ def _adapt() -> Table:
         [name.replace("_", " "), *_percent(*map(own.get, keys))]
         for name, own in (record["sets"] | {"mean": record}).items()
     ]
-    return Table("", ["set", "AUROC of `fast`", "adapted", "its accuracy", "adapted"], rows)
+    return Table("", ["set", "AUROC of fast", "adapted", "its accuracy", "adapted"], rows)
 
 
 def _no_labels() -> Table:
@@ -176,7 +176,7 @@ def _no_labels() -> Table:
         [name, *_percent(*map(own.get, keys), own["accuracy_with_prevalence"])]
         for name, own in shown.items()
     ]
-    headers = ["AUROC of `fast`", "adapted", "its accuracy", "adapted", "with `--prevalence`"]
+    headers = ["AUROC of fast", "adapted", "its accuracy", "adapted", "with --prevalence"]
     return Table("", ["set", *headers], rows)
 
 
@@ -201,16 +201,15 @@ def _long_lists() -> Table:
 
 
 def _papers() -> Table:
-    tuned = "decatt,decatt_ot,bimpm,bimpm_ot,decatt_ot_plus,bimpm_ot_plus,overlap"
     decatt, bimpm = _ROOT / "results/paper_decatt", _ROOT / "results/paper_bimpm"
     reports = (
         DrawsReport(whole_draws(decatt, PAPER_DECATT), decatt),
         Report(whole_seeds(load_records(bimpm), PAPER_BIMPM), bimpm),
-        _report("table3", tuned),
+        _report("table3", "overlap"),
     )
     tables = [report.tables["Held-out accuracy"] for report in reports]
     means = {name: mean for table in tables for name, *_, mean in table.rows}
-    models = [*PAPER_DECATT, *PAPER_BIMPM, *tuned.split(",")]
+    models = [*PAPER_DECATT, *PAPER_BIMPM, "overlap"]
     rows = [[model, means[model], means.get(f"{model}, paper", "")] for model in models]
     return Table("", ["config", "held-out accuracy", "in the paper"], rows)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.speed.races import races
 from benchmarks.speed.sides import FOLDER, measure
-from benchmarks.speed.table import keep, line
+from benchmarks.speed.table import keep, line, records
 
 
 def main() -> None:
@@ -16,6 +16,7 @@ def main() -> None:
     parser.add_argument("data", help="the folder with corpora/, domains/ and lists/")
     parser.add_argument("words", nargs="*", help="run only the rows that have one of these words")
     parser.add_argument("--without", nargs="+", default=[], metavar="WORD", help="leave rows out")
+    parser.add_argument("--resume", action="store_true", help="leave out the rows that are kept")
     arguments = parser.parse_args()
     if not Path("data/vectors.npz").exists():
         sys.exit("data/vectors.npz: no such file; run `make data` in the repository's root first")
@@ -23,7 +24,8 @@ def main() -> None:
     subprocess.run([sys.executable, "-m", "benchmarks.speed.inputs", arguments.data], check=True)
 
     print(f"{_processor()}; what each side printed is in {FOLDER / 'log.txt'}")
-    for race in races():
+    done = records() if arguments.resume else {}
+    for race in (race for race in races() if race.name not in done):
         is_wanted = not arguments.words or any(word in race.name for word in arguments.words)
         if is_wanted and not any(word in race.name for word in arguments.without):
             record = {"ours": measure(race.ours), "processor": _processor()}

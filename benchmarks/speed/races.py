@@ -53,7 +53,7 @@ def _scoring() -> Iterator[Race]:
         ("multilingual", "peers:cosines", _MULTILINGUAL, "its encoder"),
         ("tiny", "peers:cosines", _MINILM, "MiniLM"),
     ):
-        feature = f"score, `{model}`"
+        feature = f"score, {model}"
         ours = _each("ours:scorer", "score", model, many, "singly")
         peer = _each(function, name, many, "singly").named(peer_name)
         yield Race(feature, "Python", "1 pair", ours, peer)
@@ -98,7 +98,7 @@ def _labels() -> Iterator[Race]:
         peer = script("peers:regression", path).named("MiniLM and scikit-learn")
         yield Race("adapt", "command", text, _dgot("adapt", path, "-o", FOLDER / "adapted"), peer)
         ours = _dgot("adapt", path, "--no-labels", "-o", FOLDER / "adapted")
-        yield Race("adapt `--no-labels`", "command", f"{size:,} pairs", ours)
+        yield Race("adapt --no-labels", "command", f"{size:,} pairs", ours)
 
 
 def _lists() -> Iterator[Race]:
@@ -106,16 +106,16 @@ def _lists() -> Iterator[Race]:
         ours = _dgot("dedupe", _file("texts", size), *flags, "-o", _OUT)
         return Race(feature, "command", f"{size:,} texts", ours, peer)
 
-    mining, path = "`paraphrase_mining`", _file("texts", 1000)
+    mining, path = "paraphrase_mining", _file("texts", 1000)
     peer = call("peers:mining", path).named(mining)
     yield Race("dedupe", "Python", "1,000 texts", call("ours:dedupe", path), peer)
     for size in (1000, 100_000):
         yield dedupe("dedupe", size, script("peers:mining", _file("texts", size)).named(mining))
     for size in (1000, 10_000):
         peer = script("peers:mining", _file("texts", size)).named(mining)
-        yield dedupe("dedupe `--keep one`", size, peer, "--keep", "one")
-        peer = script("peers:communities", _file("texts", size)).named("`community_detection`")
-        yield dedupe("dedupe `--level topic`", size, peer, "--level", "topic")
+        yield dedupe("dedupe --keep one", size, peer, "--keep", "one")
+        peer = script("peers:communities", _file("texts", size)).named("community_detection")
+        yield dedupe("dedupe --level topic", size, peer, "--level", "topic")
     for flags, function, name in (
         ("--model tiny", "peers:semhash", "semhash"),
         ("--level near", "peers:minhash", "datasketch"),
@@ -123,7 +123,7 @@ def _lists() -> Iterator[Race]:
     ):
         for size in (10_000, 1_000_000):
             peer = _peers_script(function, _file("texts", size)).named(name)
-            yield dedupe(f"dedupe `{flags}`", size, peer, *flags.split())
+            yield dedupe(f"dedupe {flags}", size, peer, *flags.split())
 
 
 def _tables() -> Iterator[Race]:
@@ -131,7 +131,7 @@ def _tables() -> Iterator[Race]:
         path = _file("people", size)
         ours = _dgot("dedupe", path, "--on", PEOPLE, "-o", _OUT)
         peer = _peers_script("peers:splink", path, PEOPLE).named("Splink")
-        yield Race("dedupe `--on`", "command", f"{size:,} people", ours, peer)
+        yield Race("dedupe --on", "command", f"{size:,} people", ours, peer)
     for name, text in (("basketball_team", "166 names in 928"), ("amphibian", "1,161 in 3,663")):
         tables = _file(name, "_b"), _file(name, "_a")
         ours = _dgot("match", *tables, "--on", "title", "--one-to-one", "-o", _OUT)
@@ -162,7 +162,7 @@ def _searching() -> Iterator[Race]:
 
 def _reviewing() -> Iterator[Race]:
     for size, model in ((1000, "fast"), (100_000, "tiny")):
-        path, text = _file("texts", size), f"{size:,} texts, `{model}`"
+        path, text = _file("texts", size), f"{size:,} texts, {model}"
         yield Race("review: first question", "page", text, call("ours:page_opening", path, model))
         yield Race("review: an answer", "page", text, call("ours:page_answer", path, model))
 
@@ -182,7 +182,7 @@ def _research() -> Iterator[Race]:
     ):
         ours = train(f"training_config/{name}_ot_heldout_C.jsonnet", "ours", overrides)
         peer = train(FOLDER / f"stock_{name}.json", "stock", overrides).named("the stock model")
-        yield Race(f"train `{name}_ot`", "`allennlp`", text, ours, peer)
+        yield Race(f"train {name}_ot", "allennlp", text, ours, peer)
     # These read the archives of the last training.
     for command, *flags in (["evaluate"], ["predict", "--use-dataset-reader", "--silent"]):
         ours, peer = (
@@ -190,14 +190,14 @@ def _research() -> Iterator[Race]:
             for folder in ("ours", "stock")
         )
         peer = peer.named("the stock model")
-        yield Race(f"{command} `decatt_ot`", "`allennlp`", "1,200 pairs", ours, peer)
+        yield Race(f"{command} decatt_ot", "allennlp", "1,200 pairs", ours, peer)
     ours = train("training_config/minilm_ot_heldout_C.jsonnet", "minilm", short)
-    yield Race("train `minilm_ot`", "`allennlp`", "1,500 pairs, 1 epoch", ours)
+    yield Race("train minilm_ot", "allennlp", "1,500 pairs, 1 epoch", ours)
     ours = _dgot("report", "results/table3", "--out", FOLDER / "report")
-    yield Race("report", "command", "`results/table3`", ours)
+    yield Race("report", "command", "results/table3", ours)
     for size in (24, 128):
         ours, peer = (call("training:sinkhorn", side, size) for side in ("ours", "pot"))
-        yield Race("`sinkhorn`", "Python", f"64 of {size} x {size}", ours, peer.named("POT"))
+        yield Race("sinkhorn", "Python", f"64 of {size} x {size}", ours, peer.named("POT"))
 
 
 def races() -> list[Race]:

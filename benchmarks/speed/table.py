@@ -13,14 +13,14 @@ HEADERS = [
 _RECORDS = Path(__file__).parents[2] / "results/speed.json"
 
 
-def _records() -> dict:
+def records() -> dict:
     return json.loads(_RECORDS.read_text()) if _RECORDS.exists() else {}
 
 
 def keep(race: Race, record: dict) -> None:
     """Replace the race's record, and drop those of races that the table no longer has."""
     rounded = json.loads(json.dumps(record), parse_float=lambda text: float(f"{float(text):.4g}"))
-    known = _records() | {race.name: rounded}
+    known = records() | {race.name: rounded}
     kept = {each.name: known[each.name] for each in races() if each.name in known}
     write_json(_RECORDS, {"format_version": 1, **kept})
 
@@ -44,5 +44,5 @@ def line(race: Race, record: dict) -> list[str]:
 
 
 def lines() -> list[list[str]]:
-    records = _records()
-    return [line(race, records[race.name]) for race in races() if race.name in records]
+    kept = records()
+    return [line(race, kept[race.name]) for race in races() if race.name in kept]

@@ -50,7 +50,7 @@ def test_export_spares_what_is_there(folder, archive, tmp_path):
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("model.json", lambda b: b.replace(b'version": 2', b'version": 3'), "needs a newer"),
+        ("model.json", lambda b: b.replace(b'version": 3', b'version": 4'), "needs a newer"),
         ("model.json", lambda b: b.replace(b'"encoder"', b'"../encoder"'), "not a model's"),
         ("model.json", lambda b: b[:40], "line 3: not a model's"),
         ("head.onnx", lambda b: b[:500], "head.onnx: a file is missing or damaged"),
