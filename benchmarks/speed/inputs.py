@@ -1,11 +1,13 @@
 """Writes the benchmark's inputs once. Every draw has the seed 0."""
 
+import compileall
 import csv
 import json
 import shutil
 import string
 import subprocess
 import sys
+import sysconfig
 from datetime import date, timedelta
 from itertools import count, islice
 from pathlib import Path
@@ -119,6 +121,9 @@ def _write_configs() -> None:
 
 
 def main(data: Path) -> None:
+    # `make install` leaves most modules without bytecode, and no side must pay for compiling them.
+    for modules in (sysconfig.get_path("purelib"), *allennlp_dgot.__path__):
+        compileall.compile_dir(modules, quiet=2, workers=0)
     if (done := FOLDER / "done").exists():
         return
     FOLDER.mkdir(parents=True, exist_ok=True)
