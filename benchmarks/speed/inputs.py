@@ -13,6 +13,8 @@ from itertools import count, islice
 from pathlib import Path
 from random import Random
 
+from more_itertools import chunked
+
 import allennlp_dgot
 from allennlp_dgot.inputs import DOMAIN_LETTERS, read_pairs
 from allennlp_dgot.text import tidy
@@ -94,6 +96,7 @@ def _write_lists(data: Path) -> None:
     texts = question_texts(data / "corpora/qqp/quora_duplicate_questions.tsv", 1_000_000)
     for size in (1000, 10_000, 100_000, 1_000_000):
         write(FOLDER / f"texts{size}.csv", ["text"], zip(texts[:size]))
+    write(FOLDER / "pairs8000.csv", _PAIR_HEADERS[:2], chunked(texts[:16_000], 2))
     # The corpus has each question beside its partner, so a query's partner is among the stored.
     queries, stored = texts[1 : 2 * _QUERIES : 2], texts[: 2 * _QUERIES : 2] + texts[2 * _QUERIES :]
     for size in (10, _QUERIES):

@@ -71,8 +71,10 @@ def _scoring() -> Iterator[Race]:
     bulk = call("ours:scorer", "score", "fast", many).named("our Python call")
     ours = call("ours:served_to_many", many)
     yield Race("score", "HTTP", "1,000 pairs, singly from 16 clients", ours, bulk)
-    ours, peer = call("ours:on_dask", many, _OUT), call("ours:score_file", many, _OUT)
-    yield Race("score", "Dask, 2 workers", "1,000 pairs", ours, peer.named("our Python call"))
+    # A worker is sent 2,048 pairs at a time, so a shorter file would keep only one busy.
+    most = _file("pairs", 8000)
+    ours, peer = call("ours:on_dask", most, _OUT), call("ours:score_file", most, _OUT)
+    yield Race("score", "Dask, 2 workers", "8,000 pairs", ours, peer.named("our Python call"))
 
 
 def _explaining() -> Iterator[Race]:
