@@ -101,16 +101,16 @@ def _page(path: str, model: str) -> Iterator[tuple[HTTPConnection, dict]]:
             yield connection, state
 
 
-def page_opening(path: str, model: str) -> Work:
+def page_opening(path: str, model: str, route: str = "/review/state") -> Work:
     def open_it() -> None:
-        with _page(path, model):
-            pass
+        with _page(path, model) as (connection, _):
+            _ask(connection, route)
 
     yield open_it
 
 
 def page_answer(path: str, model: str) -> Work:
-    """An answer, and the first screen of groups after it."""
+    """An answer, and a screen of groups after it."""
 
     def answer() -> None:
         one, other = (row["number"] for row in state["question"]["rows"])
@@ -119,6 +119,8 @@ def page_answer(path: str, model: str) -> Work:
         _ask(connection, "/review/groups")
 
     with _page(path, model) as (connection, state):
+        # The first screen of groups also reads the proofs for deleting, which later ones keep.
+        _ask(connection, "/review/groups")
         yield answer
 
 

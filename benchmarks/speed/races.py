@@ -166,6 +166,8 @@ def _reviewing() -> Iterator[Race]:
     for size, model in ((1000, "fast"), (100_000, "tiny")):
         path, text = _file("texts", size), f"{size:,} texts, {model}"
         yield Race("review: first question", "page", text, call("ours:page_opening", path, model))
+        ours = call("ours:page_opening", path, model, "/review/groups")
+        yield Race("review: first groups", "page", text, ours)
         yield Race("review: an answer", "page", text, call("ours:page_answer", path, model))
 
 
