@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from allennlp_dgot.duplicates.blocking.neighbours import cosines
+from allennlp_dgot.duplicates.blocking.neighbours import cosines, in_parts
 from allennlp_dgot.duplicates.blocking.vocabulary import Frequencies, Vocabulary, spans
 from allennlp_dgot.text import Kind
 
 Features = dict[str, np.ndarray]
 """A value for each pair, under each feature's name."""
 
-# One bit of a 64-bit word stands for each target of a block.
-_TARGETS_AT_A_TIME = 64
+# One bit stands for each target of a block, in a few words of 64 bits.
+_WORDS_OF_BITS = 8
+_TARGETS_AT_A_TIME = 64 * _WORDS_OF_BITS
 _PAIRS_AT_A_TIME = 2048
 _NEIGHBOURS = 10
 _CONTAINED = 0.95
@@ -120,13 +121,16 @@ def _transport(pairs: np.ndarray, vocabulary: Vocabulary, frequencies: Frequenci
     word_weights = frequencies.weights(vocabulary.buckets)
     gram_weights = frequencies.weights(vocabulary.grams) ** 2
     has_digits = vocabulary.is_of(Kind.NUMBER, Kind.CODE)
-    _, gram_numbers = np.unique(vocabulary.grams, return_inverse=True)
+    distinct, gram_numbers = np.unique(vocabulary.grams, return_inverse=True)
     # For each gram, a bit for each target of the current block that has it.
-    holders = np.zeros(len(gram_numbers), np.uint64)
+    holders = np.zeros(len(distinct) * _WORDS_OF_BITS, np.uint64)
 
-    def terms_of(sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
-        spelled = _Spelled(vocabulary, sources, targets)
-        is_held = (holders[gram_numbers[spelled.grams]] & spelled.bits).astype(bool)
+    def in_holders(spelled: _Spelled) -> np.ndarray:
+        return gram_numbers[spelled.grams] * _WORDS_OF_BITS + spelled.words_of_bits
+
+    def terms_of(sources: np.ndarray, slots: np.ndarray) -> tuple[np.ndarray, ...]:
+        spelled = _Spelled(vocabulary, sources, slots)
+        is_held = (holders[in_holders(spelled)] & spelled.bits).astype(bool)
         shares = np.add.reduceat(is_held, spelled.word_starts, dtype=np.float32) / spelled.sizes
         weights, by_gram = gram_weights[spelled.grams], spelled.word_starts[spelled.text_starts]
         rarities, is_code = word_weights[spelled.words], has_digits[spelled.words]
@@ -140,26 +144,28 @@ def _transport(pairs: np.ndarray, vocabulary: Vocabulary, frequencies: Frequenci
             np.diff(spelled.text_starts, append=len(spelled.words)),
         )
 
-    sources, targets = pairs.T.ravel(), pairs.T[::-1].ravel()
-    order = np.argsort(targets, kind="stable")
-    block_ends = np.flatnonzero(np.diff(targets[order] // _TARGETS_AT_A_TIME)) + 1
+    sources = pairs.T.ravel()
+    targets, ranks = np.unique(pairs.T[::-1].ravel(), return_inverse=True)
+    blocks, slots = np.divmod(ranks, _TARGETS_AT_A_TIME)
+    order = np.argsort(ranks, kind="stable")
+    places_by_block = np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1)
     terms = np.zeros((5, len(order)), np.float32)
-    for block in np.split(order, block_ends):
-        own = np.unique(targets[block])
-        held = _Spelled(vocabulary, own, own)
-        np.bitwise_or.at(holders, gram_numbers[held.grams], held.bits)
-        for part in np.array_split(block, -(-len(block) // _PAIRS_AT_A_TIME)):
-            terms[:, part] = terms_of(sources[part], targets[part])
-        holders[gram_numbers[held.grams]] = 0
+    for own, places in zip(in_parts(targets, _TARGETS_AT_A_TIME), places_by_block, strict=False):
+        held = _Spelled(vocabulary, own, np.arange(len(own)))
+        np.bitwise_or.at(holders, marked := in_holders(held), held.bits)
+        for part in in_parts(places, _PAIRS_AT_A_TIME):
+            terms[:, part] = terms_of(sources[part], slots[part])
+        holders[marked] = 0
     return terms.reshape(5, 2, -1)
 
 
 class _Spelled:
-    """The words and grams of some texts, end to end. Each gram has the bit of its text's target."""
+    """The words and grams of some texts, end to end. Each gram has the bit of its text's slot."""
 
-    def __init__(self, vocabulary: Vocabulary, texts: np.ndarray, targets: np.ndarray) -> None:
+    def __init__(self, vocabulary: Vocabulary, texts: np.ndarray, slots: np.ndarray) -> None:
         places, self.text_starts, lengths = spans(vocabulary.starts, texts)
         self.words = vocabulary.words[places]
         self.grams, self.word_starts, self.sizes = spans(vocabulary.gram_starts, self.words)
-        bits = np.uint64(1) << (targets % _TARGETS_AT_A_TIME).astype(np.uint64)
-        self.bits = bits.repeat(lengths).repeat(self.sizes)
+        grams_a_text = np.add.reduceat(self.sizes, self.text_starts)
+        self.words_of_bits = (slots // 64).repeat(grams_a_text)
+        self.bits = (np.uint64(1) << (slots % 64).astype(np.uint64)).repeat(grams_a_text)

@@ -65,9 +65,13 @@ class ListScores(PairScores):
         odds = estimates.odds
         odds[is_copy] = logit(1)
         self._is_apart, self._is_opposed = estimates.cases["contrast"].copy(), estimates.conflicts
-        context = list_context(candidates, odds, earlier)
-        scores = model.align.probabilities(odds, context | estimates.cases)
-        self._scores = np.where(estimates.conflicts, scores.clip(max=MOST_IF_IN_CONFLICT), scores)
+        context, scores = list_context(candidates, odds, earlier) | estimates.cases, []
+        # For all pairs at once, the calibration's terms would be the peak of a long list's memory.
+        for places in in_parts(np.arange(len(odds)), _FEATURES_AT_A_TIME):
+            own = {name: values[places] for name, values in context.items()}
+            scores.append(model.align.probabilities(odds[places], own))
+        most = np.where(estimates.conflicts, MOST_IF_IN_CONFLICT, 1)
+        self._scores = np.concatenate(scores).clip(max=most)
 
 
 class Estimates:
