@@ -28,7 +28,7 @@ _TEXTS_AT_A_TIME, _PAIRS_AT_A_TIME, _CHARACTERS_AT_A_TIME = 2048, 1024, 300_000
 _CHARACTERS_FOR_A_BAR = 10_000
 # On 100,000 of Quora's questions, the whole run takes this many times as long as encoding them all
 # would at the pace of the first ones.
-_WHOLE_OVER_ENCODING, _MINUTES_WORTH_SAYING = 1.8, 2
+_WHOLE_OVER_ENCODING, _MINUTES_WORTH_SAYING = 4, 2
 _FEWEST_TO_KEEP = 20_000
 
 LazyScorer = Union[Scorer, Callable[[], Scorer]]
