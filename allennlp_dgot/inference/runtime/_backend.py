@@ -208,7 +208,8 @@ class FolderBackend:
             chosen = [(prepared(one), prepared(other)) for one, other in pairs[places].tolist()]
             return self._judges[judge](*self.networks[judge], chosen)
 
-        return self._triage.judgements(cosines(*texts.summaries[pairs.T]), read)
+        as_read = ((prepared(one), prepared(other)) for one, other in pairs.tolist())
+        return self._triage.judgements(as_read, cosines(*texts.summaries[pairs.T]), read)
 
     def _batches(
         self, texts: EncodedTexts, pairs: np.ndarray, judged: Arrays, keys: Sequence[str]

@@ -166,5 +166,5 @@ class JudgedBackbone(Backbone):
         def read(judge: str, places: list[int]) -> torch.Tensor:
             return self._judges[judge](*([side[place] for place in places] for side in texts))
 
-        judgements = self._triage.judgements(alike, read)
+        judgements = self._triage.judgements(zip(*texts, strict=True), alike, read)
         return replace(one, judgements=judgements), replace(other, judgements=judgements)

@@ -28,13 +28,22 @@ def test_a_slow_judge_reads_only_the_close_pairs_that_are_in_doubt(array):
         read.append((judge, places))
         return odds[judge][places]
 
-    judged = Triage(**SETTINGS).judgements(array([0.25, 0.5, 0.5, 1]), reading)
+    pairs = [("a 😀", "b"), ("a", "b"), ("a", "b"), ("a 😀", "b 😀")]
+    judged = Triage(**SETTINGS).judgements(pairs, array([0.25, 0.5, 0.5, 1]), reading)
     assert read == [("reader", [1, 2, 3]), ("large", [2])]
     assert {name: values.tolist() for name, values in judged.items()} == {
         "large": [-9, 0, 52, 19],
         "alike": [-8, -3, 1, 4],
         "same": [-7, 2, 3, 4],
     }
+
+
+@pytest.mark.parametrize("array", [np.array, torch.tensor])
+def test_a_reader_is_not_trusted_where_the_texts_differ_in_what_it_cannot_read(array):
+    odds = {"reader": array([[4.0, 4]] * 3), "large": array([50.0, 51, 52])}
+    pairs = [("Well done", "Good job"), ("Good job 😀", "Good job 😡"), ("Say 是", "Say 不")]
+    judged = Triage(**SETTINGS).judgements(pairs, array([1.0] * 3), lambda j, at: odds[j][at])
+    assert judged["large"].tolist() == [19, 51, 52]
 
 
 @pytest.mark.parametrize(
