@@ -110,8 +110,8 @@ class JudgedBackbone(Backbone):
     """The states of `backbone`, with the log-odds of each of `judges` under its name.
 
     The judges read only pairs whose summaries have at least `min_cosine`; the others get each
-    judge's log-odds in `otherwise`. The judges that have `stand_ins` read only the pairs for which
-    `doubt` lies between -1 and 1, and the others get the stand-in. Both are linear functions, given
+    judge's log-odds in `otherwise`. The judges that have `stand_ins` read only the pairs that are
+    in `doubt`, as `Triage` says, and the others get the stand-in. Both are linear functions, given
     as weights of the other judgements, of `cosine` and of `constant`.
 
     With `nfkc` all parts read full-width letters as plain ones. With `standard_values` they read
