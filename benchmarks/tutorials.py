@@ -56,6 +56,8 @@ def _run(command: str) -> str:
         return ""
     shown, redirected = io.StringIO(), io.StringIO()
     logger, handler = logging.getLogger("allennlp_dgot"), logging.StreamHandler(shown)
+    # A download is announced only the first time, so a page must not depend on that line.
+    handler.addFilter(lambda record: not record.getMessage().startswith("Fetching "))
     level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
